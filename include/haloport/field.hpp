@@ -1,0 +1,231 @@
+#pragma once
+
+#include <haloport/field_base.hpp>
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace haloport {
+
+/// Element access with the axis count fixed at compile time: a pointer and its strides, to copy into a hot
+/// loop. It keeps nothing alive.
+template <Element T, int Axes>
+class FixedView {
+ public:
+  /// From the first owned cell, and the strides of the axes and then of the components.
+  FixedView(T* origin, const std::int64_t* strides) noexcept : origin_(origin) {
+    std::copy_n(strides, Axes + 1, strides_.begin());
+  }
+
+  /// The element at local indices, one per axis and optionally a component. Unchecked.
+  template <std::integral... I>
+  T& operator()(I... index) const noexcept {
+    static_assert(sizeof...(I) >= Axes, "give one index per axis");
+    return origin_[detail::offset_of(strides_, index...)];
+  }
+
+ private:
+  T* origin_;
+  std::array<std::int64_t, static_cast<std::size_t>(Axes) + 1> strides_{};
+};
+
+/// A field in the caller's own memory. Like a span, it is cheap to copy and owns no elements.
+template <Element T>
+class FieldView : public FieldBase {
+ public:
+  using element_type = T;
+
+  /// No field, until one is assigned.
+  FieldView() = default;
+
+  /// Involves no other rank. `storage` has exactly `storage_size(grid, spec)` elements, or at least that
+  /// many if the spec gives strides.
+  FieldView(const Grid& grid, std::span<T> storage, const FieldSpec& spec = {})
+      : FieldBase(grid, spec, haloport::element_type<T>), data_(storage.data()) {
+    check_storage(storage.data(), storage.size());
+  }
+
+  /// A read-only view of a writable one.
+  template <class U>
+  requires std::same_as<const U, T> FieldView(const FieldView<U>& other)
+  noexcept : FieldView(other, other.data()) {}
+
+  /// The element at local indices, one per axis and optionally a component. Unchecked.
+  template <std::integral... I>
+  T& operator()(I... index) const noexcept {
+    return data_[offset(index...)];
+  }
+  T& operator()(const LocalIndex& cell, std::int64_t component = 0) const noexcept {
+    return data_[offset(cell, component)];
+  }
+
+  /// The same, checked.
+  template <std::integral... I>
+  [[nodiscard]] T& at(I... index) const {
+    return data_[checked_offset(index...)];
+  }
+  [[nodiscard]] T& at(const LocalIndex& cell, std::int64_t component = 0) const {
+    return data_[checked_offset(cell, component)];
+  }
+
+  /// The start of the storage: the lowest ghost.
+  [[nodiscard]] T* data() const noexcept { return data_; }
+  /// The first owned cell, from which `stride(axis)` reaches every other.
+  [[nodiscard]] T* origin() const noexcept { return data_ + origin_offset(); }
+  /// All of the storage.
+  [[nodiscard]] std::span<T> storage() const noexcept { return {data_, static_cast<std::size_t>(size())}; }
+
+  /// A view for hot loops. Throws unless the field has `Axes` axes.
+  template <int Axes>
+  [[nodiscard]] FixedView<T, Axes> fixed() const {
+    static_assert(Axes >= 1 && Axes <= max_axes);
+    check_axes(Axes);
+    return {origin(), strides().data()};
+  }
+
+ private:
+  template <Element U>
+  friend class Field;
+
+  FieldView(FieldBase layout, T* data) noexcept : FieldBase(std::move(layout)), data_(data) {}
+
+  T* data_ = nullptr;
+};
+
+namespace detail {
+
+struct HALOPORT_API FreeElements {
+  void operator()(void* elements) const noexcept;
+};
+
+// Zeroed, and aligned to a cache line at least.
+HALOPORT_API void* allocate_elements(const ElementType& element, std::int64_t count);
+
+}  // namespace detail
+
+/// A field that owns its memory, which starts as zero bytes. Like a vector, a copy is deep, and a move or a
+/// swap leaves the elements where they are.
+template <Element T>
+class Field : public FieldBase {
+ public:
+  using element_type = T;
+
+  /// No field, until one is assigned.
+  Field() = default;
+
+  /// Involves no other rank.
+  explicit Field(const Grid& grid, const FieldSpec& spec = {})
+      : FieldBase(grid, spec, haloport::element_type<T>), data_(allocate()) {}
+
+  Field(const Field& other) : FieldBase(other), data_(allocate()) {
+    if (size() > 0) std::memcpy(data_.get(), other.data(), storage().size_bytes());
+  }
+  Field& operator=(const Field& other) {
+    *this = Field(other);
+    return *this;
+  }
+  Field(Field&&) noexcept = default;
+  Field& operator=(Field&&) noexcept = default;
+  ~Field() = default;
+
+  /// The element at local indices, one per axis and optionally a component. Unchecked.
+  template <std::integral... I>
+  T& operator()(I... index) noexcept {
+    return data()[offset(index...)];
+  }
+  template <std::integral... I>
+  const T& operator()(I... index) const noexcept {
+    return data()[offset(index...)];
+  }
+  T& operator()(const LocalIndex& cell, std::int64_t component = 0) noexcept {
+    return data()[offset(cell, component)];
+  }
+  const T& operator()(const LocalIndex& cell, std::int64_t component = 0) const noexcept {
+    return data()[offset(cell, component)];
+  }
+
+  /// The same, checked.
+  template <std::integral... I>
+  [[nodiscard]] T& at(I... index) {
+    return data()[checked_offset(index...)];
+  }
+  template <std::integral... I>
+  [[nodiscard]] const T& at(I... index) const {
+    return data()[checked_offset(index...)];
+  }
+  [[nodiscard]] T& at(const LocalIndex& cell, std::int64_t component = 0) {
+    return data()[checked_offset(cell, component)];
+  }
+  [[nodiscard]] const T& at(const LocalIndex& cell, std::int64_t component = 0) const {
+    return data()[checked_offset(cell, component)];
+  }
+
+  /// The start of the storage: the lowest ghost.
+  [[nodiscard]] T* data() noexcept { return static_cast<T*>(data_.get()); }
+  [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(data_.get()); }
+  /// The first owned cell, from which `stride(axis)` reaches every other.
+  [[nodiscard]] T* origin() noexcept { return data() + origin_offset(); }
+  [[nodiscard]] const T* origin() const noexcept { return data() + origin_offset(); }
+  /// All of the storage.
+  [[nodiscard]] std::span<T> storage() noexcept { return view().storage(); }
+  [[nodiscard]] std::span<const T> storage() const noexcept { return view().storage(); }
+
+  /// A view of the elements, valid while they exist.
+  [[nodiscard]] FieldView<T> view() noexcept { return {*this, data()}; }
+  [[nodiscard]] FieldView<const T> view() const noexcept { return {*this, data()}; }
+  operator FieldView<T>() & noexcept { return view(); }
+  operator FieldView<const T>() const noexcept { return view(); }
+
+  /// A view for hot loops. Throws unless the field has `Axes` axes.
+  template <int Axes>
+  [[nodiscard]] FixedView<T, Axes> fixed() {
+    return view().template fixed<Axes>();
+  }
+  template <int Axes>
+  [[nodiscard]] FixedView<const T, Axes> fixed() const {
+    return view().template fixed<Axes>();
+  }
+
+ private:
+  [[nodiscard]] void* allocate() const {
+    return detail::allocate_elements(haloport::element_type<T>, size());
+  }
+
+  std::unique_ptr<void, detail::FreeElements> data_;
+};
+
+/// A writable view of a field of any element type, for lists made at run time.
+class AnyField : public FieldBase {
+ public:
+  /// No field, until one is assigned.
+  AnyField() = default;
+
+  /// Valid while the field's elements exist.
+  template <class T>
+  AnyField(Field<T>& field) noexcept : FieldBase(field), data_(field.data()) {}
+  template <class T>
+  AnyField(const FieldView<T>& view) noexcept : FieldBase(view), data_(view.data()) {}
+
+  /// As a `FieldView`, for an element type that is known only at run time.
+  AnyField(const Grid& grid, const ElementType& element, void* data, std::size_t elements,
+           const FieldSpec& spec = {})
+      : FieldBase(grid, spec, element), data_(data) {
+    check_storage(data, elements);
+  }
+
+  /// The start of the storage: the lowest ghost.
+  [[nodiscard]] void* data() const noexcept { return data_; }
+
+ private:
+  void* data_ = nullptr;
+};
+
+}  // namespace haloport

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <haloport/box.hpp>
+#include <haloport/element_type.hpp>
+#include <haloport/field_spec.hpp>
+#include <haloport/grid.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace haloport {
+
+namespace detail {
+
+struct FieldShape;
+
+// The sum of index * stride, written so that a compiler sees one plain expression.
+template <std::size_t N, std::integral... I>
+constexpr std::int64_t offset_of(const std::array<std::int64_t, N>& strides, I... index) noexcept {
+  static_assert(sizeof...(I) <= N, "more indices than axes and one component");
+  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+    return ((static_cast<std::int64_t>(index) * strides[Axis]) + ...);
+  }
+  (std::index_sequence_for<I...>{});
+}
+
+}  // namespace detail
+
+/// What every kind of field knows: its grid, and where each cell lies in its storage.
+class HALOPORT_API FieldBase {
+ public:
+  /// The grid that the field lives on.
+  [[nodiscard]] const Grid& grid() const;
+  /// The spec that it was made with, its ghost widths spelled out for each axis.
+  [[nodiscard]] const FieldSpec& spec() const;
+  /// The type of its elements.
+  [[nodiscard]] ElementType element() const;
+  /// The number of axes.
+  [[nodiscard]] int axes() const { return grid().axes(); }
+  /// Elements in each cell.
+  [[nodiscard]] std::int64_t components() const { return spec().components; }
+
+  /// The owned cells.
+  [[nodiscard]] LocalBox local() const { return grid().local(); }
+  /// The owned cells and the ghosts.
+  [[nodiscard]] LocalBox with_ghosts() const;
+
+  /// Elements from one cell to the next along an axis.
+  [[nodiscard]] std::int64_t stride(int axis) const;
+  /// Elements from one component to the next.
+  [[nodiscard]] std::int64_t component_stride() const;
+  /// Elements from the start of the storage to its last cell's end, ghosts and padding included.
+  [[nodiscard]] std::int64_t size() const noexcept;
+
+  /// Whether this stands for a field.
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+
+ protected:
+  FieldBase() = default;
+  FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element);
+
+  // Throws unless the caller's storage fits the layout.
+  void check_storage(const void* data, std::size_t elements) const;
+  void check_axes(int axes) const;
+
+  // Offsets count from the first owned cell, which lies `origin_offset()` into the storage.
+  [[nodiscard]] std::int64_t origin_offset() const noexcept { return origin_; }
+  [[nodiscard]] const std::array<std::int64_t, max_axes + 1>& strides() const noexcept { return strides_; }
+
+  template <std::integral... I>
+  [[nodiscard]] std::int64_t offset(I... index) const noexcept {
+    return origin_ + detail::offset_of(strides_, index...);
+  }
+
+  [[nodiscard]] std::int64_t offset(const LocalIndex& cell, std::int64_t component = 0) const noexcept {
+    const std::int64_t* stride = strides_.data();
+    std::int64_t sum = origin_;
+    for (const std::int64_t index : cell) sum += index * *stride++;
+    return sum + component * *stride;
+  }
+
+  template <std::integral... I>
+  [[nodiscard]] std::int64_t checked_offset(I... index) const {
+    const std::array<std::int64_t, sizeof...(I)> indices{detail::Integer(index).value...};
+    return checked_offset_of(indices);
+  }
+
+  [[nodiscard]] std::int64_t checked_offset(const LocalIndex& cell, std::int64_t component = 0) const;
+
+ private:
+  [[nodiscard]] std::int64_t checked_offset_of(std::span<const std::int64_t> indices) const;
+
+  friend struct detail::Access;
+  static constexpr const char* type_name = "Field";
+  std::shared_ptr<const detail::FieldShape> state_;
+  std::int64_t origin_ = 0;
+  std::array<std::int64_t, max_axes + 1> strides_{};  // the component's follows the last axis's
+};
+
+}  // namespace haloport

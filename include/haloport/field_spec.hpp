@@ -1,0 +1,69 @@
+#pragma once
+
+#include <haloport/grid.hpp>
+#include <haloport/per_axis.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+
+namespace haloport {
+
+/// Ghost widths for each axis and side.
+struct Ghosts {
+  /// No ghosts.
+  Ghosts() = default;
+  /// One width everywhere: `.ghosts = 2`.
+  template <std::integral U>
+  Ghosts(U width) : low(width), high(width) {}
+  /// A width per axis, from braces: `.ghosts = {2, 2, 0}`.
+  Ghosts(std::initializer_list<detail::Integer> widths) : low(widths), high(widths) {}
+  /// A width per axis, from an `Index` or a range of any integer type.
+  template <detail::IntegerRange R>
+  Ghosts(const R& widths) : low(widths), high(low) {}
+
+  /// Different widths on the two sides.
+  [[nodiscard]] static Ghosts low_high(const Index& low, const Index& high) {
+    Ghosts ghosts;
+    ghosts.low = low;
+    ghosts.high = high;
+    return ghosts;
+  }
+
+  friend bool operator==(const Ghosts&, const Ghosts&) = default;
+
+  Index low;
+  Index high;
+};
+
+/// Which axis runs fastest.
+enum class Order {
+  row_major,     ///< the last, as in C
+  column_major,  ///< the first, as in Fortran
+};
+
+/// Where the components of a cell lie in memory.
+enum class ComponentOrder {
+  innermost,  ///< side by side
+  outermost,  ///< in one whole array each
+};
+
+/// How a field is stored.
+struct FieldSpec {
+  Ghosts ghosts{};
+  /// Elements in each cell.
+  std::int64_t components = 1;
+  Order order = Order::row_major;
+  ComponentOrder component_order = ComponentOrder::innermost;
+  /// Elements from one cell to the next along each axis, for padded storage. They replace `order`, and may
+  /// differ between ranks.
+  Index strides{};
+  /// Elements from one component to the next. 0 derives it from `component_order`.
+  std::int64_t component_stride = 0;
+};
+
+/// The elements that a field needs on this rank: the product over the axes of low ghosts + owned cells +
+/// high ghosts, times the components. With strides, the fewest that reach the last element.
+[[nodiscard]] HALOPORT_API std::int64_t storage_size(const Grid& grid, const FieldSpec& spec);
+
+}  // namespace haloport

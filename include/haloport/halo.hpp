@@ -1,0 +1,200 @@
+#pragma once
+
+#include <haloport/box.hpp>
+#include <haloport/field.hpp>
+#include <haloport/route.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace haloport {
+
+/// Which ghosts an exchange fills.
+enum class Stencil {
+  box,   ///< faces, edges and corners
+  star,  ///< faces only
+};
+
+/// Options of a `Halo`.
+struct HaloSpec {
+  Stencil stencil = Stencil::box;
+  /// What messages call the plan.
+  std::string name{};
+};
+
+/// What one exchange trades with another rank.
+struct HaloPeer {
+  int rank = no_rank;
+  Route route = Route::mpi;
+  std::int64_t bytes_sent = 0;
+  std::int64_t bytes_received = 0;
+};
+
+/// A `Field`, a `FieldView` or an `AnyField`.
+template <class F>
+concept FieldLike = std::derived_from<std::remove_cvref_t<F>, FieldBase>;
+
+/// A list of fields, such as a `std::vector` of `Field<double>` or of `AnyField`.
+template <class R>
+concept FieldRange = std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
+    std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> && FieldLike<std::ranges::range_value_t<R>>;
+
+namespace detail {
+
+class HaloState;
+
+struct FieldRef {
+  const FieldBase* field = nullptr;
+  void* data = nullptr;
+};
+
+template <class F>
+FieldRef writable(F& field) {
+  static_assert(std::is_convertible_v<decltype(field.data()), void*>,
+                "an exchange writes ghosts, so its fields cannot be const");
+  return {&field, field.data()};
+}
+
+// The caller's fields, read in place so that an exchange allocates nothing.
+class FieldList {
+ public:
+  template <class R, class Get>
+  FieldList(R& range, Get /*get*/)
+      : range_(std::addressof(range)),
+        size_(std::ranges::size(range)),
+        get_([](const void* r, std::size_t i) {
+          return Get{}(
+              std::ranges::begin(*static_cast<R*>(const_cast<void*>(r)))[static_cast<std::ptrdiff_t>(i)]);
+        }) {}
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  FieldRef operator[](std::size_t i) const { return get_(range_, i); }
+
+ private:
+  const void* range_;
+  std::size_t size_;
+  FieldRef (*get_)(const void*, std::size_t);
+};
+
+struct GetRef {
+  FieldRef operator()(const FieldRef& ref) const { return ref; }
+};
+struct GetLayout {
+  FieldRef operator()(const FieldBase& field) const { return {&field, nullptr}; }
+};
+struct GetWritable {
+  template <class F>
+  FieldRef operator()(F& field) const {
+    return writable(field);
+  }
+};
+
+}  // namespace detail
+
+/// An exchange in flight. Dropping it never waits, and leaves the fields alone from then on.
+class [[nodiscard]] HALOPORT_API PendingExchange {
+ public:
+  /// Nothing in flight.
+  PendingExchange() = default;
+  PendingExchange(PendingExchange&& other) noexcept;
+  PendingExchange& operator=(PendingExchange&& other) noexcept;
+  ~PendingExchange();
+
+  /// Fills the ghosts that have arrived, without waiting, and tells whether all are filled.
+  [[nodiscard]] bool test();
+  /// Waits until all ghosts are filled. Does nothing if they are.
+  void finish();
+
+  /// As `Halo::interior` and `Halo::rims`.
+  [[nodiscard]] LocalBox interior() const;
+  [[nodiscard]] std::span<const LocalBox> rims() const;
+
+ private:
+  friend class Halo;
+  friend struct detail::Access;
+  static constexpr const char* type_name = "PendingExchange";
+  std::shared_ptr<detail::HaloState> state_;
+  bool in_flight_ = false;
+};
+
+/// A plan for filling the ghosts of one or more fields. It keeps their layouts, never their data, and
+/// serves any fields that are laid out the same.
+class HALOPORT_API Halo {
+ public:
+  /// No plan, until one is assigned.
+  Halo() = default;
+
+  /// A plan for these fields of one grid, which travel together. Collective over the grid's ranks.
+  template <FieldLike... F>
+  explicit Halo(const F&... fields) : Halo(HaloSpec{}, fields...) {}
+  template <FieldLike First, FieldLike... Rest>
+  Halo(const HaloSpec& spec, const First& first, const Rest&... rest) {
+    const std::array<detail::FieldRef, 1 + sizeof...(Rest)> refs{{{&first}, {&rest}...}};
+    open(spec, {refs, detail::GetRef{}});
+  }
+
+  /// The same, for a list made at run time.
+  template <FieldRange R>
+  explicit Halo(const R& fields) : Halo(HaloSpec{}, fields) {}
+  template <FieldRange R>
+  Halo(const HaloSpec& spec, const R& fields) {
+    open(spec, {fields, detail::GetLayout{}});
+  }
+
+  Halo(Halo&&) noexcept = default;
+  Halo& operator=(Halo&&) noexcept = default;
+
+  /// Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours.
+  template <FieldLike... F>
+  void exchange(F&&... fields) {
+    const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
+    exchange_list({refs, detail::GetRef{}});
+  }
+  template <FieldRange R>
+  void exchange(R&& fields) {
+    exchange_list({fields, detail::GetWritable{}});
+  }
+
+  /// Sends, fills the ghosts whose cells this rank owns itself, and returns. Owned cells may be written at
+  /// once. The fields' elements must exist until the exchange is finished or dropped.
+  template <FieldLike... F>
+  PendingExchange start(F&&... fields) {
+    const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
+    return start_list({refs, detail::GetRef{}});
+  }
+  template <FieldRange R>
+  PendingExchange start(R&& fields) {
+    return start_list({fields, detail::GetWritable{}});
+  }
+
+  /// The owned cells from which a stencil as wide as the widest ghosts reaches no ghost that `start` leaves
+  /// unfilled.
+  [[nodiscard]] LocalBox interior() const;
+  /// The other owned cells, in disjoint boxes.
+  [[nodiscard]] std::span<const LocalBox> rims() const;
+
+  /// The other ranks that an exchange talks to, in rank order.
+  [[nodiscard]] std::vector<HaloPeer> peers() const;
+
+  /// Whether this stands for a plan.
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+
+ private:
+  void open(const HaloSpec& spec, const detail::FieldList& fields);
+  void exchange_list(const detail::FieldList& fields);
+  PendingExchange start_list(const detail::FieldList& fields);
+
+  friend struct detail::Access;
+  static constexpr const char* type_name = "Halo";
+  std::shared_ptr<detail::HaloState> state_;
+};
+
+}  // namespace haloport

@@ -1,0 +1,14 @@
+// All of Haloport.
+#pragma once
+
+#include <haloport/box.hpp>
+#include <haloport/comm.hpp>
+#include <haloport/error.hpp>
+#include <haloport/field.hpp>
+#include <haloport/grid.hpp>
+#include <haloport/halo.hpp>
+#include <haloport/per_axis.hpp>
+#include <haloport/ports.hpp>
+#include <haloport/process_grid.hpp>
+#include <haloport/route.hpp>
+#include <haloport/session.hpp>

@@ -1,0 +1,77 @@
+configure_file(../include/haloport/config.hpp.in ${PROJECT_BINARY_DIR}/include/haloport/config.hpp)
+
+# What any user of the public headers needs.
+function(haloport_interface target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(
+    ${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  if(HALOPORT_MPI)
+    target_link_libraries(${target} PUBLIC MPI::MPI_CXX)
+    target_compile_definitions(${target} PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  endif()
+endfunction()
+
+# The shared library hides its insides, so tests of those link the objects instead.
+add_library(
+  haloport_objects OBJECT
+  core/checks.cpp
+  core/memory.cpp
+  core/settings.cpp
+  core/text.cpp
+  placement/choose_ranks.cpp
+  placement/machine.cpp
+  transport/trading_edge.cpp
+  transport/wait.cpp
+  comm/agreement.cpp
+  comm/comm.cpp
+  comm/edges.cpp
+  comm/port.cpp
+  comm/session.cpp
+  comm/wiring.cpp
+  grid/decomposition.cpp
+  grid/grid.cpp
+  grid/infer_decomposition.cpp
+  grid/make_grid.cpp
+  grid/process_grid.cpp
+  grid/rank_map.cpp
+  halo/combs.cpp
+  halo/copy.cpp
+  halo/courier.cpp
+  halo/field.cpp
+  halo/halo.cpp
+  halo/halo_plan.cpp
+  halo/layout.cpp
+  halo/make_halo.cpp
+  halo/pieces.cpp)
+
+if(HALOPORT_MPI)
+  target_sources(
+    haloport_objects
+    PRIVATE transport/mpi/calls.cpp
+            transport/mpi/handshake.cpp
+            transport/mpi/lifetime.cpp
+            transport/mpi/link.cpp
+            transport/mpi/mailbox.cpp
+            transport/mpi/mpi_group.cpp
+            transport/mpi/runtime.cpp
+            transport/mpi/switchboard.cpp
+            transport/shared/block_pool.cpp
+            transport/shared/segment.cpp
+            comm/comm_mpi.cpp)
+  target_link_libraries(haloport_objects PUBLIC rt)
+else()
+  target_sources(haloport_objects PRIVATE transport/serial/serial.cpp)
+endif()
+
+haloport_interface(haloport_objects)
+target_include_directories(haloport_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(haloport_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                                  VISIBILITY_INLINES_HIDDEN ON)
+
+add_library(haloport SHARED)
+add_library(haloport::haloport ALIAS haloport)
+haloport_interface(haloport)
+target_link_libraries(haloport PRIVATE $<BUILD_INTERFACE:haloport_objects>)
+set_target_properties(haloport PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                          INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,0 +1,57 @@
+// How a collective call throws on all ranks or on none.
+#pragma once
+
+#include "core/function_ref.hpp"
+#include "core/text.hpp"
+#include "transport/group.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace haloport::detail {
+
+/// Collects this rank's view of a collective call. When all agree, settling costs one small reduction.
+class Agreement {
+ public:
+  /// `call` opens the messages, as in `Halo "pressure"`.
+  Agreement(transport::Group& group, std::string call);
+
+  /// Runs local work, unless some has failed already. `settle` throws what it threw, on every rank.
+  void attempt(FunctionRef<void()> work);
+
+  /// A value that must be the same on every rank. A difference reads
+  /// "`subject` 2`unit` on rank 3 but 1 on rank 0; `remedy`".
+  template <class T>
+  void same(std::string subject, const T& value, std::string_view remedy, std::string_view unit = {}) {
+    terms_.push_back({std::move(subject), concat(value), remedy, unit});
+  }
+
+  /// Throws on every rank if any has failed or differs from rank 0. Collective.
+  void settle();
+
+  /// The lowest rank that gives true, or the group's size. Collective.
+  int first_rank_with(bool claim);
+
+  /// For the report of a wait in this call.
+  [[nodiscard]] std::string waiting() const;
+
+ private:
+  struct Term {
+    std::string subject;
+    std::string value;
+    std::string_view remedy;
+    std::string_view unit;
+  };
+
+  [[nodiscard]] std::string serialised() const;
+  [[nodiscard]] std::string difference_from(std::string_view first_rank) const;
+  std::string broadcast(std::string text, int root);
+
+  transport::Group* group_;
+  std::string call_;
+  std::vector<Term> terms_;
+  std::string failure_;
+};
+
+}  // namespace haloport::detail

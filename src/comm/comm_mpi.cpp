@@ -1,0 +1,11 @@
+// The members of Comm that exist only in a build with MPI.
+#include "comm/comm_state.hpp"
+#include "transport/mpi/mpi_group.hpp"
+
+namespace haloport {
+
+Comm::Comm(MPI_Comm comm) : Comm(detail::make_comm(transport::adopt(comm))) {}
+
+MPI_Comm Comm::mpi() const { return transport::users_communicator(detail::group_of(*this)); }
+
+}  // namespace haloport

@@ -1,0 +1,19 @@
+// Hashes that are the same in every process, for comparing what ranks hold.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace haloport::detail {
+
+inline std::uint64_t hash_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+
+template <std::integral T>
+std::uint64_t hash_of_values(const std::vector<T>& values) {
+  return hash_of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+}
+
+}  // namespace haloport::detail

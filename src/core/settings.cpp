@@ -1,0 +1,53 @@
+#include "core/settings.hpp"
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <string_view>
+
+namespace haloport::detail {
+
+Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
+  // Job scripts saved on Windows end their values in a carriage return.
+  const auto read = [&](const char* name) {
+    const char* const value = lookup(name);
+    return trimmed(value != nullptr ? value : "");
+  };
+  Settings result;
+
+  const std::string_view transport = read("HALOPORT_TRANSPORT");
+  result.shared_memory = transport.empty() || lower_case(transport) == "auto";
+  if (!result.shared_memory && lower_case(transport) != "mpi") {
+    fail("HALOPORT_TRANSPORT is ", quoted(transport), "; set it to auto or mpi");
+  }
+
+  result.machine = read("HALOPORT_MACHINE");
+
+  if (const std::string_view timeout = read("HALOPORT_TIMEOUT"); !timeout.empty()) {
+    result.timeout = parse_number<double>(timeout);
+    if (!result.timeout || !std::isfinite(*result.timeout) || *result.timeout <= 0) {
+      fail("HALOPORT_TIMEOUT is ", quoted(timeout), "; set it to a positive number of seconds, or unset it");
+    }
+  }
+
+  // The innermost launcher comes first. SLURM_NTASKS is no evidence: a batch script has it too.
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE",
+                           "SLURM_STEP_NUM_TASKS"}) {
+    if (const std::optional<int> ranks = parse_number<int>(read(name))) {
+      result.launch = {name, *ranks};
+      break;
+    }
+  }
+  return result;
+}
+
+const Settings& settings() {
+  // Never destroyed, since waits go on during exit.
+  static const auto* const once =
+      new Settings(parse_settings([](const char* name) { return std::getenv(name); }));
+  return *once;
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,30 @@
+// The only code that reads the environment.
+#pragma once
+
+#include "core/function_ref.hpp"
+
+#include <optional>
+#include <string>
+
+namespace haloport::detail {
+
+/// A launcher's own word on how many ranks it started.
+struct Launch {
+  std::string variable;
+  int ranks = 1;
+};
+
+struct Settings {
+  bool shared_memory = true;      ///< HALOPORT_TRANSPORT
+  std::string machine;            ///< HALOPORT_MACHINE; empty to detect it
+  std::optional<double> timeout;  ///< HALOPORT_TIMEOUT, in seconds
+  Launch launch;
+};
+
+/// `lookup` gives a variable's value, or null. Throws on a value that is not understood.
+Settings parse_settings(FunctionRef<const char*(const char*)> lookup);
+
+/// This process's settings, read once.
+const Settings& settings();
+
+}  // namespace haloport::detail

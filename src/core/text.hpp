@@ -1,0 +1,51 @@
+// Building messages, and throwing them.
+#pragma once
+
+#include <haloport/error.hpp>
+#include <haloport/per_axis.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace haloport::detail {
+
+template <class T>
+void append(std::string& text, const T& part) {
+  if constexpr (std::convertible_to<const T&, std::string_view>) {
+    text += std::string_view(part);
+  } else if constexpr (std::same_as<T, bool>) {
+    text += part ? "true" : "false";
+  } else if constexpr (std::integral<T>) {
+    text += std::to_string(part);
+  } else {
+    text += to_string(part);
+  }
+}
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  (append(text, parts), ...);
+  return text;
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+  throw Error(concat(parts...));
+}
+
+/// "4x2x1".
+std::string shape_text(const Index& extents);
+
+/// "1 rank", "2 ranks".
+std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
+
+/// A user's text in quotes, with control characters escaped so that it stays on its line.
+std::string quoted(std::string_view text);
+
+/// Writes a line to standard error in one piece, so that ranks do not interleave.
+void say(std::string_view line);
+
+}  // namespace haloport::detail

@@ -1,0 +1,39 @@
+// Which rank stands where in a process grid. Plain data: nothing here communicates.
+#pragma once
+
+#include "core/hash.hpp"
+
+#include <haloport/per_axis.hpp>
+
+#include <vector>
+
+namespace haloport::detail {
+
+class RankMap {
+ public:
+  RankMap() = default;
+  /// Ranks in order, with the last axis fastest.
+  RankMap(const Index& ranks, const PerAxis<bool>& periodic) : ranks_(ranks), periodic_(periodic) {}
+
+  /// Puts `rank_in_slot[s]` where rank s was. Of the `size` ranks, those not listed stand nowhere.
+  void renumber(std::vector<int> rank_in_slot, int size);
+
+  [[nodiscard]] int axes() const noexcept { return ranks_.size(); }
+  [[nodiscard]] const Index& ranks() const noexcept { return ranks_; }
+  [[nodiscard]] const PerAxis<bool>& periodic() const noexcept { return periodic_; }
+
+  /// An empty list for a rank that stands nowhere.
+  [[nodiscard]] Index coords(int rank) const;
+  /// Wraps on periodic axes, and gives `no_rank` beyond a wall.
+  [[nodiscard]] int rank_at(const Index& coords) const;
+  /// Equal for maps of one shape that put every rank in the same place.
+  [[nodiscard]] std::uint64_t fingerprint() const { return hash_of_values(rank_in_slot_); }
+
+ private:
+  Index ranks_;
+  PerAxis<bool> periodic_;
+  std::vector<int> rank_in_slot_;  // both empty while ranks are in order
+  std::vector<int> slot_of_rank_;
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,40 @@
+// Cutting what two ranks trade into the pieces that travel one by one.
+#pragma once
+
+#include "halo/copy.hpp"
+#include "halo/transfer.hpp"
+#include "transport/edge.hpp"
+
+#include <haloport/route.hpp>
+
+#include <cstddef>
+#include <vector>
+
+namespace haloport::detail {
+
+/// What goes to one peer and what comes from it. Both ranks list the blocks of a direction in the same
+/// order and with the same counts. Only the field's side of each has a meaning.
+struct Trade {
+  int rank = no_rank;
+  std::vector<Transfer> sends{};
+  std::vector<Transfer> receives{};
+};
+
+/// The copies into or out of one buffer.
+struct Piece {
+  std::vector<Copy> copies{};
+  std::size_t bytes = 0;
+};
+
+/// One piece for each lane, in both directions.
+struct Pieces {
+  std::vector<Piece> sends;
+  std::vector<Piece> receives;
+
+  [[nodiscard]] transport::Lanes lanes() const;
+};
+
+/// Both ranks cut alike, since the cuts depend only on the counts.
+Pieces cut_into_pieces(const Trade& trade, Route route);
+
+}  // namespace haloport::detail

@@ -1,0 +1,32 @@
+// A strided block of elements on its way from one place to another.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace haloport::detail {
+
+/// `count` steps, of `from` bytes in the source and of `to` bytes in the target.
+struct Loop {
+  std::int64_t count = 1;
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+};
+
+/// Offsets count bytes from the start of a field's storage, or of a buffer.
+struct Transfer {
+  std::size_t field = 0;
+  std::int64_t element = 1;  ///< bytes
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  std::vector<Loop> loops{};  ///< the outermost first
+
+  [[nodiscard]] std::int64_t bytes() const noexcept {
+    std::int64_t total = element;
+    for (const Loop& loop : loops) total *= loop.count;
+    return total;
+  }
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,43 @@
+// One end of a connection between two ranks, whatever its route.
+#pragma once
+
+#include <haloport/route.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace haloport::transport {
+
+/// The buffers of an edge, the same at both ends. A lane is a port of its own: a large transfer uses
+/// several, so that one end unpacks a piece while the other packs the next.
+struct Lanes {
+  std::vector<std::size_t> capacities;  ///< in bytes
+  std::size_t alignment = 1;
+};
+
+/// The most that `Lanes::alignment` can be: a mapping is aligned no better.
+inline constexpr std::size_t max_alignment = 4096;
+
+/// On each lane, `send` and `take` alternate. Both ends send on the lanes in the same order. Nothing here
+/// waits, and nothing is checked.
+class Edge {
+ public:
+  /// Never waits, even with messages in flight.
+  virtual ~Edge() = default;
+
+  [[nodiscard]] virtual Route route() const noexcept = 0;
+
+  /// The buffer to fill, while the lane is present.
+  [[nodiscard]] virtual std::byte* buffer(std::size_t lane) const noexcept = 0;
+  /// A hint that every lane is about to be sent, in order.
+  virtual void expect_all() {}
+  /// Gives the buffer away.
+  virtual void send(std::size_t lane, std::size_t bytes) = 0;
+  /// After `send`: whether the peer's buffer can be taken.
+  [[nodiscard]] virtual bool arrived(std::size_t lane) = 0;
+  /// After `arrived`: what the peer sent. It lies in the buffer to fill next.
+  virtual std::span<std::byte> take(std::size_t lane) noexcept = 0;
+};
+
+}  // namespace haloport::transport

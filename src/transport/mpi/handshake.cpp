@@ -1,0 +1,131 @@
+#include "transport/mpi/handshake.hpp"
+
+#include "core/text.hpp"
+#include "transport/trading_edge.hpp"
+
+#include <system_error>
+
+namespace haloport::transport {
+
+namespace {
+
+// An offer holds a file descriptor until it is answered, and a process often has only 1024.
+constexpr int most_segments_on_offer = 64;
+
+Way after(Way way) { return way == Way::memfd ? Way::named : Way::none; }
+
+}  // namespace
+
+Handshake::Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role)
+    : board_(&board),
+      request_(&request),
+      call_(call),
+      role_(role),
+      step_(role == Role::owner   ? Step::offer
+            : role == Role::guest ? Step::await_offer
+                                  : Step::greet) {}
+
+bool Handshake::advance() {
+  for (bool moved = true; moved;) {
+    switch (step_) {
+      case Step::offer: moved = offer(); break;
+      case Step::await_answer: moved = await_answer(); break;
+      case Step::await_offer: moved = await_offer(); break;
+      case Step::greet: moved = greet(); break;
+      case Step::await_hello: moved = await_hello(); break;
+      case Step::over: return true;
+    }
+  }
+  return false;
+}
+
+bool Handshake::offer() {
+  if (Segment::on_offer() >= most_segments_on_offer) return false;
+  for (; way_ != Way::none; way_ = after(way_)) {
+    try {
+      offer_ = board_->pool(request_->peer).offer(TradingEdge::block_size(request_->shared), way_);
+      post(Subject::Kind::offer, {.subject = {}, .block = offer_.address});
+      step_ = Step::await_answer;
+      return true;
+    } catch (const std::system_error& error) {
+      fallback_ = error.what();
+    }
+  }
+  post(Subject::Kind::offer, {}, fallback_);
+  step_ = Step::greet;
+  return true;
+}
+
+bool Handshake::await_answer() {
+  const std::optional<Note> answer = take(Subject::Kind::answer);
+  if (!answer) return false;
+  fallback_ = answer->reason.data();
+  offer_.segment->withdraw();
+  step_ = Step::over;
+  if (!fallback_.empty()) {
+    board_->pool(request_->peer).discard(*offer_.segment);
+    way_ = after(offer_.address.segment.way);
+    offer_ = {};
+    step_ = Step::offer;
+  }
+  return true;
+}
+
+bool Handshake::await_offer() {
+  const std::optional<Note> offer = take(Subject::Kind::offer);
+  if (!offer) return false;
+  fallback_ = offer->reason.data();
+  if (offer->block.segment.way == Way::none) {
+    step_ = Step::greet;
+    return true;
+  }
+  try {
+    offer_.block = board_->pool(request_->peer).accept(offer->block);
+    step_ = Step::over;
+  } catch (const std::system_error& error) {
+    fallback_ = error.what();
+  }
+  post(Subject::Kind::answer, {}, fallback_);
+  return true;
+}
+
+bool Handshake::greet() {
+  receive_tag_ = board_->take_tag(request_->peer);
+  post(Subject::Kind::hello, {.subject = {}, .number = receive_tag_});
+  step_ = Step::await_hello;
+  return true;
+}
+
+bool Handshake::await_hello() {
+  const std::optional<Note> hello = take(Subject::Kind::hello);
+  if (!hello) return false;
+  send_tag_ = static_cast<int>(hello->number);
+  step_ = Step::over;
+  return true;
+}
+
+std::unique_ptr<Edge> Handshake::edge() {
+  if (offer_.block) {
+    const auto end = role_ == Role::owner ? TradingEdge::End::first : TradingEdge::End::second;
+    return std::make_unique<TradingEdge>(std::move(offer_.block), request_->shared, end,
+                                         Route::shared_memory);
+  }
+  if (send_tag_ == 0 || receive_tag_ == 0) {
+    if (receive_tag_ != 0) board_->return_tag(request_->peer, receive_tag_);
+    detail::fail("more than ", last_tag, " ports and plans would lead to rank ", request_->peer,
+                 " through MPI at once; destroy those that are no longer needed, on both ranks");
+  }
+  return board_->open_link(request_->peer, send_tag_, receive_tag_, request_->mpi);
+}
+
+void Handshake::post(Subject::Kind kind, Note note, const std::string& reason) {
+  note.subject = {.kind = kind, .id = request_->id, .call = call_};
+  reason.copy(note.reason.data(), note.reason.size() - 1);
+  board_->mailbox().post(request_->peer, note);
+}
+
+std::optional<Note> Handshake::take(Subject::Kind kind) {
+  return board_->mailbox().take(request_->peer, {.kind = kind, .id = request_->id, .call = call_});
+}
+
+}  // namespace haloport::transport

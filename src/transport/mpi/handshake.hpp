@@ -1,0 +1,53 @@
+// How the two ends of an edge agree on its route.
+#pragma once
+
+#include "transport/group.hpp"
+#include "transport/mpi/switchboard.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace haloport::transport {
+
+/// On one node the owner offers a block in each `Way` in turn, until the guest has mapped one. Failing that,
+/// and between nodes, each end tells the other a tag. No step waits, and each needs `control_lock()`.
+class Handshake {
+ public:
+  enum class Role { owner, guest, remote };
+
+  Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role);
+
+  /// Takes every step that the collected notes allow, and tells whether it is over.
+  bool advance();
+
+  /// When it is over: the edge. Throws if there is none.
+  std::unique_ptr<Edge> edge();
+  /// Why shared memory could not be had, if it was tried in vain.
+  [[nodiscard]] const std::string& fallback() const noexcept { return fallback_; }
+
+ private:
+  enum class Step { offer, await_answer, await_offer, greet, await_hello, over };
+
+  bool offer();
+  bool await_answer();
+  bool await_offer();
+  bool greet();
+  bool await_hello();
+
+  void post(Subject::Kind kind, Note note, const std::string& reason = {});
+  std::optional<Note> take(Subject::Kind kind);
+
+  Switchboard* board_;
+  const EdgeRequest* request_;
+  std::uint64_t call_;
+  Role role_;
+  Step step_;
+  Way way_ = Way::memfd;
+  BlockPool::Offer offer_;
+  int send_tag_ = 0;
+  int receive_tag_ = 0;
+  std::string fallback_;
+};
+
+}  // namespace haloport::transport

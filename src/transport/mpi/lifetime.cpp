@@ -1,0 +1,92 @@
+#include "transport/mpi/lifetime.hpp"
+
+#include "core/text.hpp"
+#include "transport/mpi/calls.hpp"
+#include "transport/mpi/switchboard.hpp"
+
+#include <atomic>
+#include <exception>
+#include <list>
+#include <utility>
+
+namespace haloport::transport {
+
+namespace {
+
+struct Registry {
+  std::recursive_mutex mutex;
+  std::list<std::shared_ptr<Switchboard>> boards;
+  bool hooked = false;
+};
+
+// Never destroyed, since users' static objects may be destroyed later than ours.
+Registry& registry() {
+  static auto* const once = new Registry;
+  return *once;
+}
+
+std::atomic<bool> ended = false;
+
+// Frees the boards that nothing is left in flight on: all of them, or only those without a user.
+void sweep(bool all) {
+  registry().boards.remove_if([all](const std::shared_ptr<Switchboard>& board) {
+    if ((!all && board.use_count() > 1) || !board->reap()) return false;
+    board->free_communicators();
+    return true;
+  });
+}
+
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while every call still works.
+int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
+  const auto lock = control_lock();
+  try {
+    for (const auto& board : registry().boards) board->close_all();
+    const auto all_freed = [] {
+      sweep(true);
+      return registry().boards.empty();
+    };
+    wait_until(
+        all_freed, [] { return "MPI_Finalize waits for the other ranks"; }, Patience::endless);
+  } catch (const std::exception& error) {
+    detail::say(detail::concat("while MPI ends: ", error.what()));
+  }
+  ended = true;
+  return MPI_SUCCESS;
+}
+
+void hook_finalize() {
+  if (std::exchange(registry().hooked, true)) return;
+  int key = MPI_KEYVAL_INVALID;
+  check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr));
+  check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
+  check(MPI_Comm_free_keyval(&key));
+}
+
+}  // namespace
+
+std::unique_lock<std::recursive_mutex> control_lock() { return std::unique_lock(registry().mutex); }
+
+std::shared_ptr<Switchboard> open_switchboard(MPI_Comm comm) {
+  {
+    const auto lock = control_lock();
+    hook_finalize();
+    sweep(false);  // MPICH has only about 2000 communicators
+  }
+  MPI_Comm own = MPI_COMM_NULL;
+  MPI_Comm users = MPI_COMM_NULL;
+  check(MPI_Comm_dup(comm, &own));
+  check(MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN));
+  check(MPI_Comm_dup(comm, &users));
+  const auto lock = control_lock();
+  return registry().boards.emplace_back(std::make_shared<Switchboard>(own, users));
+}
+
+bool mpi_has_ended() noexcept { return ended.load(std::memory_order_relaxed); }
+
+void refuse_after_finalize() {
+  detail::fail(
+      "MPI has been finalized, so no other rank can be reached; keep the Session alive, or call "
+      "MPI_Finalize later");
+}
+
+}  // namespace haloport::transport

@@ -1,0 +1,31 @@
+#include "transport/mpi/mailbox.hpp"
+
+#include "transport/mpi/calls.hpp"
+
+namespace haloport::transport {
+
+void Mailbox::post(int peer, const Note& note) {
+  Outgoing& entry = outgoing_.emplace_back(Outgoing{.note = note});
+  check(MPI_Isend(&entry.note, sizeof(Note), MPI_BYTE, peer, note_tag, comm_, &entry.request));
+}
+
+void Mailbox::collect() {
+  while (!outgoing_.empty() && test_all({&outgoing_.front().request, 1})) outgoing_.pop_front();
+  for (;;) {
+    int found = 0;
+    MPI_Status status;
+    check(MPI_Iprobe(MPI_ANY_SOURCE, note_tag, comm_, &found, &status));
+    if (found == 0) return;
+    Note note;
+    check(MPI_Recv(&note, sizeof(Note), MPI_BYTE, status.MPI_SOURCE, note_tag, comm_, MPI_STATUS_IGNORE));
+    incoming_.emplace(std::pair(status.MPI_SOURCE, note.subject), note);
+  }
+}
+
+std::optional<Note> Mailbox::take(int peer, const Subject& subject) {
+  const auto [oldest, end] = incoming_.equal_range({peer, subject});
+  if (oldest == end) return std::nullopt;
+  return incoming_.extract(oldest).mapped();
+}
+
+}  // namespace haloport::transport

@@ -1,0 +1,136 @@
+#include "transport/runtime.hpp"
+
+#include "core/text.hpp"
+#include "transport/mpi/calls.hpp"
+#include "transport/mpi/lifetime.hpp"
+#include "transport/mpi/mailbox.hpp"
+#include "transport/mpi/mpi_group.hpp"
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+#include <utility>
+
+namespace haloport::transport {
+
+namespace {
+
+// How long a rank that an exception has ended waits to see whether the others are ending too.
+constexpr std::chrono::seconds grace(2);
+
+// Ranks meet on this before MPI_Finalize, so that one that failed can tell whether it is alone.
+MPI_Comm farewell = MPI_COMM_NULL;
+// Whether MPI was started by a Session that an exception destroyed, and still has to be ended.
+bool orphaned = false;
+
+bool running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+void end_mpi(bool failed) noexcept {
+  if (!running()) return;
+  const auto start = std::chrono::steady_clock::now();
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(farewell, &request);
+  const auto all_here = [&] {
+    if (failed && std::chrono::steady_clock::now() - start > grace) {
+      abort_job("an exception ended this rank's Session while other ranks go on, so the job ends", 1);
+    }
+    return test_all({&request, 1});
+  };
+  wait_until(
+      all_here, [] { return "the Session waits for the other ranks to end"; }, Patience::endless);
+  MPI_Comm_free(&farewell);
+  MPI_Finalize();
+}
+
+struct Level {
+  int mpi;
+  const char* name;
+};
+
+Level level_of(ThreadLevel threads) {
+  constexpr std::array<Level, 4> levels{{{MPI_THREAD_SINGLE, "single"},
+                                         {MPI_THREAD_FUNNELED, "funneled"},
+                                         {MPI_THREAD_SERIALIZED, "serialized"},
+                                         {MPI_THREAD_MULTIPLE, "multiple"}}};
+  return levels.at(static_cast<std::size_t>(threads));
+}
+
+class MpiRuntime final : public Runtime {
+ public:
+  MpiRuntime(int* argc, char*** argv, ThreadLevel threads) : owner_(std::exchange(orphaned, false)) {
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (ended != 0)
+      detail::fail(
+          "Session: MPI has been finalized and cannot start again; use one Session for the whole program");
+    if (running()) return;
+    int provided = 0;
+    check(MPI_Init_thread(argc, argv, level_of(threads).mpi, &provided));
+    check(MPI_Comm_dup(MPI_COMM_WORLD, &farewell));
+    owner_ = true;
+    std::atexit([] {
+      if (orphaned) end_mpi(true);
+    });
+  }
+  MpiRuntime(const MpiRuntime&) = delete;
+  MpiRuntime& operator=(const MpiRuntime&) = delete;
+
+  // While an exception unwinds, the other ranks may be waiting for this one, and the user's handler has yet
+  // to print why. So the end is put off until the process exits.
+  ~MpiRuntime() override {
+    if (!owner_) return;
+    orphaned = std::uncaught_exceptions() > exceptions_;
+    if (!orphaned) end_mpi(false);
+  }
+
+  [[nodiscard]] std::unique_ptr<Group> world() const override { return adopt(MPI_COMM_WORLD); }
+
+ private:
+  bool owner_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel threads) {
+  auto runtime = std::make_unique<MpiRuntime>(argc, argv, threads);
+  // Plain MPI_Init gives `single`, under which a program without threads is right whatever it asks for.
+  int provided = 0;
+  check(MPI_Query_thread(&provided));
+  if (threads > ThreadLevel::funneled && provided < level_of(threads).mpi) {
+    detail::fail("Session: MPI does not give the thread level ", level_of(threads).name,
+                 "; ask for it where MPI is started, or use an MPI that has it");
+  }
+  return runtime;
+}
+
+void progress() {
+  if (mpi_has_ended()) return;
+  // A probe takes no message, but one that finds something does no other work: then try another tag.
+  static std::atomic<int> tag = last_tag;
+  int found = 0;
+  MPI_Iprobe(MPI_ANY_SOURCE, tag.load(std::memory_order_relaxed), MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  if (found != 0) tag = (tag + last_tag) % (last_tag + 1);
+}
+
+void abort_job(std::string_view reason, int status) {
+  const bool can_abort = running();
+  detail::say(can_abort ? detail::concat("world rank ", rank_in(MPI_COMM_WORLD), ": ", reason) : reason);
+  std::fflush(nullptr);
+  // A launcher drops the output that it has not yet forwarded.
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  if (can_abort) MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace haloport::transport

@@ -1,0 +1,64 @@
+// What one group needs to open and close edges. It lives on after its group, until the peers have closed
+// their ends too, which is why no destructor has to wait.
+#pragma once
+
+#include "transport/edge.hpp"
+#include "transport/mpi/link.hpp"
+#include "transport/mpi/mailbox.hpp"
+#include "transport/shared/block_pool.hpp"
+
+#include <mpi.h>
+
+#include <list>
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace haloport::transport {
+
+/// Every call needs `control_lock()`.
+class Switchboard : public std::enable_shared_from_this<Switchboard> {
+ public:
+  /// Takes over two duplicates of a communicator: our own, and the one that users may talk on.
+  Switchboard(MPI_Comm own, MPI_Comm users) : own_(own), users_(users), mailbox_(own) {}
+
+  [[nodiscard]] MPI_Comm own() const noexcept { return own_; }
+  [[nodiscard]] MPI_Comm users() const noexcept { return users_; }
+  Mailbox& mailbox() noexcept { return mailbox_; }
+  BlockPool& pool(int peer) { return peers_[peer].pool; }
+
+  /// A tag on which nothing from `peer` is in flight, or 0 if all are taken.
+  int take_tag(int peer);
+  void return_tag(int peer, int tag) { peers_[peer].free_tags.push_back(tag); }
+
+  /// An edge through MPI, which returns `receive_tag` when both ends are done with it.
+  std::unique_ptr<Edge> open_link(int peer, int send_tag, int receive_tag, const Lanes& lanes);
+
+  /// Collects notes, and frees what both ends have closed. Returns whether nothing is left in flight.
+  bool reap();
+  /// Closes the links of edges that still exist, because MPI is about to end.
+  void close_all();
+  /// After `reap` has returned true, with no link open.
+  void free_communicators();
+
+ private:
+  class LinkEdge;
+  using Links = std::list<std::shared_ptr<Link>>;
+
+  struct Peer {
+    BlockPool pool;
+    std::vector<int> free_tags;
+    int last_new_tag = note_tag;
+  };
+
+  void close(Links::iterator link);
+
+  MPI_Comm own_;
+  MPI_Comm users_;
+  Mailbox mailbox_;
+  std::map<int, Peer> peers_;
+  Links open_;
+  Links closing_;
+};
+
+}  // namespace haloport::transport
