@@ -1,0 +1,19 @@
+# The plain-MPI halos, which the heat example races too.
+add_library(haloport_baselines OBJECT EXCLUDE_FROM_ALL mpi_halos.cpp)
+target_include_directories(haloport_baselines PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(haloport_baselines PUBLIC haloport)
+
+if(HALOPORT_COMMAND)
+  add_library(
+    haloport_bench STATIC
+    halo_suite.cpp
+    harness.cpp
+    payload.cpp
+    plan_suite.cpp
+    port_suite.cpp
+    report.cpp
+    sweep_suite.cpp)
+  target_link_libraries(haloport_bench PUBLIC haloport_baselines PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  # On its own, so that no contender gets these loops inlined and another not.
+  set_source_files_properties(payload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()

@@ -1,0 +1,26 @@
+// The benchmarks. Each is collective.
+#pragma once
+
+#include "harness.hpp"
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+namespace haloport::bench {
+
+std::vector<Table> halo_suite(const Harness& harness);
+std::vector<Table> plan_suite(const Harness& harness);
+std::vector<Table> port_suite(const Harness& harness);
+std::vector<Table> sweep_suite(const Harness& harness);
+
+struct Suite {
+  std::string_view name;
+  std::vector<Table> (*run)(const Harness&);
+};
+
+// Plans come first, while the heap has no freed memory that would hide theirs.
+inline constexpr std::array suites{Suite{"plan", plan_suite}, Suite{"halo", halo_suite},
+                                   Suite{"port", port_suite}, Suite{"sweep", sweep_suite}};
+
+}  // namespace haloport::bench

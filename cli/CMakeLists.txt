@@ -1,0 +1,16 @@
+add_executable(haloport_command main.cpp)
+target_link_libraries(haloport_command PRIVATE haloport CLI11::CLI11)
+if(HALOPORT_MPI)
+  target_sources(haloport_command PRIVATE bench.cpp)
+  target_link_libraries(haloport_command PRIVATE haloport_bench)
+else()
+  target_sources(haloport_command PRIVATE without_mpi.cpp)
+endif()
+
+# The parser is slow to compile, and runs once.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(haloport_command PROPERTIES OUTPUT_NAME haloport INSTALL_RPATH "$ORIGIN/${bin_to_lib}"
+                                                  INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS haloport_command)

@@ -1,0 +1,58 @@
+#include "commands.hpp"
+#include "report.hpp"
+#include "suites.hpp"
+
+#include <haloport/haloport.hpp>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+namespace haloport::cli {
+
+namespace {
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string version = text.data();
+  std::ranges::replace(version, '\t', ' ');
+  return version.substr(0, version.find_first_of(",\n"));
+}
+
+void check_suites(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(bench::suites, name, &bench::Suite::name) > 0) continue;
+    std::string message = "bench: there is no suite \"" + name + "\"; give any of";
+    for (const bench::Suite& suite : bench::suites) message.append(" ").append(suite.name);
+    throw Error(message);
+  }
+}
+
+}  // namespace
+
+int run_bench(const BenchOptions& options) {
+  check_suites(options.suites);
+  const Session session;
+  const Comm world = session.world();
+  if (world.size() < 2)
+    throw Error("bench: it needs two ranks; run `mpirun -n 2 --bind-to core haloport bench`");
+
+  const bool text = world.rank() == 0 && !options.json;
+  if (text)
+    std::cout << "Haloport " HALOPORT_VERSION ", " << mpi_version() << ", " << world.size() << " ranks\n\n";
+  const bench::Harness harness(world, options.quick);
+  std::vector<bench::Table> tables;
+  for (const bench::Suite& suite : bench::suites) {
+    if (!options.suites.empty() && std::ranges::count(options.suites, suite.name) == 0) continue;
+    for (const bench::Table& table : suite.run(harness)) {
+      if (text) std::cout << bench::as_text(table) << std::flush;
+      tables.push_back(table);
+    }
+  }
+  if (world.rank() == 0 && options.json) std::cout << bench::as_json(tables, world.size(), mpi_version());
+  return 0;
+}
+
+}  // namespace haloport::cli

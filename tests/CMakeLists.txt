@@ -1,0 +1,50 @@
+include(support/Launch.cmake)
+
+# Test code is long and runs briefly.
+add_compile_options(-O1)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+add_library(reference OBJECT support/ghost_reference.cpp)
+target_link_libraries(reference PUBLIC GTest::gtest)
+haloport_interface(reference)
+
+# The library's insides, in one process.
+add_executable(
+  unit_tests
+  core/per_axis_test.cpp
+  core/settings_test.cpp
+  placement/choose_ranks_test.cpp
+  placement/machine_test.cpp
+  transport/trading_edge_test.cpp
+  grid/decomposition_test.cpp
+  halo/halo_plan_test.cpp)
+target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest_main)
+
+# The public API, under a launcher.
+add_executable(
+  rank_tests
+  support/ranks.cpp
+  comm/ports_test.cpp
+  grid/grid_test.cpp
+  halo/field_test.cpp
+  halo/halo_test.cpp
+  halo/known_ghosts_test.cpp)
+target_link_libraries(rank_tests PRIVATE haloport reference)
+
+if(HALOPORT_MPI)
+  target_sources(unit_tests PRIVATE transport/block_pool_test.cpp)
+  target_sources(rank_tests PRIVATE comm/adoption_test.cpp)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+set(rank_tests COMMAND $<TARGET_FILE:rank_tests>)
+add_job(ranks.alone RANKS 1 ${rank_tests})
+add_job(ranks.shared_memory RANKS 8 ${rank_tests})
+add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
+add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
+add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
+
+add_subdirectory(scenarios)
+add_subdirectory(package)

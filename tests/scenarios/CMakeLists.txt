@@ -1,0 +1,34 @@
+add_executable(scenarios scenarios.cpp refuse_sharing.cpp)
+target_link_libraries(scenarios PRIVATE haloport ${CMAKE_DL_LIBS})
+set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD OFF)
+set(run COMMAND $<TARGET_FILE:scenarios>)
+set(said "cannot share memory")
+
+add_job(job.outlive_session RANKS 1 LINES 1 "still has 1 axis" ${run} outlive)
+add_job(job.bad_setting RANKS 1 FAILS ENV HALOPORT_TRANSPORT=shm LINES 1 "caught: .*HALOPORT_TRANSPORT is \"shm\"" ${run} plain)
+
+if(NOT HALOPORT_MPI)
+  add_job(job.launched_without_mpi RANKS 1 FAILS ENV OMPI_COMM_WORLD_SIZE=4
+          LINES 1 "caught: .*started 4 ranks.*built without MPI" ${run} plain)
+  return()
+endif()
+
+foreach(transport auto mpi)
+  set(with ENV HALOPORT_TRANSPORT=${transport})
+  add_job(job.${transport}.outlive_finalize RANKS 3 ${with} LINES 3 "still has 1 axis" ${run} outlive)
+  add_job(job.${transport}.own_mpi RANKS 2 FAILS ${with} LINES 6 "^rank" + "caught: .*MPI has been finalized" ${run} own_mpi)
+  add_job(job.${transport}.skipped_exchange RANKS 2 FAILS ${with} HALOPORT_TIMEOUT=3
+          LINES 1 "rank 0: .*Halo \"pressure\" waits in exchange 2 for rank 1" ${run} skip_exchange)
+  add_job(job.${transport}.exception_on_one_rank RANKS 3 FAILS ${with}
+          LINES 1 "caught: the input file is missing" 1 "so the job ends" ${run} throw_on_one_rank)
+  add_job(job.${transport}.forty_thousand_plans RANKS 2 ${with} ${run} many_plans)
+  add_job(job.${transport}.message_over_2_gib RANKS 2 ${with} LINES 1 "rank 1 got 268435457" ${run} huge_message)
+  set_tests_properties(job.${transport}.message_over_2_gib PROPERTIES LABELS large)
+endforeach()
+
+add_job(job.comm_before_mpi RANKS 1 FAILS LINES 1 "caught: .*MPI has not been started" ${run} comm_before_mpi)
+add_job(job.machine_too_small RANKS 3 FAILS ENV HALOPORT_MACHINE=cluster:1x2 LINES + "holds 2 ranks, but the job has 3" ${run} plain)
+add_job(job.owner_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} owner_without_memfd)
+add_job(job.guest_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} guest_without_memfd)
+add_job(job.one_rank_cannot_share RANKS 3 LINES 4 ": shared memory" 8 ": MPI" 1 ${said} ${run} middle_without_sharing)
+add_job(job.no_room_to_share RANKS 2 LINES 4 ": MPI" 1 "${said}.*No space left" ${run} owner_without_room)

@@ -1,0 +1,15 @@
+// Makes this process's system calls fail as they do in containers.
+#pragma once
+
+namespace haloport::test {
+
+enum class Refusal {
+  none,
+  memfd,  ///< no memfd can be made, nor opened through /proc
+  all,    ///< nor any named segment
+  room,   ///< segments can be made, but not filled
+};
+
+void refuse_sharing(Refusal refusal);
+
+}  // namespace haloport::test

@@ -1,0 +1,30 @@
+# add_job(NAME RANKS n [FAILS] [ENV var=value...] [LINES count pattern...] COMMAND program args...)
+# A test that runs a program on n ranks, however few cores there are, and checks its status and output.
+
+set(launch_flags "")
+set(launch_environment --unset=HALOPORT_TRANSPORT --unset=HALOPORT_MACHINE HALOPORT_TIMEOUT=120)
+if(HALOPORT_MPI)
+  execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
+  if(launcher MATCHES "Open MPI|OpenRTE")
+    set(launch_flags --oversubscribe --bind-to none --mca mpi_yield_when_idle 1)
+    list(APPEND launch_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
+  elseif(launcher MATCHES "HYDRA")
+    add_library(yield_when_idle MODULE ${CMAKE_CURRENT_LIST_DIR}/yield_when_idle.cpp)
+    target_link_libraries(yield_when_idle PRIVATE ${CMAKE_DL_LIBS})
+    set(launch_flags -genv LD_PRELOAD $<TARGET_FILE:yield_when_idle>)
+  endif()
+endif()
+
+function(add_job name)
+  cmake_parse_arguments(PARSE_ARGV 1 job "FAILS" "RANKS" "ENV;LINES;COMMAND")
+  set(launcher "")
+  if(HALOPORT_MPI)
+    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${job_RANKS} ${launch_flags} ${MPIEXEC_PREFLAGS})
+  elseif(job_RANKS GREATER 1)
+    return()
+  endif()
+  add_test(NAME ${name}
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh $<IF:$<BOOL:${job_FAILS}>,fails,succeeds> ${job_LINES} --
+                   ${CMAKE_COMMAND} -E env ${launch_environment} ${job_ENV} ${launcher} ${job_COMMAND})
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${job_RANKS} TIMEOUT 600)
+endfunction()
