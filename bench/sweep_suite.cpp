@@ -11,8 +11,9 @@ namespace haloport::bench {
 
 namespace {
 
+// Each way is a function of its own, as a solver's kernel would be.
 template <class In, class Out>
-void sweep(const In& u, Out&& next, std::int64_t n) {
+[[gnu::noinline]] void sweep(In u, Out next, std::int64_t n) {
   for (std::int64_t i = 0; i < n; ++i) {
     for (std::int64_t j = 0; j < n; ++j) {
       for (std::int64_t k = 0; k < n; ++k) {
@@ -23,11 +24,11 @@ void sweep(const In& u, Out&& next, std::int64_t n) {
   }
 }
 
-[[gnu::noinline]] void sweep_field(const Field<double>& u, Field<double>& next, std::int64_t n) {
-  sweep(u, next, n);
+void sweep_field(const Field<double>& u, Field<double>& next, std::int64_t n) {
+  sweep<const Field<double>&, Field<double>&>(u, next, n);
 }
 
-[[gnu::noinline]] void sweep_fixed(const Field<double>& u, Field<double>& next, std::int64_t n) {
+void sweep_fixed(const Field<double>& u, Field<double>& next, std::int64_t n) {
   sweep(u.fixed<3>(), next.fixed<3>(), n);
 }
 

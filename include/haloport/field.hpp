@@ -28,8 +28,14 @@ class FixedView {
   /// The element at local indices, one per axis and optionally a component. Unchecked.
   template <std::integral... I>
   T& operator()(I... index) const noexcept {
-    static_assert(sizeof...(I) >= Axes, "give one index per axis");
-    return origin_[detail::offset_of(strides_, index...)];
+    static_assert(sizeof...(I) == Axes || sizeof...(I) == Axes + 1,
+                  "give one index per axis, and optionally a component");
+    const std::array<std::int64_t, sizeof...(I)> at{static_cast<std::int64_t>(index)...};
+    return [&]<std::size_t... Axis>(std::index_sequence<Axis...>)->T& {
+      T* const row = origin_ + (0 + ... + (at[Axis] * strides_[Axis]));
+      return row[at.back() * strides_[at.size() - 1]];
+    }
+    (std::make_index_sequence<sizeof...(I) - 1>{});
   }
 
  private:
@@ -61,7 +67,7 @@ class FieldView : public FieldBase {
   /// The element at local indices, one per axis and optionally a component. Unchecked.
   template <std::integral... I>
   T& operator()(I... index) const noexcept {
-    return data_[offset(index...)];
+    return detail::element_at(origin(), strides(), index...);
   }
   T& operator()(const LocalIndex& cell, std::int64_t component = 0) const noexcept {
     return data_[offset(cell, component)];
@@ -139,11 +145,11 @@ class Field : public FieldBase {
   /// The element at local indices, one per axis and optionally a component. Unchecked.
   template <std::integral... I>
   T& operator()(I... index) noexcept {
-    return data()[offset(index...)];
+    return detail::element_at(origin(), strides(), index...);
   }
   template <std::integral... I>
   const T& operator()(I... index) const noexcept {
-    return data()[offset(index...)];
+    return detail::element_at(origin(), strides(), index...);
   }
   T& operator()(const LocalIndex& cell, std::int64_t component = 0) noexcept {
     return data()[offset(cell, component)];

@@ -19,14 +19,13 @@ namespace detail {
 
 struct FieldShape;
 
-// The sum of index * stride, written so that a compiler sees one plain expression.
-template <std::size_t N, std::integral... I>
-constexpr std::int64_t offset_of(const std::array<std::int64_t, N>& strides, I... index) noexcept {
+// Stepping a pointer axis by axis costs GCC less for each row than one sum of offsets.
+template <class T, std::size_t N, std::integral... I>
+constexpr T& element_at(T* origin, const std::array<std::int64_t, N>& strides, I... index) noexcept {
   static_assert(sizeof...(I) <= N, "more indices than axes and one component");
-  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-    return ((static_cast<std::int64_t>(index) * strides[Axis]) + ...);
-  }
-  (std::index_sequence_for<I...>{});
+  const std::int64_t* stride = strides.data();
+  ((origin += static_cast<std::int64_t>(index) * *stride++), ...);
+  return *origin;
 }
 
 }  // namespace detail
@@ -71,11 +70,6 @@ class HALOPORT_API FieldBase {
   // Offsets count from the first owned cell, which lies `origin_offset()` into the storage.
   [[nodiscard]] std::int64_t origin_offset() const noexcept { return origin_; }
   [[nodiscard]] const std::array<std::int64_t, max_axes + 1>& strides() const noexcept { return strides_; }
-
-  template <std::integral... I>
-  [[nodiscard]] std::int64_t offset(I... index) const noexcept {
-    return origin_ + detail::offset_of(strides_, index...);
-  }
 
   [[nodiscard]] std::int64_t offset(const LocalIndex& cell, std::int64_t component = 0) const noexcept {
     const std::int64_t* stride = strides_.data();

@@ -33,8 +33,6 @@ struct LongRun {
   }
 };
 
-constexpr std::int64_t rows_ahead = 16;
-
 // The address may lie outside the array, where a pointer may not point.
 void prefetch(const std::byte* base, std::int64_t offset) noexcept {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
@@ -44,17 +42,17 @@ void prefetch(const std::byte* base, std::int64_t offset) noexcept {
 template <class Run, bool Paired, bool Prefetch>
 void kernel(const Copy::Inner& inner, const std::byte* source, std::byte* target) noexcept {
   // Local copies, since a store through std::byte could change the originals as far as a compiler knows.
-  const auto [run, pair, rows, planes] = inner;
+  const auto [run, pair, rows, planes, ahead] = inner;
   for (std::int64_t plane = 0; plane < planes.count; ++plane) {
     std::int64_t from = plane * planes.from;
     std::int64_t to = plane * planes.to;
     for (std::int64_t left = rows.count; left > 0; --left, from += rows.from, to += rows.to) {
       if constexpr (Prefetch) {
-        prefetch(source, from + rows_ahead * rows.from);
-        prefetch(target, to + rows_ahead * rows.to);
+        prefetch(source, from + ahead.from);
+        prefetch(target, to + ahead.to);
         if constexpr (Paired) {
-          prefetch(source, from + pair.from + rows_ahead * rows.from);
-          prefetch(target, to + pair.to + rows_ahead * rows.to);
+          prefetch(source, from + pair.from + ahead.from);
+          prefetch(target, to + pair.to + ahead.to);
         }
       }
       Run::copy(source + from, target + to, run);
@@ -69,11 +67,18 @@ Copy::Kernel kernel_for(bool paired, bool prefetch) {
   return prefetch ? kernel<Run, false, true> : kernel<Run, false, false>;
 }
 
+// Hardware follows short strides by itself. A short loop would mostly fetch what lies beyond it, which may
+// be unmapped, and that costs a walk of the page table each time.
+Loop rows_ahead(const Copy::Inner& inner) {
+  constexpr std::int64_t rows = 16;
+  if (inner.rows.count < 3 * rows || inner.run > 64) return {.count = 0};
+  const auto far = [](std::int64_t stride) { return std::abs(stride) >= 384 ? rows * stride : 0; };
+  return {.count = rows, .from = far(inner.rows.from), .to = far(inner.rows.to)};
+}
+
 Copy::Kernel choose_kernel(const Copy::Inner& inner) {
   const bool paired = inner.pair.count == 2;
-  // Hardware finds short strides by itself, and small faces are in the cache already.
-  const bool far = std::max(std::abs(inner.rows.from), std::abs(inner.rows.to)) >= 384;
-  const bool prefetch = far && inner.run <= 64;
+  const bool prefetch = inner.ahead.from != 0 || inner.ahead.to != 0;
   switch (inner.run) {
     case 4: return kernel_for<FixedRun<4>>(paired, prefetch);
     case 8: return kernel_for<FixedRun<8>>(paired, prefetch);
@@ -115,6 +120,7 @@ Copy::Copy(const Transfer& transfer) : field_(transfer.field), from_(transfer.fr
   if (next != loops.end()) inner_.rows = *next++;
   if (next != loops.end()) inner_.planes = *next++;
   outer_.assign(loops.rbegin(), std::make_reverse_iterator(next));
+  inner_.ahead = rows_ahead(inner_);
   kernel_ = choose_kernel(inner_);
 }
 

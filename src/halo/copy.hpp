@@ -31,6 +31,7 @@ class Copy {
     Loop pair;
     Loop rows;
     Loop planes;
+    Loop ahead;  ///< how far to prefetch
   };
   using Kernel = void (*)(const Inner&, const std::byte*, std::byte*) noexcept;
 
