@@ -9,6 +9,7 @@ option(HALOPORT_MPI "Talk through MPI; without it every program runs as one rank
 option(HALOPORT_WERROR "Treat compiler warnings as errors" OFF)
 option(HALOPORT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(cmake/Parts.cmake)
 
@@ -55,7 +56,7 @@ if(HALOPORT_EXAMPLES)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
-  haloport_part(HALOPORT_TESTS "tests" GTest)
+  haloport_part(HALOPORT_TESTS "tests" GTest MPFR)
   if(HALOPORT_TESTS)
     add_subdirectory(tests)
   endif()

@@ -6,8 +6,11 @@ target_link_libraries(haloport_baselines PUBLIC haloport)
 if(HALOPORT_COMMAND)
   add_library(
     haloport_bench STATIC
+    collective_suite.cpp
+    exact_suite.cpp
     halo_suite.cpp
     harness.cpp
+    neighbour_suite.cpp
     payload.cpp
     plan_suite.cpp
     port_suite.cpp

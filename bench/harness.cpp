@@ -37,7 +37,7 @@ double Harness::sample(const Contender& contender, int batch) const {
 void Harness::race(Table& table, const std::string& label, const std::vector<Contender>& contenders) const {
   double slowest = 0;
   for (std::size_t i = 0; i < contenders.size(); ++i) {
-    if (largest(contenders[i].verify() ? 0 : 1) > 0) {
+    if (largest(!contenders[i].verify || contenders[i].verify() ? 0 : 1) > 0) {
       throw std::runtime_error(table.title + ", " + label + ": the result of " + table.columns[i] +
                                " is wrong");
     }

@@ -13,8 +13,9 @@ namespace haloport::bench {
 
 struct Contender {
   std::function<void()> run;
-  /// Runs once more on fresh data, and tells whether the result is right on this rank.
-  std::function<bool()> verify;
+  /// Runs once more on fresh data, and tells whether the result is right on this rank. Empty if there is no
+  /// result.
+  std::function<bool()> verify{};
   /// Untimed work before each run. With it every run is timed by itself, after a barrier.
   std::function<void()> before{};
 };

@@ -9,6 +9,9 @@
 
 namespace haloport::bench {
 
+std::vector<Table> collective_suite(const Harness& harness);
+std::vector<Table> exact_suite(const Harness& harness);
+std::vector<Table> neighbour_suite(const Harness& harness);
 std::vector<Table> halo_suite(const Harness& harness);
 std::vector<Table> plan_suite(const Harness& harness);
 std::vector<Table> port_suite(const Harness& harness);
@@ -20,7 +23,12 @@ struct Suite {
 };
 
 // Plans come first, while the heap has no freed memory that would hide theirs.
-inline constexpr std::array suites{Suite{"plan", plan_suite}, Suite{"halo", halo_suite},
-                                   Suite{"port", port_suite}, Suite{"sweep", sweep_suite}};
+inline constexpr std::array suites{Suite{"plan", plan_suite},
+                                   Suite{"halo", halo_suite},
+                                   Suite{"port", port_suite},
+                                   Suite{"sweep", sweep_suite},
+                                   Suite{"collective", collective_suite},
+                                   Suite{"neighbour", neighbour_suite},
+                                   Suite{"exact", exact_suite}};
 
 }  // namespace haloport::bench

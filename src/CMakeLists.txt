@@ -15,30 +15,46 @@ endfunction()
 # The shared library hides its insides, so tests of those link the objects instead.
 add_library(
   haloport_objects OBJECT
+  core/accumulator.cpp
   core/checks.cpp
+  core/long_number.cpp
   core/memory.cpp
+  core/reducer.cpp
   core/settings.cpp
   core/text.cpp
   placement/choose_ranks.cpp
   placement/machine.cpp
   transport/trading_edge.cpp
   transport/wait.cpp
+  transport/channel_end.cpp
+  transport/fallback.cpp
   comm/agreement.cpp
   comm/comm.cpp
+  comm/distribute.cpp
   comm/edges.cpp
+  comm/ensemble.cpp
+  comm/node_team.cpp
+  comm/point_to_point.cpp
   comm/port.cpp
+  comm/queue.cpp
+  comm/reduce.cpp
   comm/session.cpp
+  comm/two_levels.cpp
   comm/wiring.cpp
+  grid/channel.cpp
   grid/decomposition.cpp
+  grid/describe.cpp
   grid/grid.cpp
   grid/infer_decomposition.cpp
   grid/make_grid.cpp
   grid/process_grid.cpp
   grid/rank_map.cpp
+  grid/sub_grids.cpp
   halo/combs.cpp
   halo/copy.cpp
   halo/courier.cpp
   halo/field.cpp
+  halo/field_sums.cpp
   halo/halo.cpp
   halo/halo_plan.cpp
   halo/layout.cpp
@@ -49,17 +65,24 @@ if(HALOPORT_MPI)
   target_sources(
     haloport_objects
     PRIVATE transport/mpi/calls.cpp
+            transport/mpi/channel_book.cpp
+            transport/mpi/collectives.cpp
             transport/mpi/handshake.cpp
             transport/mpi/lifetime.cpp
             transport/mpi/link.cpp
             transport/mpi/mailbox.cpp
+            transport/mpi/messages.cpp
+            transport/mpi/mpi_channel.cpp
             transport/mpi/mpi_group.cpp
+            transport/mpi/reductions.cpp
             transport/mpi/runtime.cpp
             transport/mpi/switchboard.cpp
+            transport/mpi/watchdog.cpp
             transport/shared/block_pool.cpp
             transport/shared/segment.cpp
             comm/comm_mpi.cpp)
-  target_link_libraries(haloport_objects PUBLIC rt)
+  find_package(Threads REQUIRED)
+  target_link_libraries(haloport_objects PUBLIC rt Threads::Threads)
 else()
   target_sources(haloport_objects PRIVATE transport/serial/serial.cpp)
 endif()

@@ -4,13 +4,14 @@ include(support/Launch.cmake)
 add_compile_options(-O1)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(reference OBJECT support/ghost_reference.cpp)
-target_link_libraries(reference PUBLIC GTest::gtest)
+add_library(reference OBJECT support/ghost_reference.cpp support/sum_reference.cpp)
+target_link_libraries(reference PUBLIC GTest::gtest MPFR::MPFR)
 haloport_interface(reference)
 
 # The library's insides, in one process.
 add_executable(
   unit_tests
+  core/exact_sum_test.cpp
   core/per_axis_test.cpp
   core/settings_test.cpp
   placement/choose_ranks_test.cpp
@@ -24,8 +25,13 @@ target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest
 add_executable(
   rank_tests
   support/ranks.cpp
+  comm/collectives_test.cpp
+  comm/point_to_point_test.cpp
   comm/ports_test.cpp
+  grid/channel_test.cpp
   grid/grid_test.cpp
+  grid/sub_grids_test.cpp
+  halo/field_sums_test.cpp
   halo/field_test.cpp
   halo/halo_test.cpp
   halo/known_ghosts_test.cpp)
@@ -47,4 +53,5 @@ add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_R
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 
 add_subdirectory(scenarios)
+add_subdirectory(programs)
 add_subdirectory(package)

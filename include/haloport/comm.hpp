@@ -1,8 +1,18 @@
 #pragma once
 
 #include <haloport/config.hpp>
+#include <haloport/data.hpp>
+#include <haloport/exact_sum.hpp>
+#include <haloport/reduction.hpp>
+#include <haloport/route.hpp>
 
+#include <concepts>
+#include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #if HALOPORT_MPI
 #include <mpi.h>
@@ -11,29 +21,227 @@
 namespace haloport {
 
 namespace detail {
+
 struct CommState;
-}
+
+template <class R>
+concept Resizable = Contiguous<R> && requires(R& range) {
+  range.resize(std::size_t{});
+};
+
+}  // namespace detail
 
 /// A group of ranks. Copies are cheap and stand for the same group.
+///
+/// Unless a call says otherwise it is collective: all ranks make it, in the same order, with as many
+/// elements. Reductions work element by element, and give every rank the same bits. `in` and `out` are the
+/// same data or do not overlap.
 class HALOPORT_API Comm {
  public:
   /// No group, until one is assigned.
   Comm() = default;
 
 #if HALOPORT_MPI
-  /// Adopts the ranks of a program that started MPI itself. Collective. Haloport talks on its own
-  /// duplicate, so `comm` may be used or freed afterwards.
+  /// Adopts the ranks of a program that started MPI itself. Haloport talks on its own duplicate, so `comm`
+  /// may be used or freed afterwards.
   explicit Comm(MPI_Comm comm);
 
   /// These ranks, in this order, for the caller's own MPI calls, which cannot cross with Haloport's.
-  /// It lives as long as this `Comm` or anything made from it; do not free it.
+  /// It lives as long as this `Comm` or anything made from it; do not free it. Not collective.
   [[nodiscard]] MPI_Comm mpi() const;
 #endif
 
-  /// This rank's number, from 0.
+  /// This rank's number, from 0. Not collective.
   [[nodiscard]] int rank() const;
-  /// The number of ranks.
+  /// The number of ranks. Not collective.
   [[nodiscard]] int size() const;
+  /// How data travels to a rank. Not collective.
+  [[nodiscard]] Route route(int rank) const;
+
+  /// The ranks that give the same `group`, ordered by `key` and then by rank. A negative `group` gets an
+  /// empty `Comm`.
+  [[nodiscard]] Comm split(int group, int key = 0) const;
+
+  /// Returns when all ranks have called it.
+  void barrier() const;
+  /// The same for a long wait: it leaves the core to others, and may return some milliseconds late.
+  void sleeping_barrier() const;
+
+  /// The sum over all ranks: of a value, of a range in place, or from `in` to `out`. Integers wrap round.
+  template <Number T>
+  [[nodiscard]] T sum(T value) const {
+    return reduced(value, Reduction::sum);
+  }
+  template <WritableRange R>
+  void sum(R&& values) const {
+    sum(values, values);
+  }
+  template <Data In, WritableLike<In> Out>
+  requires Number<detail::ValueOf<Out>>
+  void sum(const In& in, Out&& out) const { reduce(in, out, Reduction::sum); }
+
+  /// The least, likewise. A NaN beats every number, and -0 is less than +0. Of equal `Located` values the
+  /// one with the least location wins: `min(Located{x, rank()})`.
+  template <Comparable T>
+  [[nodiscard]] T min(T value) const {
+    return reduced(value, Reduction::min);
+  }
+  template <WritableRange R>
+  void min(R&& values) const {
+    min(values, values);
+  }
+  template <Data In, WritableLike<In> Out>
+  requires Comparable<detail::ValueOf<Out>>
+  void min(const In& in, Out&& out) const { reduce(in, out, Reduction::min); }
+
+  /// The greatest, likewise.
+  template <Comparable T>
+  [[nodiscard]] T max(T value) const {
+    return reduced(value, Reduction::max);
+  }
+  template <WritableRange R>
+  void max(R&& values) const {
+    max(values, values);
+  }
+  template <Data In, WritableLike<In> Out>
+  requires Comparable<detail::ValueOf<Out>>
+  void max(const In& in, Out&& out) const { reduce(in, out, Reduction::max); }
+
+  /// Whether any rank gives true, likewise.
+  template <std::integral Flag>
+  [[nodiscard]] bool any(Flag value) const {
+    return reduced(static_cast<bool>(value), Reduction::max);
+  }
+  void any(std::span<bool> values) const { any(values, values); }
+  void any(std::span<const bool> in, std::span<bool> out) const { reduce(in, out, Reduction::max); }
+
+  /// Whether all ranks give true, likewise.
+  template <std::integral Flag>
+  [[nodiscard]] bool all(Flag value) const {
+    return reduced(static_cast<bool>(value), Reduction::min);
+  }
+  void all(std::span<bool> values) const { all(values, values); }
+  void all(std::span<const bool> in, std::span<bool> out) const { reduce(in, out, Reduction::min); }
+
+  /// The sum over the ranks before this one, likewise. Rank 0 gets zeros.
+  template <Number T>
+  [[nodiscard]] T exclusive_scan(T value) const {
+    exclusive_scan(value, value);
+    return value;
+  }
+  template <WritableRange R>
+  void exclusive_scan(R&& values) const {
+    exclusive_scan(values, values);
+  }
+  template <Data In, WritableLike<In> Out>
+  requires Number<detail::ValueOf<Out>>
+  void exclusive_scan(const In& in, Out&& out) const {
+    scan_items(detail::items(in), detail::items(out), element_type<detail::ValueOf<Out>>);
+  }
+
+  /// Starts a sum and returns. `in` may be written at once; `out` must exist until the sum is finished or
+  /// dropped. It may round differently from `sum`.
+  template <Data In, WritableLike<In> Out>
+  requires Number<detail::ValueOf<Out>> PendingSum start_sum(const In& in, Out&& out)
+  const { return start_sum_items(detail::items(in), detail::items(out), element_type<detail::ValueOf<Out>>); }
+  template <WritableData D>
+  PendingSum start_sum(D&& data) const {
+    return start_sum(data, data);
+  }
+
+  /// The total of all ranks' accumulators, rounded once: the same bits however the terms were dealt out.
+  template <Summable T>
+  [[nodiscard]] T exact_sum(const ExactSum<T>& local) const {
+    auto words = local.words();
+    reduce_items(detail::items(words), detail::items(words), detail::operand<std::int64_t>, Reduction::sum);
+    return ExactSum<T>::rounded(words);
+  }
+  /// The same, of every term on every rank. Ranks may have different numbers of terms.
+  template <Data D>
+  [[nodiscard]] auto exact_sum(const D& terms) const {
+    ExactSum<detail::ValueOf<const D>> local;
+    local.add(detail::as_span(terms));
+    return exact_sum(local);
+  }
+  /// The same, of the products of `a` and `b`. If they are complex, `a` is conjugated.
+  template <Contiguous A, Contiguous B>
+  [[nodiscard]] auto exact_dot(const A& a, const B& b) const {
+    ExactSum<detail::ValueOf<const A>> local;
+    local.add_dot(a, b);
+    return exact_sum(local);
+  }
+
+  /// Gives every rank the root's value or range. A vector or a string takes the root's size.
+  template <WritableData D>
+  void broadcast(D&& data, int root = 0) const {
+    if constexpr (detail::Resizable<D>) {
+      std::size_t count = std::ranges::size(data);
+      broadcast_items(detail::items(count), root);
+      data.resize(count);
+    }
+    broadcast_items(detail::items(data), root);
+  }
+
+  /// Every rank's value, in rank order.
+  template <Value T>
+  [[nodiscard]] std::vector<T> all_gather(const T& value) const {
+    const auto all = std::make_unique<T[]>(static_cast<std::size_t>(size()));  // a vector<bool> has no array
+    const std::span<T> values(all.get(), static_cast<std::size_t>(size()));
+    values[static_cast<std::size_t>(rank())] = value;
+    all_gather_equal(std::as_writable_bytes(values));
+    return {values.begin(), values.end()};
+  }
+  /// Every rank's range, of any lengths.
+  template <Contiguous R>
+  [[nodiscard]] auto all_gather(const R& piece) const {
+    return gathered(piece, no_rank);
+  }
+
+  /// As `all_gather` on the root; the other ranks get nothing.
+  template <Value T>
+  [[nodiscard]] std::vector<T> gather(const T& value, int root = 0) const {
+    check_root(root, "Comm::gather");
+    std::vector<T> all = all_gather(value);
+    return rank() == root ? std::move(all) : std::vector<T>();
+  }
+  template <Contiguous R>
+  [[nodiscard]] auto gather(const R& piece, int root = 0) const {
+    check_root(root, "Comm::gather");
+    return gathered(piece, root);
+  }
+
+  /// Deals out the root's `all` in rank order: each rank gets as many elements as its `piece` has. Other
+  /// ranks' `all` is ignored.
+  template <Contiguous In, WritableLike<In> Out>
+  void scatter(const In& all, Out&& piece, int root = 0) const {
+    scatter_items(detail::items(all), detail::items(piece), root);
+  }
+
+  /// Copies `in` of rank `from` to `out` of rank `to`. Only those two need call it, and `from` may wait for
+  /// `to`.
+  template <Data In, WritableLike<In> Out>
+  void transfer(int from, int to, const In& in, Out&& out) const {
+    transfer_items(from, to, detail::items(in), detail::items(out));
+  }
+  /// The same, in place.
+  template <WritableData D>
+  void transfer(int from, int to, D&& data) const {
+    transfer(from, to, data, data);
+  }
+
+  /// Passes rank 0's `token` once round the ring. Each rank in turn calls `visit(token)`, which may change
+  /// it, and hands it on. Returns the token as it came from the rank before: on rank 0, from the last.
+  template <Value T, std::invocable<T&> Visit>
+  T pass_token(T token, Visit&& visit) const {
+    T received = token;
+    pass_token_items(detail::items(token), detail::items(received), [&] { visit(token); });
+    return received;
+  }
+  /// Calls `work` on each rank in turn, flushes its output, and returns when all are done.
+  void in_turn(const std::function<void()>& work) const;
+
+  /// Prints the message and ends the whole job with `status`. Not collective.
+  [[noreturn]] void abort(std::string_view message, int status = 1) const;
 
   /// Whether this stands for a group.
   explicit operator bool() const noexcept { return state_ != nullptr; }
@@ -41,6 +249,43 @@ class HALOPORT_API Comm {
   friend bool operator==(const Comm&, const Comm&) = default;
 
  private:
+  template <class In, class Out>
+  void reduce(const In& in, Out& out, Reduction how) const {
+    reduce_items(detail::items(in), detail::items(out), detail::operand<detail::ValueOf<Out>>, how);
+  }
+
+  template <class T>
+  [[nodiscard]] T reduced(T value, Reduction how) const {
+    reduce(value, value, how);
+    return value;
+  }
+
+  template <class R>
+  [[nodiscard]] auto gathered(const R& piece, int root) const {
+    Gathered<detail::ValueOf<const R>> all{.values = {}, .offsets = offsets_of(std::ranges::ssize(piece))};
+    const bool gets = root == no_rank || root == rank();
+    if (gets) all.values.resize(static_cast<std::size_t>(all.offsets.back()));
+    gather_items(detail::items(piece), detail::items(all.values), all.offsets, root);
+    if (!gets) all.offsets.clear();
+    return all;
+  }
+
+  void check_root(int root, const char* call) const;
+  void reduce_items(const detail::ConstItems& in, const detail::Items& out, const detail::Operand& operand,
+                    Reduction how) const;
+  void scan_items(const detail::ConstItems& in, const detail::Items& out, const ElementType& number) const;
+  PendingSum start_sum_items(const detail::ConstItems& in, const detail::Items& out,
+                             const ElementType& number) const;
+  void broadcast_items(const detail::Items& data, int root) const;
+  void all_gather_equal(std::span<std::byte> all) const;
+  [[nodiscard]] std::vector<std::int64_t> offsets_of(std::int64_t count) const;
+  void gather_items(const detail::ConstItems& piece, const detail::Items& all,
+                    std::span<const std::int64_t> offsets, int root) const;
+  void scatter_items(const detail::ConstItems& all, const detail::Items& piece, int root) const;
+  void transfer_items(int from, int to, const detail::ConstItems& in, const detail::Items& out) const;
+  void pass_token_items(const detail::Items& token, const detail::Items& received,
+                        const std::function<void()>& visit) const;
+
   friend struct detail::Access;
   static constexpr const char* type_name = "Comm";
   std::shared_ptr<detail::CommState> state_;

@@ -36,12 +36,6 @@ struct Ghosts {
   Index high;
 };
 
-/// Which axis runs fastest.
-enum class Order {
-  row_major,     ///< the last, as in C
-  column_major,  ///< the first, as in Fortran
-};
-
 /// Where the components of a cell lie in memory.
 enum class ComponentOrder {
   innermost,  ///< side by side

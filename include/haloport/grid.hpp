@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <memory>
 #include <ranges>
+#include <string>
 #include <vector>
 
 namespace haloport {
@@ -58,6 +59,8 @@ struct GridSpec {
   Cuts cuts{};
   /// Whether the ranks may be renumbered. Rank 0 stays rank 0, and `comm()` has the new order.
   bool reorder = true;
+  /// Which axis runs fastest in the rank numbers.
+  Order numbering = Order::row_major;
 };
 
 /// A box of cells on 1 to 8 axes, divided among the ranks of a process grid. Copies are cheap.
@@ -111,6 +114,9 @@ class HALOPORT_API Grid {
   /// From this rank's local indices to global ones. Nothing is wrapped.
   [[nodiscard]] Index to_global(const LocalIndex& cell) const;
   [[nodiscard]] Box to_global(const LocalBox& box) const;
+
+  /// Who owns what, and the route to each of this rank's neighbours. Involves no other rank.
+  [[nodiscard]] std::string describe() const;
 
   /// Whether this stands for a grid.
   explicit operator bool() const noexcept { return state_ != nullptr; }

@@ -183,6 +183,8 @@ class HALOPORT_API Halo {
 
   /// The other ranks that an exchange talks to, in rank order.
   [[nodiscard]] std::vector<HaloPeer> peers() const;
+  /// The same, a line for each peer.
+  [[nodiscard]] std::string describe() const;
 
   /// Whether this stands for a plan.
   explicit operator bool() const noexcept { return state_ != nullptr; }

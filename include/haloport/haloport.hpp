@@ -2,9 +2,13 @@
 #pragma once
 
 #include <haloport/box.hpp>
+#include <haloport/channel.hpp>
 #include <haloport/comm.hpp>
+#include <haloport/ensemble.hpp>
 #include <haloport/error.hpp>
+#include <haloport/exact_sum.hpp>
 #include <haloport/field.hpp>
+#include <haloport/field_sums.hpp>
 #include <haloport/grid.hpp>
 #include <haloport/halo.hpp>
 #include <haloport/per_axis.hpp>

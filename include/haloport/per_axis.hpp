@@ -17,6 +17,15 @@ namespace haloport {
 /// The most axes that a grid can have.
 inline constexpr int max_axes = 8;
 
+/// Which axis runs fastest.
+enum class Order {
+  row_major,     ///< the last, as in C
+  column_major,  ///< the first, as in Fortran
+};
+
+/// The two ends of an axis.
+enum class Side { low, high };
+
 namespace detail {
 
 [[noreturn]] HALOPORT_API void refuse_too_many_axes();

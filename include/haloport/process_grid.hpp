@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace haloport {
@@ -23,9 +24,11 @@ struct ProcessGridSpec {
   PerAxis<bool> periodic{};
   /// Whether the ranks may be renumbered. Rank 0 stays rank 0, and `comm()` has the new order.
   bool reorder = true;
+  /// Which axis runs fastest in the rank numbers.
+  Order numbering = Order::row_major;
 };
 
-/// Ranks arranged on 1 to 8 axes, numbered with the last axis fastest. Copies are cheap.
+/// Ranks arranged on 1 to 8 axes. Copies are cheap.
 class HALOPORT_API ProcessGrid {
  public:
   /// No grid, until one is assigned.
@@ -51,10 +54,38 @@ class HALOPORT_API ProcessGrid {
   /// The rank `step` places from this one along an axis; `no_rank` beyond a wall.
   [[nodiscard]] int neighbour(int axis, std::int64_t step) const;
 
+  /// The ranks whose coordinates differ from this rank's only on `axes`, in the order of the grid's
+  /// numbering: `along({0, 1, 2}).sum(x)` is a sum for each slice of axis 3. Collective the first time for
+  /// these axes.
+  [[nodiscard]] const Comm& along(const Index& axes) const;
+  /// On two axes, the ranks of this rank's row, numbered by column. Collective the first time.
+  [[nodiscard]] const Comm& row() const;
+  /// On two axes, the ranks of this rank's column, numbered by row. Collective the first time.
+  [[nodiscard]] const Comm& column() const;
+
+  /// Moves a value or a range `distance` places up an axis: `out` at coordinate c becomes `in` of
+  /// c - distance. Where that lies beyond a wall, `out` stays as it is and the result is false. Every rank
+  /// calls it, and waits only for its two partners.
+  template <Data In, WritableLike<In> Out>
+  bool shift(int axis, std::int64_t distance, const In& in, Out&& out) const {
+    return shift_items(axis, distance, detail::items(in), detail::items(out));
+  }
+  /// The same, in place.
+  template <WritableData D>
+  bool shift(int axis, std::int64_t distance, D&& data) const {
+    return shift(axis, distance, data, data);
+  }
+
+  /// The grid's shape, this rank's place, and the route to each of its neighbours. Involves no other rank.
+  [[nodiscard]] std::string describe() const;
+
   /// Whether this stands for a grid.
   explicit operator bool() const noexcept { return state_ != nullptr; }
 
  private:
+  bool shift_items(int axis, std::int64_t distance, const detail::ConstItems& in,
+                   const detail::Items& out) const;
+
   friend struct detail::Access;
   static constexpr const char* type_name = "ProcessGrid";
   std::shared_ptr<const detail::ProcessGridState> state_;

@@ -44,4 +44,7 @@ class HALOPORT_API Session {
   Comm world_;
 };
 
+/// Seconds since some moment of this process, on a clock that never goes back.
+[[nodiscard]] HALOPORT_API double wall_time() noexcept;
+
 }  // namespace haloport

@@ -31,7 +31,7 @@ void Agreement::settle() {
   const auto rank = static_cast<std::uint64_t>(group_->rank());
   // The least of a value and of its complement give its least and its greatest.
   std::array<std::uint64_t, 4> least{hash, ~hash, failure_.empty() ? size : rank, failure_.empty() ? 0U : 1U};
-  group_->all_reduce(least, transport::Reduction::min, [&] { return waiting(); });
+  group_->all_reduce_words(least, Reduction::min, [&] { return waiting(); });
   const auto [low_hash, not_high_hash, first_failed, all_failed] = least;
 
   if (first_failed < size) {
@@ -46,7 +46,7 @@ void Agreement::settle() {
 
 int Agreement::first_rank_with(bool claim) {
   auto first = static_cast<std::uint64_t>(claim ? group_->rank() : group_->size());
-  group_->all_reduce({&first, 1}, transport::Reduction::min, [&] { return waiting(); });
+  group_->all_reduce_words({&first, 1}, Reduction::min, [&] { return waiting(); });
   return static_cast<int>(first);
 }
 

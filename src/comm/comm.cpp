@@ -1,7 +1,9 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
+#include "core/checks.hpp"
 #include "core/settings.hpp"
 #include "placement/machine.hpp"
+#include "transport/runtime.hpp"
 
 namespace haloport {
 
@@ -33,7 +35,9 @@ Comm make_comm(std::unique_ptr<transport::Group> group) {
   agreement.settle();
   group->find_node(settings().shared_memory ? node : -1,
                    [] { return "Comm waits for the other ranks on this host"; });
-  return Access::wrap<Comm>(std::make_shared<CommState>(CommState{.group = std::move(group)}));
+  auto state = std::make_shared<CommState>();
+  state->group = std::move(group);
+  return Access::wrap<Comm>(std::move(state));
 }
 
 }  // namespace detail
@@ -41,5 +45,22 @@ Comm make_comm(std::unique_ptr<transport::Group> group) {
 int Comm::rank() const { return detail::group_of(*this).rank(); }
 
 int Comm::size() const { return detail::group_of(*this).size(); }
+
+Route Comm::route(int rank) const {
+  detail::check_rank(rank, size(), "Comm::route");
+  return detail::group_of(*this).route_to(rank);
+}
+
+Comm Comm::split(int group, int key) const {
+  transport::Group& whole = detail::group_of(*this);
+  std::unique_ptr<transport::Group> part =
+      whole.split(group, key, true, detail::waiting_for_all("Comm::split", whole));
+  return part ? detail::make_comm(std::move(part)) : Comm();
+}
+
+void Comm::abort(std::string_view message, int status) const {
+  // A launcher keeps only the low byte, and a job that was aborted must not look successful.
+  transport::abort_job(message, status % 256 != 0 ? status : 1);
+}
 
 }  // namespace haloport

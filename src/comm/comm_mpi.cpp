@@ -1,6 +1,6 @@
 // The members of Comm that exist only in a build with MPI.
 #include "comm/comm_state.hpp"
-#include "transport/mpi/mpi_group.hpp"
+#include "transport/mpi/adopt.hpp"
 
 namespace haloport {
 

@@ -5,6 +5,8 @@
 
 #include <haloport/session.hpp>
 
+#include <chrono>
+
 namespace haloport {
 
 Session::Session(const SessionSpec& spec) : Session(nullptr, nullptr, spec) {}
@@ -24,5 +26,10 @@ Session::Session(int* argc, char*** argv, const SessionSpec& spec)
 }
 
 Session::~Session() = default;
+
+double wall_time() noexcept {
+  static const auto first = std::chrono::steady_clock::now();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - first).count();
+}
 
 }  // namespace haloport

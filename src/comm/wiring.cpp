@@ -46,7 +46,7 @@ std::uint64_t imbalance(int rank, std::span<const Wire> wires) {
 // Gathers all wires, which only a graph that is known to be wrong pays for.
 void refuse_one_way_wire(transport::Group& group, std::span<const Wire> wires, transport::Describe what) {
   std::uint64_t most = wires.size();
-  group.all_reduce({&most, 1}, transport::Reduction::max, what);
+  group.all_reduce_words({&most, 1}, Reduction::max, what);
   constexpr int missing = std::numeric_limits<int>::min();
   std::vector<Wire> all(most * static_cast<std::size_t>(group.size()), Wire{.rank = missing});
   const auto wires_of = [&](int rank) {
@@ -134,7 +134,7 @@ void open_ports(const Comm& comm, const ElementType& element, std::int64_t capac
 
   const auto waiting = [&] { return agreement.waiting(); };
   std::uint64_t sum = imbalance(group.rank(), wires);
-  group.all_reduce({&sum, 1}, transport::Reduction::sum, waiting);
+  group.all_reduce_words({&sum, 1}, Reduction::sum, waiting);
   if (sum != 0) refuse_one_way_wire(group, wires, waiting);
 
   auto edges = open_edges(group, requests, "Ports");

@@ -16,7 +16,7 @@ void refuse_empty_handle(const char* type) {
   fail("this ", type, " is empty (default-constructed or moved from); assign one before using it");
 }
 
-void check_axis(int axis, int axes, std::string_view call) {
+void check_axis(std::int64_t axis, int axes, std::string_view call) {
   if (axis < 0 || axis >= axes) fail(call, ": there is no axis ", axis, "; give 0 to ", axes - 1);
 }
 

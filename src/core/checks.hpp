@@ -31,7 +31,7 @@ PerAxis<T, Space> one_per_axis(const PerAxis<T, Space>& given, int axes, std::st
   return spell_out(given, axes, call, member);
 }
 
-void check_axis(int axis, int axes, std::string_view call);
+void check_axis(std::int64_t axis, int axes, std::string_view call);
 void check_rank(int rank, int size, std::string_view call, std::string_view role = "rank");
 
 /// Nothing if the result does not fit in 64 bits.
@@ -39,6 +39,7 @@ std::optional<std::int64_t> checked_product(const Index& factors);
 
 /// `value` modulo a positive `period`, from 0 up.
 constexpr std::int64_t wrapped(std::int64_t value, std::int64_t period) {
+  if (value >= 0 && value < period) return value;  // a division is slow
   const std::int64_t rest = value % period;
   return rest < 0 ? rest + period : rest;
 }

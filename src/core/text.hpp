@@ -39,6 +39,10 @@ template <class... Parts>
 /// "4x2x1".
 std::string shape_text(const Index& extents);
 
+inline std::string_view name_of(Order order) {
+  return order == Order::row_major ? "row_major" : "column_major";
+}
+
 /// "1 rank", "2 ranks".
 std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
 

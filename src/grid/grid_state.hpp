@@ -10,14 +10,33 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <memory>
-#include <string_view>
+#include <string>
 
 namespace haloport::detail {
+
+/// What pairs this rank's channels with those of its neighbours.
+struct ChannelLedger {
+  struct Block {
+    std::shared_ptr<std::byte> block;
+    std::size_t bytes = 0;
+  };
+  std::map<std::pair<int, bool>, std::uint32_t> made;  ///< by direction, and whether they send
+  std::map<std::pair<int, std::uint64_t>, Block>
+      unpaired;  ///< of channels within this rank, by direction and number
+};
 
 struct ProcessGridState {
   Comm comm;
   std::shared_ptr<const RankMap> map;
+  Index coords;
+  std::uint32_t serial = 0;                      ///< among the process grids on `comm`
+  mutable std::map<unsigned, Comm> sub_grids{};  ///< by a bit for each axis
+  mutable ChannelLedger channels{};
+
+  /// The rank `sign` times `step` places along an axis; `no_rank` beyond a wall.
+  [[nodiscard]] int neighbour(int axis, std::int64_t step, int sign) const;
 };
 
 struct GridState {
@@ -27,7 +46,11 @@ struct GridState {
   std::uint64_t fingerprint = 0;  ///< equal for grids that give every rank the same cells and neighbours
 };
 
+/// Every rank of `comm` calls it, in the same order, but none waits.
 ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map);
+
+/// One line that tells grids apart, for messages.
+std::string grid_text(const Grid& grid);
 
 /// The length of the first list of a spec that has one. Bare values alone make one axis.
 int count_axes(std::initializer_list<int> lengths);

@@ -121,8 +121,10 @@ Grid::Grid(const Comm& comm, const GridSpec& spec) {
     Wishes wishes = read_spec(
         spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}), agreement);
     agreement.same("reorder is", spec.reorder, remedy);
-    auto map = std::make_shared<RankMap>(
-        placement::choose_ranks(comm.size(), wishes.ranks, wishes.cells, call), wishes.periodic);
+    agreement.same("numbering is", name_of(spec.numbering), remedy);
+    auto map =
+        std::make_shared<RankMap>(placement::choose_ranks(comm.size(), wishes.ranks, wishes.cells, call),
+                                  wishes.periodic, spec.numbering);
     decomposition = decompose(std::move(map), std::move(wishes));
   });
   agreement.settle();

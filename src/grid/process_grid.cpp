@@ -29,7 +29,9 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
     agreement.same("ranks is", ranks, remedy);
     agreement.same("periodic is", periodic, remedy);
     agreement.same("reorder is", spec.reorder, remedy);
-    map = std::make_shared<RankMap>(placement::choose_ranks(comm.size(), ranks, {}, call), periodic);
+    agreement.same("numbering is", name_of(spec.numbering), remedy);
+    map = std::make_shared<RankMap>(placement::choose_ranks(comm.size(), ranks, {}, call), periodic,
+                                    spec.numbering);
   });
   agreement.settle();
   *this = make_process_grid(comm, std::move(map));
@@ -43,7 +45,7 @@ Index ProcessGrid::ranks() const { return map_of(*this).ranks(); }
 
 PerAxis<bool> ProcessGrid::periodic() const { return map_of(*this).periodic(); }
 
-Index ProcessGrid::coords() const { return coords(comm().rank()); }
+Index ProcessGrid::coords() const { return Access::state(*this).coords; }
 
 Index ProcessGrid::coords(int rank) const {
   check_rank(rank, comm().size(), "ProcessGrid::coords");
@@ -56,19 +58,31 @@ int ProcessGrid::rank_at(const Index& coords) const {
 
 int ProcessGrid::neighbour(int axis, std::int64_t step) const {
   check_axis(axis, axes(), "ProcessGrid::neighbour");
-  Index at = coords();
-  if (at.empty()) return no_rank;
-  const std::int64_t extent = ranks()[axis];
-  if (!periodic()[axis] && (step <= -extent || step >= extent)) return no_rank;
-  at[axis] += step % extent;
-  return map_of(*this).rank_at(at);
+  return state_->neighbour(axis, step, 1);
 }
 
 namespace detail {
 
+int ProcessGridState::neighbour(int axis, std::int64_t step, int sign) const {
+  if (coords.empty()) return no_rank;
+  const std::int64_t extent = map->ranks()[axis];
+  if (!map->periodic()[axis] && (step <= -extent || step >= extent)) return no_rank;
+  Index at = coords;
+  at[axis] += sign * (step % extent);
+  return map->rank_at(at);
+}
+
 ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map) {
-  return Access::wrap<ProcessGrid>(
-      std::make_shared<ProcessGridState>(ProcessGridState{comm, std::move(map)}));
+  const Index coords = map->coords(comm.rank());
+  auto state = std::make_shared<ProcessGridState>(
+      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++});
+  for (int axis = 0; axis < coords.size(); ++axis) {
+    for (const int sign : {-1, 1}) {
+      const int peer = state->neighbour(axis, 1, sign);
+      if (peer != no_rank && peer != comm.rank()) group_of(comm).allow_channels(peer);
+    }
+  }
+  return Access::wrap<ProcessGrid>(std::move(state));
 }
 
 int count_axes(std::initializer_list<int> lengths) {

@@ -20,7 +20,8 @@ Index RankMap::coords(int rank) const {
   std::int64_t slot = slot_of_rank_.empty() ? rank : slot_of_rank_[static_cast<std::size_t>(rank)];
   if (slot < 0) return {};
   Index at = ranks_;
-  for (int axis = axes() - 1; axis >= 0; --axis) {
+  for (int depth = axes() - 1; depth >= 0; --depth) {
+    const int axis = axis_at(depth);
     at[axis] = slot % ranks_[axis];
     slot /= ranks_[axis];
   }
@@ -29,7 +30,8 @@ Index RankMap::coords(int rank) const {
 
 int RankMap::rank_at(const Index& coords) const {
   std::int64_t slot = 0;
-  for (int axis = 0; axis < axes(); ++axis) {
+  for (int depth = 0; depth < axes(); ++depth) {
+    const int axis = axis_at(depth);
     const std::int64_t at = wrapped(coords[axis], ranks_[axis]);
     if (at != coords[axis] && !periodic_[axis]) return no_rank;
     slot = slot * ranks_[axis] + at;

@@ -1,8 +1,9 @@
 #include "halo/copy.hpp"
 
+#include "core/reversed.hpp"
+
 #include <cstdlib>
 #include <cstring>
-#include <ranges>
 
 namespace haloport::detail {
 
@@ -99,7 +100,7 @@ Copy::Kernel choose_kernel(const Copy::Inner& inner) {
 // Innermost first, without loops of one step, and with each loop that only continues the last merged into it.
 std::vector<Loop> merged(const Transfer& transfer) {
   std::vector<Loop> loops{{.count = transfer.element, .from = 1, .to = 1}};
-  for (const Loop& loop : std::views::reverse(transfer.loops)) {
+  for (const Loop& loop : reversed(transfer.loops)) {
     Loop& inner = loops.back();
     if (loop.from == inner.count * inner.from && loop.to == inner.count * inner.to) {
       inner.count *= loop.count;

@@ -91,6 +91,16 @@ std::span<const LocalBox> Halo::rims() const { return Access::state(*this).rims(
 
 std::vector<HaloPeer> Halo::peers() const { return Access::state(*this).courier().peers(); }
 
+std::string Halo::describe() const {
+  std::string text =
+      detail::concat(Access::state(*this).call(), ": ", detail::counted(std::ssize(peers()), "peer"), "\n");
+  for (const HaloPeer& peer : peers()) {
+    text += detail::concat("  rank ", peer.rank, " (", peer.route, "): sends ", peer.bytes_sent,
+                           " bytes, receives ", peer.bytes_received, "\n");
+  }
+  return text;
+}
+
 PendingExchange::PendingExchange(PendingExchange&& other) noexcept
     : state_(std::move(other.state_)), in_flight_(std::exchange(other.in_flight_, false)) {}
 

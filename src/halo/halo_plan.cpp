@@ -1,10 +1,10 @@
 #include "halo/halo_plan.hpp"
 
+#include "core/reversed.hpp"
 #include "halo/combs.hpp"
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 namespace haloport::detail {
 
@@ -163,8 +163,7 @@ class Planner {
   // slower ones copy whole rows and planes, ghosts included.
   void add_wraps(const PlannedField& field, Block region, std::vector<Transfer>& copies) const {
     const Nesting& nesting = field.layout.nesting;
-    for (const int axis :
-         std::span(nesting).first(static_cast<std::size_t>(axes()) + 1) | std::views::reverse) {
+    for (const int axis : reversed(std::span(nesting).first(static_cast<std::size_t>(axes()) + 1))) {
       if (axis == axes() || !wraps_here(axis)) continue;
       Block block = region;
       for (const Comb& comb : ghost_combs(cells(axis, here_), cells(axis, here_), reach(field, axis))) {

@@ -27,6 +27,7 @@ class HaloState {
   void finish();
   void abandon() noexcept { phase_ = Phase::abandoned; }
 
+  [[nodiscard]] const std::string& call() const noexcept { return call_; }
   [[nodiscard]] const LocalBox& interior() const noexcept { return interior_; }
   [[nodiscard]] std::span<const LocalBox> rims() const noexcept { return rims_; }
   [[nodiscard]] const Courier& courier() const noexcept { return courier_; }

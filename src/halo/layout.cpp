@@ -1,10 +1,10 @@
 #include "halo/layout.hpp"
 
 #include "core/checks.hpp"
+#include "core/reversed.hpp"
 #include "grid/decomposition.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 
 namespace haloport::detail {
@@ -60,7 +60,7 @@ void fill_strides(Layout& layout, const Arithmetic& checked, std::string_view ca
   const Index given =
       spec.strides.empty() ? Index{} : spell_out(spec.strides, layout.axes(), call, "strides");
   std::int64_t dense = 1;
-  for (const int axis : std::views::reverse(nesting_of(layout))) {
+  for (const int axis : reversed(nesting_of(layout))) {
     std::int64_t stride = dense;
     if (axis < layout.axes() && !given.empty()) stride = given[axis];
     if (axis == layout.axes() && spec.component_stride != 0) stride = spec.component_stride;
@@ -86,7 +86,7 @@ Layout::Layout(const Index& owned_extents, const FieldSpec& given, std::string_v
 
   if (std::ranges::any_of(order, [&](int axis) { return extent(axis) == 0; })) return;
   size = 1;
-  for (const int axis : std::views::reverse(order)) {
+  for (const int axis : reversed(order)) {
     if (extent(axis) > 1 && stride(axis) < size) {
       fail(call, ": the stride of ", axis < axes() ? concat("axis ", axis) : "the components", " is ",
            stride(axis), ", but what lies inside it takes ", counted(size, "element"),
@@ -96,8 +96,6 @@ Layout::Layout(const Index& owned_extents, const FieldSpec& given, std::string_v
     if (axis < axes()) origin += stride(axis) * spec.ghosts.low[axis];
   }
 }
-
-std::string_view name_of(Order order) { return order == Order::row_major ? "row_major" : "column_major"; }
 
 std::string_view name_of(ComponentOrder order) {
   return order == ComponentOrder::innermost ? "innermost" : "outermost";

@@ -38,7 +38,6 @@ struct Layout {
   std::int64_t size = 0;
 };
 
-std::string_view name_of(Order order);
 std::string_view name_of(ComponentOrder order);
 
 }  // namespace haloport::detail

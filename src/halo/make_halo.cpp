@@ -24,11 +24,6 @@ void agree_on_field(Agreement& agreement, const FieldShape& shape, const std::st
   agreement.same(concat(which, "component_order is"), name_of(spec.component_order), remedy);
 }
 
-std::string grid_text(const Grid& grid) {
-  return concat(shape_text(grid.cells()), " on ", shape_text(grid.ranks()), " ranks, periodic ",
-                grid.periodic(), ", checksum ", Access::state(grid).fingerprint % 1000000007);
-}
-
 }  // namespace
 
 HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)

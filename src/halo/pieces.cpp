@@ -1,9 +1,9 @@
 #include "halo/pieces.hpp"
 
 #include "core/memory.hpp"
+#include "core/reversed.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -64,7 +64,7 @@ class Cutter {
     const bool pack = direction_ == Direction::pack;
     (pack ? part.to : part.from) = static_cast<std::int64_t>(piece.bytes);
     std::int64_t dense = part.element;
-    for (Loop& loop : std::views::reverse(part.loops)) {
+    for (Loop& loop : reversed(part.loops)) {
       (pack ? loop.to : loop.from) = dense;
       dense *= loop.count;
     }

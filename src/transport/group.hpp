@@ -1,6 +1,8 @@
 // Ranks that can talk to each other.
 #pragma once
 
+#include "core/reducer.hpp"
+#include "transport/channel_end.hpp"
 #include "transport/edge.hpp"
 #include "transport/wait.hpp"
 
@@ -26,9 +28,22 @@ struct Connections {
   std::string fallback;                      ///< why an edge on one node has to use MPI, if one has
 };
 
-enum class Reduction { sum, min, max };
+/// Who calls `connect`.
+enum class Meeting {
+  whole_group,  ///< every rank, in one order
+  peers_only,   ///< just the two ends, once for each id
+};
 
-/// Every call that takes a `Describe` is collective.
+/// A message or a sum in flight.
+class Request {
+ public:
+  virtual ~Request() = default;
+  [[nodiscard]] virtual bool done() = 0;
+  /// Of a receive that is done: what the peer sent.
+  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
+};
+
+/// Every call that takes a `Describe` is collective. A reduction's `in` may be its `out`.
 class Group {
  public:
   /// Never waits.
@@ -44,15 +59,45 @@ class Group {
   /// Finds the ranks to share memory with: those on this host that give the same `node`, unless it is
   /// negative. It comes before any `connect`.
   virtual void find_node(int node, Describe what) = 0;
+  /// Those ranks and this one, in order.
+  [[nodiscard]] virtual std::span<const int> node_ranks() const = 0;
+  /// The route that an edge to `peer` has taken last, or would try first.
+  [[nodiscard]] virtual Route route_to(int peer) const = 0;
+
+  /// Null for a negative colour. Only a group `for_users` has a communicator for them.
+  virtual std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) = 0;
 
   /// Waits only for the peers. If it throws on this rank, the peers' calls still return.
-  virtual Connections connect(std::span<const EdgeRequest> requests, Describe what) = 0;
+  virtual Connections connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) = 0;
 
-  /// A sum wraps round.
-  virtual void all_reduce(std::span<std::uint64_t> values, Reduction how, Describe what) = 0;
+  /// Both ranks say this of each other before either opens a channel between them.
+  virtual void allow_channels(int peer) = 0;
+  virtual std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) = 0;
+
+  /// Messages between two ranks, straight from and to these bytes, in order. Dropping one in flight is an
+  /// error. A receive throws away a message of another size.
+  virtual std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> bytes) = 0;
+  virtual std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> bytes) = 0;
+
+  virtual void barrier(Patience patience, Describe what) = 0;
   virtual void broadcast(std::span<std::byte> bytes, int root, Describe what) = 0;
   /// Rank r gives the r-th of `size()` equal parts of `bytes`, and gets the others.
   virtual void all_gather(std::span<std::byte> bytes, Describe what) = 0;
+  /// The same for the parts between `offsets`.
+  virtual void all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets,
+                          Describe what) = 0;
+  virtual void all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& reducer,
+                          Describe what) = 0;
+  /// Leaves anything in rank 0's `values`.
+  virtual void exclusive_scan(std::span<std::byte> values, const detail::Reducer& reducer, Describe what) = 0;
+  /// In place. Collective, and the request can be dropped.
+  virtual std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
+                                                    const detail::Reducer& reducer) = 0;
+
+  void all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) {
+    const std::span<std::byte> bytes = std::as_writable_bytes(words);
+    all_reduce(bytes.data(), bytes, detail::reducer_for(detail::operand<std::uint64_t>, how), what);
+  }
 
  protected:
   Group(int rank, int size) : rank_(rank), size_(size) {}

@@ -31,10 +31,14 @@ void relax() noexcept {
 
 void set_timeout(std::optional<double> seconds) noexcept { timeout_seconds = seconds.value_or(0); }
 
+double timeout() noexcept { return timeout_seconds.load(std::memory_order_relaxed); }
+
 void note_crowded_cores() noexcept { crowded = true; }
 
+bool cores_are_crowded() noexcept { return crowded.load(std::memory_order_relaxed); }
+
 void Waiter::pause() {
-  if (spins_ < spins_before_yielding && !crowded.load(std::memory_order_relaxed)) {
+  if (spins_ < spins_before_yielding && !cores_are_crowded()) {
     if (++spins_ % spins_per_progress == 0) progress();
     relax();
     return;
@@ -53,7 +57,7 @@ void Waiter::pause() {
 void Waiter::check_clock() {
   const auto now = std::chrono::steady_clock::now();
   if (!since_) since_ = now;
-  const double limit = timeout_seconds.load(std::memory_order_relaxed);
+  const double limit = timeout();
   if (limit > 0 && patience_ != Patience::endless &&
       std::chrono::duration<double>(now - *since_).count() > limit) {
     abort_job(detail::concat("HALOPORT_TIMEOUT has passed: ", what_()), 1);
@@ -62,7 +66,7 @@ void Waiter::check_clock() {
 
 void idle_briefly() {
   progress();
-  if (crowded.load(std::memory_order_relaxed)) std::this_thread::yield();
+  if (cores_are_crowded()) std::this_thread::yield();
 }
 
 }  // namespace haloport::transport

@@ -21,8 +21,12 @@ enum class Patience {
 /// From now on a wait that lasts this many seconds ends the job.
 void set_timeout(std::optional<double> seconds) noexcept;
 
+/// The timeout, or 0.
+[[nodiscard]] double timeout() noexcept;
+
 /// From now on waits yield at once, because the rank that they wait for may need this core.
 void note_crowded_cores() noexcept;
+[[nodiscard]] bool cores_are_crowded() noexcept;
 
 /// What one wait does between two looks.
 class Waiter {

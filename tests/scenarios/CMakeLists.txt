@@ -7,6 +7,8 @@ set(said "cannot share memory")
 add_job(job.outlive_session RANKS 1 LINES 1 "still has 1 axis" ${run} outlive)
 add_job(job.bad_setting RANKS 1 FAILS ENV HALOPORT_TRANSPORT=shm LINES 1 "caught: .*HALOPORT_TRANSPORT is \"shm\"" ${run} plain)
 
+add_job(job.abort_alone RANKS 1 FAILS LINES 1 "the residual is 100% NaN" ${run} abort)
+
 if(NOT HALOPORT_MPI)
   add_job(job.launched_without_mpi RANKS 1 FAILS ENV OMPI_COMM_WORLD_SIZE=4
           LINES 1 "caught: .*started 4 ranks.*built without MPI" ${run} plain)
@@ -19,6 +21,8 @@ foreach(transport auto mpi)
   add_job(job.${transport}.own_mpi RANKS 2 FAILS ${with} LINES 6 "^rank" + "caught: .*MPI has been finalized" ${run} own_mpi)
   add_job(job.${transport}.skipped_exchange RANKS 2 FAILS ${with} HALOPORT_TIMEOUT=3
           LINES 1 "rank 0: .*Halo \"pressure\" waits in exchange 2 for rank 1" ${run} skip_exchange)
+  add_job(job.${transport}.skipped_sum RANKS 2 FAILS ${with} HALOPORT_TIMEOUT=3
+          LINES 1 "rank 0: .*Comm::sum waits for" ${run} skip_sum)
   add_job(job.${transport}.exception_on_one_rank RANKS 3 FAILS ${with}
           LINES 1 "caught: the input file is missing" 1 "so the job ends" ${run} throw_on_one_rank)
   add_job(job.${transport}.forty_thousand_plans RANKS 2 ${with} ${run} many_plans)
@@ -26,6 +30,9 @@ foreach(transport auto mpi)
   set_tests_properties(job.${transport}.message_over_2_gib PROPERTIES LABELS large)
 endforeach()
 
+add_job(job.collectives_over_2_gib RANKS 2 ENV HALOPORT_TRANSPORT=mpi LINES 2 "gathered: right, summed: right" ${run} huge_collectives)
+set_tests_properties(job.collectives_over_2_gib PROPERTIES LABELS large)
+add_job(job.abort RANKS 3 FAILS LINES 1 "rank 2: the residual is 100% NaN" ${run} abort)
 add_job(job.comm_before_mpi RANKS 1 FAILS LINES 1 "caught: .*MPI has not been started" ${run} comm_before_mpi)
 add_job(job.machine_too_small RANKS 3 FAILS ENV HALOPORT_MACHINE=cluster:1x2 LINES + "holds 2 ranks, but the job has 3" ${run} plain)
 add_job(job.owner_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} owner_without_memfd)

@@ -8,6 +8,7 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -41,6 +42,27 @@ void exchange_twice(const hp::Comm& world) {
   }
 }
 
+// Everything else that would share memory, on three ranks.
+void talk(const hp::Comm& world) {
+  const hp::ProcessGrid line(world, {.ranks = {0}, .periodic = true, .reorder = false});
+  auto out = hp::send_channel<int>(line, 0, hp::Side::high, 1);
+  auto in = hp::receive_channel<int>(line, 0, hp::Side::low, 1);
+  const int before = (world.rank() + 2) % 3;
+  for (int round = 0; round < 40; ++round) {
+    std::vector<int> many(9000, world.rank() + round);
+    line.shift(0, 1, many);
+    out.buffer()[0] = many.back();
+    in.start();
+    out.start();
+    out.wait();
+    in.wait();
+    world.broadcast(many, 1);
+    world.sum(many);
+    if (in.buffer()[0] != (before + 2) % 3 + round || many.back() != 3 * round)
+      throw std::logic_error("a wrong number");
+  }
+}
+
 void with_session(const std::function<void(const hp::Comm&)>& body) {
   const hp::Session session;
   body(session.world());
@@ -50,6 +72,7 @@ void refusing(hp::test::Refusal refusal, int rank) {
   with_session([&](const hp::Comm& world) {
     if (world.rank() == rank) hp::test::refuse_sharing(refusal);
     exchange_twice(world);
+    if (world.size() == 3) talk(world);
   });
 }
 
@@ -58,11 +81,17 @@ void outlive() {
   hp::Halo halo;
   hp::PendingExchange pending;
   hp::Field<std::int64_t> u;
+  hp::Channel<double> channel;
+  hp::PendingSum sum;
+  double total = 1;
   with_session([&](const hp::Comm& world) {
     u = indexed_field(world, 10000);
     static_halo = hp::Halo(u);
     exchange_and_report(static_halo, u);
     halo = hp::Halo(u);
+    sum = world.start_sum(total);
+    channel = hp::send_channel<double>(u.grid().processes(), 0, hp::Side::low, 50000);
+    channel.start();
     if (world.rank() == 0) pending = halo.start(u);
   });
   std::printf("the grid still has %d axis\n", u.grid().axes());
@@ -104,6 +133,34 @@ void huge_message(const hp::Comm& world) {
   std::printf("rank %d got %s\n", world.rank(), std::to_string(right).c_str());
 }
 
+void huge_collectives(const hp::Comm& world) {
+  constexpr std::size_t count = (std::size_t{1} << 31) + 8;
+  const auto right = [&](const std::vector<std::uint8_t>& bytes, unsigned offset) {
+    std::size_t matches = 0;
+    for (std::size_t i = 0; i < count; ++i)
+      matches += bytes[i] == static_cast<std::uint8_t>((i >> 7) + offset) ? 1U : 0U;
+    return matches == count;
+  };
+  std::vector<std::uint8_t> bytes(world.rank() == 0 ? count : 1, 3);
+  for (std::size_t i = 0; i < count && world.rank() == 0; ++i) bytes[i] = static_cast<std::uint8_t>(i >> 7);
+  bytes = world.all_gather(bytes).values;
+  const bool gathered = right(bytes, 0) && bytes.size() == count + 1 && bytes.back() == 3;
+  if (world.rank() == 1) std::fill(bytes.begin(), bytes.end(), 5);
+  world.sum(bytes);
+  std::printf("gathered: %s, summed: %s\n", gathered ? "right" : "wrong",
+              right(bytes, 5) ? "right" : "wrong");
+}
+
+void skip_sum(const hp::Comm& world) {
+  world.barrier();
+  if (world.rank() == 0) std::printf("%d\n", world.sum(1));
+}
+
+void abort_on_one_rank(const hp::Comm& world) {
+  if (world.rank() == world.size() - 1) world.abort("the residual is 100% NaN", 256);
+  world.barrier();
+}
+
 #if HALOPORT_MPI
 void own_mpi() {
   MPI_Init(nullptr, nullptr);
@@ -122,6 +179,8 @@ int main(int argc, char** argv) try {
   using hp::test::Refusal;
   const std::map<std::string, std::function<void()>> scenarios {
     {"plain", [] { with_session(exchange_twice); }}, {"outlive", outlive},
+        {"skip_sum", [] { with_session(skip_sum); }}, {"abort", [] { with_session(abort_on_one_rank); }},
+        {"huge_collectives", [] { with_session(huge_collectives); }},
         {"skip_exchange", [] { with_session(skip_exchange); }},
         {"throw_on_one_rank", [] { with_session(throw_on_one_rank); }},
         {"many_plans", [] { with_session(many_plans); }},

@@ -15,16 +15,22 @@ if(HALOPORT_MPI)
   endif()
 endif()
 
+# What comes before a program that is to run on this many ranks.
+function(launch_command variable ranks)
+  set(command ${CMAKE_COMMAND} -E env ${launch_environment} ${ARGN})
+  if(HALOPORT_MPI)
+    list(APPEND command ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${launch_flags} ${MPIEXEC_PREFLAGS})
+  endif()
+  set(${variable} ${command} PARENT_SCOPE)
+endfunction()
+
 function(add_job name)
   cmake_parse_arguments(PARSE_ARGV 1 job "FAILS" "RANKS" "ENV;LINES;COMMAND")
-  set(launcher "")
-  if(HALOPORT_MPI)
-    set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${job_RANKS} ${launch_flags} ${MPIEXEC_PREFLAGS})
-  elseif(job_RANKS GREATER 1)
+  if(job_RANKS GREATER 1 AND NOT HALOPORT_MPI)
     return()
   endif()
-  add_test(NAME ${name}
-           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh $<IF:$<BOOL:${job_FAILS}>,fails,succeeds> ${job_LINES} --
-                   ${CMAKE_COMMAND} -E env ${launch_environment} ${job_ENV} ${launcher} ${job_COMMAND})
+  launch_command(launcher ${job_RANKS} ${job_ENV})
+  add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh
+                                $<IF:$<BOOL:${job_FAILS}>,fails,succeeds> ${job_LINES} -- ${launcher} ${job_COMMAND})
   set_tests_properties(${name} PROPERTIES PROCESSORS ${job_RANKS} TIMEOUT 600)
 endfunction()

@@ -22,19 +22,6 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-Comm first_of(const Comm& world, [[maybe_unused]] int size) {
-#if HALOPORT_MPI
-  MPI_Comm part = MPI_COMM_NULL;
-  MPI_Comm_split(world.mpi(), world.rank() < size ? 0 : MPI_UNDEFINED, 0, &part);
-  if (part == MPI_COMM_NULL) return {};
-  Comm comm(part);
-  MPI_Comm_free(&part);
-  return comm;
-#else
-  return world;
-#endif
-}
-
 class FailurePrinter : public testing::EmptyTestEventListener {
  public:
   explicit FailurePrinter(int rank) : rank_(rank) {}
@@ -93,6 +80,7 @@ int main(int argc, char** argv) {
     delete listeners.Release(listeners.default_result_printer());
     listeners.Append(new test::FailurePrinter(world.rank()));
   }
-  for (int size = 1; size <= world.size(); ++size) test::first_ranks.push_back(test::first_of(world, size));
+  for (int size = 1; size <= world.size(); ++size)
+    test::first_ranks.push_back(world.split(world.rank() < size ? 0 : -1));
   return RUN_ALL_TESTS();
 }

@@ -9,26 +9,25 @@ namespace haloport::transport {
 
 namespace {
 
-// An offer holds a file descriptor until it is answered, and a process often has only 1024.
-constexpr int most_segments_on_offer = 64;
-
 Way after(Way way) { return way == Way::memfd ? Way::named : Way::none; }
 
 }  // namespace
 
-Handshake::Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role)
+Handshake::Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role,
+                     Otherwise otherwise)
     : board_(&board),
       request_(&request),
       call_(call),
       role_(role),
+      last_resort_(otherwise == Otherwise::link ? Step::greet : Step::over),
       step_(role == Role::owner   ? Step::offer
             : role == Role::guest ? Step::await_offer
                                   : Step::greet) {}
 
-bool Handshake::advance() {
+bool Handshake::advance(bool may_offer) {
   for (bool moved = true; moved;) {
     switch (step_) {
-      case Step::offer: moved = offer(); break;
+      case Step::offer: moved = may_offer && offer(); break;
       case Step::await_answer: moved = await_answer(); break;
       case Step::await_offer: moved = await_offer(); break;
       case Step::greet: moved = greet(); break;
@@ -40,11 +39,10 @@ bool Handshake::advance() {
 }
 
 bool Handshake::offer() {
-  if (Segment::on_offer() >= most_segments_on_offer) return false;
   for (; way_ != Way::none; way_ = after(way_)) {
     try {
       offer_ = board_->pool(request_->peer).offer(TradingEdge::block_size(request_->shared), way_);
-      post(Subject::Kind::offer, {.subject = {}, .block = offer_.address});
+      post(Subject::Kind::offer, {.block = offer_.address});
       step_ = Step::await_answer;
       return true;
     } catch (const std::system_error& error) {
@@ -52,7 +50,7 @@ bool Handshake::offer() {
     }
   }
   post(Subject::Kind::offer, {}, fallback_);
-  step_ = Step::greet;
+  step_ = last_resort_;
   return true;
 }
 
@@ -76,7 +74,7 @@ bool Handshake::await_offer() {
   if (!offer) return false;
   fallback_ = offer->reason.data();
   if (offer->block.segment.way == Way::none) {
-    step_ = Step::greet;
+    step_ = last_resort_;
     return true;
   }
   try {
@@ -90,8 +88,8 @@ bool Handshake::await_offer() {
 }
 
 bool Handshake::greet() {
-  receive_tag_ = board_->take_tag(request_->peer);
-  post(Subject::Kind::hello, {.subject = {}, .number = receive_tag_});
+  receive_tag_ = board_->link_tags(request_->peer).take();
+  post(Subject::Kind::hello, {.tag = receive_tag_});
   step_ = Step::await_hello;
   return true;
 }
@@ -99,7 +97,7 @@ bool Handshake::greet() {
 bool Handshake::await_hello() {
   const std::optional<Note> hello = take(Subject::Kind::hello);
   if (!hello) return false;
-  send_tag_ = static_cast<int>(hello->number);
+  send_tag_ = hello->tag;
   step_ = Step::over;
   return true;
 }
@@ -110,9 +108,11 @@ std::unique_ptr<Edge> Handshake::edge() {
     return std::make_unique<TradingEdge>(std::move(offer_.block), request_->shared, end,
                                          Route::shared_memory);
   }
+  if (last_resort_ == Step::over) return nullptr;
   if (send_tag_ == 0 || receive_tag_ == 0) {
-    if (receive_tag_ != 0) board_->return_tag(request_->peer, receive_tag_);
-    detail::fail("more than ", last_tag, " ports and plans would lead to rank ", request_->peer,
+    if (receive_tag_ != 0) board_->link_tags(request_->peer).give_back(receive_tag_);
+    detail::fail("more than ", first_channel_tag - first_link_tag, " ports and plans would lead to rank ",
+                 request_->peer,
                  " through MPI at once; destroy those that are no longer needed, on both ranks");
   }
   return board_->open_link(request_->peer, send_tag_, receive_tag_, request_->mpi);

@@ -10,18 +10,24 @@
 
 namespace haloport::transport {
 
+/// An offer holds a file descriptor until it is answered, and a process often has only 1024.
+inline constexpr int most_segments_on_offer = 64;
+
 /// On one node the owner offers a block in each `Way` in turn, until the guest has mapped one. Failing that,
 /// and between nodes, each end tells the other a tag. No step waits, and each needs `control_lock()`.
 class Handshake {
  public:
   enum class Role { owner, guest, remote };
+  /// What to make if no memory can be shared.
+  enum class Otherwise { link, nothing };
 
-  Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role);
+  Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role,
+            Otherwise otherwise);
 
   /// Takes every step that the collected notes allow, and tells whether it is over.
-  bool advance();
+  bool advance(bool may_offer);
 
-  /// When it is over: the edge. Throws if there is none.
+  /// When it is over: the edge, if there is to be one. Throws if it cannot be had.
   std::unique_ptr<Edge> edge();
   /// Why shared memory could not be had, if it was tried in vain.
   [[nodiscard]] const std::string& fallback() const noexcept { return fallback_; }
@@ -42,6 +48,7 @@ class Handshake {
   const EdgeRequest* request_;
   std::uint64_t call_;
   Role role_;
+  Step last_resort_;
   Step step_;
   Way way_ = Way::memfd;
   BlockPool::Offer offer_;

@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "transport/mpi/calls.hpp"
+#include "transport/mpi/reductions.hpp"
 #include "transport/mpi/switchboard.hpp"
 
 #include <atomic>
@@ -30,7 +31,9 @@ std::atomic<bool> ended = false;
 // Frees the boards that nothing is left in flight on: all of them, or only those without a user.
 void sweep(bool all) {
   registry().boards.remove_if([all](const std::shared_ptr<Switchboard>& board) {
-    if ((!all && board.use_count() > 1) || !board->reap()) return false;
+    if (!all && board.use_count() > 1) return false;
+    board->close_all();
+    if (!board->reap()) return false;
     board->free_communicators();
     return true;
   });
@@ -40,13 +43,13 @@ void sweep(bool all) {
 int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
   const auto lock = control_lock();
   try {
-    for (const auto& board : registry().boards) board->close_all();
     const auto all_freed = [] {
       sweep(true);
       return registry().boards.empty();
     };
     wait_until(
         all_freed, [] { return "MPI_Finalize waits for the other ranks"; }, Patience::endless);
+    free_custom_reductions();
   } catch (const std::exception& error) {
     detail::say(detail::concat("while MPI ends: ", error.what()));
   }
@@ -66,18 +69,11 @@ void hook_finalize() {
 
 std::unique_lock<std::recursive_mutex> control_lock() { return std::unique_lock(registry().mutex); }
 
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm comm) {
-  {
-    const auto lock = control_lock();
-    hook_finalize();
-    sweep(false);  // MPICH has only about 2000 communicators
-  }
-  MPI_Comm own = MPI_COMM_NULL;
-  MPI_Comm users = MPI_COMM_NULL;
-  check(MPI_Comm_dup(comm, &own));
+std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users) {
   check(MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN));
-  check(MPI_Comm_dup(comm, &users));
   const auto lock = control_lock();
+  hook_finalize();
+  sweep(false);  // MPICH has only about 2000 communicators
   return registry().boards.emplace_back(std::make_shared<Switchboard>(own, users));
 }
 

@@ -13,8 +13,8 @@ class Switchboard;
 /// Guards the opening and closing of edges, on all groups. Sending and receiving take no lock.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> control_lock();
 
-/// A switchboard on two duplicates of `comm`. Collective.
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm comm);
+/// A switchboard that takes over these communicators.
+std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users);
 
 /// Whether `MPI_Finalize` has closed every switchboard.
 bool mpi_has_ended() noexcept;

@@ -69,7 +69,7 @@ std::span<std::byte> Link::take(std::size_t lane) noexcept {
 
 void Link::close(Mailbox& mailbox) {
   if (std::exchange(closed_, true)) return;
-  mailbox.post(peer_, {.subject = {.kind = Subject::Kind::closed, .id = send_tag_}, .number = sent_});
+  mailbox.post(peer_, {.subject = {.kind = Subject::Kind::closed, .id = send_tag_}, .count = sent_});
 }
 
 bool Link::drained(Mailbox& mailbox) {
@@ -77,7 +77,7 @@ bool Link::drained(Mailbox& mailbox) {
     const std::optional<Note> note = mailbox.take(peer_, {.kind = Subject::Kind::closed, .id = receive_tag_});
     if (!note) return false;
     peer_closed_ = true;
-    settle_with(note->number);
+    settle_with(note->count);
   }
   return quiet();
 }

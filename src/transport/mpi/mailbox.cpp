@@ -28,4 +28,11 @@ std::optional<Note> Mailbox::take(int peer, const Subject& subject) {
   return incoming_.extract(oldest).mapped();
 }
 
+std::optional<Note> Mailbox::take_any(int peer, Subject::Kind kind) {
+  const auto first = incoming_.lower_bound({peer, {.kind = kind}});
+  if (first == incoming_.end() || first->first.first != peer || first->first.second.kind != kind)
+    return std::nullopt;
+  return incoming_.extract(first).mapped();
+}
+
 }  // namespace haloport::transport

@@ -12,32 +12,63 @@
 #include <map>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace haloport::transport {
 
-/// The tag of all notes. Edges use the others, up to the 32767 that every MPI has.
+/// The tags, up to the 32767 that every MPI has. A link's receiver picks its tag, and a channel's sender.
 inline constexpr int note_tag = 0;
+inline constexpr int message_tag = 1;
+inline constexpr int first_link_tag = 2;
+inline constexpr int first_channel_tag = 16384;
 inline constexpr int last_tag = 32767;
+
+/// The tags of one range that are free towards one peer.
+class Tags {
+ public:
+  Tags(int first, int last) : next_(first), last_(last) {}
+
+  /// 0 if all are taken.
+  int take() {
+    if (returned_.empty()) return next_ <= last_ ? next_++ : 0;
+    const int tag = returned_.back();
+    returned_.pop_back();
+    return tag;
+  }
+  void give_back(int tag) { returned_.push_back(tag); }
+
+ private:
+  int next_;
+  int last_;
+  std::vector<int> returned_;
+};
 
 /// What a note is about.
 struct Subject {
   enum class Kind : std::int32_t {
-    offer,   ///< owner to guest: `block`, or `reason` if there is none
-    answer,  ///< guest to owner: `reason` if the block could not be mapped
-    hello,   ///< either way: `number` is the tag to send on, or 0 if none is free
-    closed,  ///< either way: `number` messages were sent on the tag `id`
+    offer,       ///< owner to guest: `block`, or `reason` if there is none
+    answer,      ///< guest to owner: `reason` if the block could not be mapped
+    hello,       ///< either way: `tag` is the one to send on, or 0 if none is free
+    closed,      ///< either way: `count` messages were sent on the tag `id`
+    round,       ///< a channel's sender: `bytes` follow on `tag`; `count` says what comes next
+    last_round,  ///< a channel's sender is gone, having sent `count` times `bytes` on `tag`
+    released,    ///< a channel's receiver is gone too, and `tag` is free
+    goodbye,     ///< no note about any channel follows
   };
 
   Kind kind = Kind::offer;
   std::int32_t id = 0;
-  std::uint64_t call = 0;  ///< which `connect` on the group
+  std::uint64_t call = 0;  ///< which `connect` on the group, or which channel
 
+  [[nodiscard]] Subject as(Kind other) const { return {other, id, call}; }
   friend auto operator<=>(const Subject&, const Subject&) = default;
 };
 
 struct Note {
-  Subject subject;
-  std::int64_t number = 0;
+  Subject subject{};
+  int tag = 0;
+  std::int64_t count = 0;
+  std::size_t bytes = 0;
   BlockAddress block{};
   std::array<char, 96> reason{};
 };
@@ -52,6 +83,8 @@ class Mailbox {
   void collect();
   /// The oldest collected note from `peer` on this subject.
   std::optional<Note> take(int peer, const Subject& subject);
+  /// Any collected note of this kind from `peer`.
+  std::optional<Note> take_any(int peer, Subject::Kind kind);
 
   /// Whether every posted note had left by the last `collect`.
   [[nodiscard]] bool all_sent() const noexcept { return outgoing_.empty(); }

@@ -1,10 +1,10 @@
+// Making groups, and edges within them.
 #include "transport/mpi/mpi_group.hpp"
 
 #include "core/text.hpp"
-#include "transport/mpi/calls.hpp"
+#include "transport/mpi/adopt.hpp"
 #include "transport/mpi/handshake.hpp"
-#include "transport/mpi/lifetime.hpp"
-#include "transport/mpi/switchboard.hpp"
+#include "transport/mpi/mpi_channel.hpp"
 
 #include <sched.h>
 
@@ -15,140 +15,12 @@ namespace haloport::transport {
 
 namespace {
 
-MPI_Op operation(Reduction how) {
-  switch (how) {
-    case Reduction::min: return MPI_MIN;
-    case Reduction::max: return MPI_MAX;
-    case Reduction::sum: break;
-  }
-  return MPI_SUM;
-}
-
-class MpiGroup final : public Group {
- public:
-  explicit MpiGroup(MPI_Comm comm) : Group(rank_in(comm), size_of(comm)), board_(open_switchboard(comm)) {}
-
-  [[nodiscard]] int world_rank() const override { return rank_in(MPI_COMM_WORLD); }
-  [[nodiscard]] int world_size() const override { return size_of(MPI_COMM_WORLD); }
-
-  [[nodiscard]] Switchboard& board() const {
-    if (mpi_has_ended()) refuse_after_finalize();
-    return *board_;
-  }
-
-  void find_node(int node, Describe what) override {
-    struct Member {
-      int rank;
-      int node;
-      cpu_set_t cores;
-    };
-    Member self{.rank = rank(), .node = node, .cores = {}};
-    sched_getaffinity(0, sizeof self.cores, &self.cores);
-
-    MPI_Comm host = MPI_COMM_NULL;
-    check(MPI_Comm_split_type(board().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
-    std::vector<Member> members(static_cast<std::size_t>(size_of(host)));
-    complete(
-        [&](MPI_Request* request) {
-          return MPI_Iallgather(&self, sizeof(Member), MPI_BYTE, members.data(), sizeof(Member), MPI_BYTE,
-                                host, request);
-        },
-        what);
-    check(MPI_Comm_free(&host));
-
-    for (const Member& member : members) {
-      CPU_OR(&self.cores, &self.cores, &member.cores);
-      if (node >= 0 && member.node == node) node_ranks_.push_back(member.rank);
-    }
-    const int cores = CPU_COUNT(&self.cores);  // 0 on a host with more cores than a cpu_set_t holds
-    if (cores > 0 && std::ssize(members) > cores) note_crowded_cores();
-  }
-
-  Connections connect(std::span<const EdgeRequest> requests, Describe what) override {
-    ++calls_;
-    std::vector<Handshake> handshakes;
-    handshakes.reserve(requests.size());
-    for (const EdgeRequest& request : requests)
-      handshakes.emplace_back(board(), request, calls_, role(request.peer));
-    {
-      const auto lock = control_lock();
-      board().reap();
-    }
-    wait_until(
-        [&] {
-          const auto lock = control_lock();
-          board().mailbox().collect();
-          return std::ranges::count_if(handshakes,
-                                       [](Handshake& handshake) { return !handshake.advance(); }) == 0;
-        },
-        what);
-    return edges_of(handshakes);
-  }
-
-  void all_reduce(std::span<std::uint64_t> values, Reduction how, Describe what) override {
-    complete(
-        [&](MPI_Request* request) {
-          return MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T,
-                                operation(how), board().own(), request);
-        },
-        what);
-  }
-
-  void broadcast(std::span<std::byte> bytes, int root, Describe what) override {
-    MPI_Comm comm = board().own();
-    const ByteCount size(bytes.size());
-    complete(
-        [&](MPI_Request* request) {
-          return MPI_Ibcast(bytes.data(), size.count(), size.type(), root, comm, request);
-        },
-        what);
-  }
-
-  void all_gather(std::span<std::byte> bytes, Describe what) override {
-    MPI_Comm comm = board().own();
-    const ByteCount part(bytes.size() / static_cast<std::size_t>(size()));
-    complete(
-        [&](MPI_Request* request) {
-          return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, bytes.data(), part.count(), part.type(), comm,
-                                request);
-        },
-        what);
-  }
-
- private:
-  [[nodiscard]] Handshake::Role role(int peer) const {
-    if (!std::ranges::binary_search(node_ranks_, peer)) return Handshake::Role::remote;
-    return rank() < peer ? Handshake::Role::owner : Handshake::Role::guest;
-  }
-
-  // Every edge is made before an error is thrown, since each peer expects to hear of its closing.
-  static Connections edges_of(std::vector<Handshake>& handshakes) {
-    const auto lock = control_lock();
-    Connections result;
-    std::exception_ptr failure;
-    for (Handshake& handshake : handshakes) {
-      if (result.fallback.empty()) result.fallback = handshake.fallback();
-      try {
-        result.edges.push_back(handshake.edge());
-      } catch (const std::exception&) {
-        failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
-    return result;
-  }
-
-  std::shared_ptr<Switchboard> board_;
-  std::vector<int> node_ranks_;  // sorted
-  std::uint64_t calls_ = 0;
-};
-
 void check_adoptable(MPI_Comm comm) {
   int started = 0;
-  int ended = 0;
+  int finalized = 0;
   MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (ended != 0) refuse_after_finalize();
+  MPI_Finalized(&finalized);
+  if (finalized != 0) refuse_after_finalize();
   if (started == 0)
     detail::fail("Comm: MPI has not been started; make a haloport::Session, or call MPI_Init, first");
   if (comm == MPI_COMM_NULL)
@@ -159,18 +31,148 @@ void check_adoptable(MPI_Comm comm) {
     detail::fail("Comm: this is an inter-communicator; merge it with MPI_Intercomm_merge first");
 }
 
+MPI_Comm duplicate(MPI_Comm comm, Describe what) {
+  const BlockingCall watched(what);
+  MPI_Comm copy = MPI_COMM_NULL;
+  check(MPI_Comm_dup(comm, &copy));
+  return copy;
+}
+
+// Every edge is made before an error is thrown, since each peer expects to hear of its closing.
+Connections edges_of(std::vector<Handshake>& handshakes) {
+  const auto lock = control_lock();
+  Connections result;
+  std::exception_ptr failure;
+  for (Handshake& handshake : handshakes) {
+    if (result.fallback.empty()) result.fallback = handshake.fallback();
+    try {
+      result.edges.push_back(handshake.edge());
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  return result;
+}
+
 }  // namespace
 
 std::unique_ptr<Group> adopt(MPI_Comm comm) {
   check_adoptable(comm);
-  // Duplicating blocks inside MPI, so wait here, where we can yield and time out, until all have come.
-  complete([&](MPI_Request* request) { return MPI_Ibarrier(comm, request); },
-           [] { return "Comm waits for all ranks of the communicator to make it"; });
-  return std::make_unique<MpiGroup>(comm);
+  const auto what = [] { return "Comm waits for all ranks of the communicator to make it"; };
+  // Duplicating blocks inside MPI, so wait here, where we can yield, until all have come.
+  complete([&](MPI_Request* request) { return MPI_Ibarrier(comm, request); }, what);
+  MPI_Comm own = duplicate(comm, what);
+  return std::make_unique<MpiGroup>(own, duplicate(comm, what));
 }
 
 MPI_Comm users_communicator(const Group& group) {
   return static_cast<const MpiGroup&>(group).board().users();
+}
+
+std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Describe what) {
+  barrier(Patience::eager, what);
+  MPI_Comm part = MPI_COMM_NULL;
+  {
+    const BlockingCall watched(what);
+    check(MPI_Comm_split(board().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
+  }
+  if (part == MPI_COMM_NULL) return nullptr;
+  MPI_Comm users = for_users ? duplicate(part, what) : MPI_COMM_NULL;
+  if (for_users) {  // they keep their own error handler
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    check(MPI_Comm_get_errhandler(board().users(), &handler));
+    check(MPI_Comm_set_errhandler(users, handler));
+    check(MPI_Errhandler_free(&handler));
+  }
+  auto group = std::make_unique<MpiGroup>(part, users);
+  group->must_yield_ = must_yield_;
+  return group;
+}
+
+void MpiGroup::find_node(int node, Describe what) {
+  struct Member {
+    int rank;
+    int node;
+    cpu_set_t cores;
+  };
+  Member self{.rank = rank(), .node = node, .cores = {}};
+  sched_getaffinity(0, sizeof self.cores, &self.cores);
+
+  MPI_Comm host = MPI_COMM_NULL;
+  {
+    const BlockingCall watched(what);
+    check(MPI_Comm_split_type(board().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
+  }
+  std::vector<Member> members(static_cast<std::size_t>(size_of(host)));
+  const auto gather = [&](MPI_Request* request) {
+    return MPI_Iallgather(&self, sizeof(Member), MPI_BYTE, members.data(), sizeof(Member), MPI_BYTE, host,
+                          request);
+  };
+  complete(gather, what);
+  check(MPI_Comm_free(&host));
+
+  node_ranks_.clear();
+  for (const Member& member : members) {
+    CPU_OR(&self.cores, &self.cores, &member.cores);
+    if (member.rank == rank() || (node >= 0 && member.node == node)) node_ranks_.push_back(member.rank);
+  }
+  const int cores = CPU_COUNT(&self.cores);  // 0 on a host with more cores than a cpu_set_t holds
+  if (cores > 0 && std::ssize(members) > cores) note_crowded_cores();
+  std::uint64_t anywhere = cores_are_crowded() ? 1 : 0;
+  all_reduce_words({&anywhere, 1}, Reduction::max, what);
+  must_yield_ = anywhere != 0;
+}
+
+bool MpiGroup::on_node(int peer) const { return std::ranges::binary_search(node_ranks_, peer); }
+
+Route MpiGroup::route_to(int peer) const {
+  if (peer == rank()) return Route::self;
+  return on_node(peer) && !unshared_.contains(peer) ? Route::shared_memory : Route::mpi;
+}
+
+Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) {
+  const std::uint64_t call = meeting == Meeting::whole_group ? ++calls_ : 0;
+  std::vector<Handshake> handshakes;
+  handshakes.reserve(requests.size());
+  for (const EdgeRequest& request : requests) {
+    using Role = Handshake::Role;
+    const Role role = !on_node(request.peer)  ? Role::remote
+                      : rank() < request.peer ? Role::owner
+                                              : Role::guest;
+    handshakes.emplace_back(board(), request, call, role, Handshake::Otherwise::link);
+  }
+  {
+    const auto lock = control_lock();
+    board().reap();
+  }
+  // Channels may hold offers that nobody answers for a long time, so those do not count.
+  const int limit = Segment::on_offer() + most_segments_on_offer;
+  const auto all_over = [&] {
+    const auto lock = control_lock();
+    board().mailbox().collect();
+    bool over = true;
+    for (Handshake& handshake : handshakes) over &= handshake.advance(Segment::on_offer() < limit);
+    return over;
+  };
+  wait_until(all_over, what);
+
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    unshared_.erase(requests[i].peer);
+    if (!handshakes[i].fallback().empty()) unshared_.insert(requests[i].peer);
+  }
+  return edges_of(handshakes);
+}
+
+void MpiGroup::allow_channels(int peer) {
+  const auto lock = control_lock();
+  board().channels().allow(peer);
+}
+
+std::unique_ptr<ChannelEnd> MpiGroup::open_channel(const ChannelRequest& request) {
+  const auto lock = control_lock();
+  board().reap();
+  return std::make_unique<MpiChannel>(board_, request, on_node(request.peer));
 }
 
 }  // namespace haloport::transport

@@ -1,18 +1,72 @@
-// Groups from MPI communicators, and back.
 #pragma once
 
 #include "transport/group.hpp"
+#include "transport/mpi/calls.hpp"
+#include "transport/mpi/lifetime.hpp"
+#include "transport/mpi/switchboard.hpp"
+#include "transport/mpi/watchdog.hpp"
 
 #include <mpi.h>
 
 #include <memory>
+#include <set>
+#include <vector>
 
 namespace haloport::transport {
 
-/// A group on its own duplicate of `comm`. Collective.
-std::unique_ptr<Group> adopt(MPI_Comm comm);
+class MpiGroup final : public Group {
+ public:
+  /// Takes over both communicators.
+  MpiGroup(MPI_Comm own, MPI_Comm users)
+      : Group(rank_in(own), size_of(own)), board_(open_switchboard(own, users)), node_ranks_{rank()} {}
 
-/// The duplicate on which users may talk.
-MPI_Comm users_communicator(const Group& group);
+  [[nodiscard]] Switchboard& board() const {
+    if (mpi_has_ended()) refuse_after_finalize();
+    return *board_;
+  }
+
+  [[nodiscard]] int world_rank() const override { return rank_in(MPI_COMM_WORLD); }
+  [[nodiscard]] int world_size() const override { return size_of(MPI_COMM_WORLD); }
+
+  void find_node(int node, Describe what) override;
+  [[nodiscard]] std::span<const int> node_ranks() const override { return node_ranks_; }
+  [[nodiscard]] Route route_to(int peer) const override;
+  std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) override;
+  Connections connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) override;
+  void allow_channels(int peer) override;
+  std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) override;
+
+  std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> bytes) override;
+  std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> bytes) override;
+
+  void barrier(Patience patience, Describe what) override;
+  void broadcast(std::span<std::byte> bytes, int root, Describe what) override;
+  void all_gather(std::span<std::byte> bytes, Describe what) override;
+  void all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets, Describe what) override;
+  void all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& reducer,
+                  Describe what) override;
+  void exclusive_scan(std::span<std::byte> values, const detail::Reducer& reducer, Describe what) override;
+  std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
+                                            const detail::Reducer& reducer) override;
+
+ private:
+  [[nodiscard]] bool on_node(int peer) const;
+
+  // MPI's blocking collectives are the better tuned, but may never yield the core.
+  template <class Blocking, class Starting, class... Args>
+  void collective(Blocking blocking, Starting starting, Describe what, Args... args) {
+    MPI_Comm comm = board().own();
+    if (must_yield_)
+      return complete([&](MPI_Request* request) { return starting(args..., comm, request); }, what);
+    const BlockingCall watched(what);
+    check(blocking(args..., comm));
+  }
+
+  std::shared_ptr<Switchboard> board_;
+  std::vector<int> node_ranks_;
+  std::set<int> unshared_;  // peers on the node whose last edge had to use MPI
+  std::uint64_t calls_ = 0;
+  bool must_yield_ = true;  // the same on every rank
+};
 
 }  // namespace haloport::transport

@@ -1,10 +1,10 @@
 #include "transport/runtime.hpp"
 
 #include "core/text.hpp"
+#include "transport/mpi/adopt.hpp"
 #include "transport/mpi/calls.hpp"
 #include "transport/mpi/lifetime.hpp"
 #include "transport/mpi/mailbox.hpp"
-#include "transport/mpi/mpi_group.hpp"
 
 #include <array>
 #include <atomic>
@@ -29,10 +29,10 @@ bool orphaned = false;
 
 bool running() {
   int started = 0;
-  int ended = 0;
+  int finalized = 0;
   MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started != 0 && ended == 0;
+  MPI_Finalized(&finalized);
+  return started != 0 && finalized == 0;
 }
 
 void end_mpi(bool failed) noexcept {
@@ -68,9 +68,9 @@ Level level_of(ThreadLevel threads) {
 class MpiRuntime final : public Runtime {
  public:
   MpiRuntime(int* argc, char*** argv, ThreadLevel threads) : owner_(std::exchange(orphaned, false)) {
-    int ended = 0;
-    MPI_Finalized(&ended);
-    if (ended != 0)
+    int finalized = 0;
+    MPI_Finalized(&finalized);
+    if (finalized != 0)
       detail::fail(
           "Session: MPI has been finalized and cannot start again; use one Session for the whole program");
     if (running()) return;

@@ -8,6 +8,10 @@
 
 namespace haloport::transport {
 
+namespace {
+bool has_completed(const std::shared_ptr<InFlight>& work) { return test_all(work->requests); }
+}  // namespace
+
 class Switchboard::LinkEdge final : public Edge {
  public:
   LinkEdge(std::shared_ptr<Switchboard> board, Links::iterator entry)
@@ -39,14 +43,6 @@ class Switchboard::LinkEdge final : public Edge {
   std::shared_ptr<Link> link_;
 };
 
-int Switchboard::take_tag(int peer) {
-  Peer& state = peers_[peer];
-  if (state.free_tags.empty()) return state.last_new_tag < last_tag ? ++state.last_new_tag : 0;
-  const int tag = state.free_tags.back();
-  state.free_tags.pop_back();
-  return tag;
-}
-
 std::unique_ptr<Edge> Switchboard::open_link(int peer, int send_tag, int receive_tag, const Lanes& lanes) {
   const auto entry = open_.insert(open_.end(), std::make_shared<Link>(own_, peer, send_tag, receive_tag));
   // The edge comes first: if the allocation fails, its destructor tells the peer.
@@ -62,21 +58,29 @@ void Switchboard::close(Links::iterator link) {
 
 void Switchboard::close_all() {
   while (!open_.empty()) close(open_.begin());
+  channels_.close_all();
+}
+
+void Switchboard::keep(std::shared_ptr<InFlight> work) {
+  kept_.remove_if(has_completed);
+  kept_.push_back(std::move(work));
 }
 
 bool Switchboard::reap() {
   mailbox_.collect();
   closing_.remove_if([this](const std::shared_ptr<Link>& link) {
     if (!link->drained(mailbox_)) return false;
-    return_tag(link->peer(), link->receive_tag());
+    link_tags(link->peer()).give_back(link->receive_tag());
     return true;
   });
-  return closing_.empty() && mailbox_.all_sent();
+  const bool channels_done = channels_.reap();
+  kept_.remove_if(has_completed);
+  return channels_done && closing_.empty() && kept_.empty() && mailbox_.all_sent();
 }
 
 void Switchboard::free_communicators() {
   check(MPI_Comm_free(&own_));
-  check(MPI_Comm_free(&users_));
+  if (users_ != MPI_COMM_NULL) check(MPI_Comm_free(&users_));
 }
 
 }  // namespace haloport::transport

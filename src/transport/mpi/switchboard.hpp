@@ -3,6 +3,7 @@
 #pragma once
 
 #include "transport/edge.hpp"
+#include "transport/mpi/channel_book.hpp"
 #include "transport/mpi/link.hpp"
 #include "transport/mpi/mailbox.hpp"
 #include "transport/shared/block_pool.hpp"
@@ -16,10 +17,16 @@
 
 namespace haloport::transport {
 
+/// Requests, and the memory that they use.
+struct InFlight {
+  std::vector<MPI_Request> requests;
+  std::shared_ptr<std::byte> memory;
+};
+
 /// Every call needs `control_lock()`.
 class Switchboard : public std::enable_shared_from_this<Switchboard> {
  public:
-  /// Takes over two duplicates of a communicator: our own, and the one that users may talk on.
+  /// Takes over two duplicates of a communicator: our own, and the one that users may talk on, if any.
   Switchboard(MPI_Comm own, MPI_Comm users) : own_(own), users_(users), mailbox_(own) {}
 
   [[nodiscard]] MPI_Comm own() const noexcept { return own_; }
@@ -27,16 +34,18 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
   Mailbox& mailbox() noexcept { return mailbox_; }
   BlockPool& pool(int peer) { return peers_[peer].pool; }
 
-  /// A tag on which nothing from `peer` is in flight, or 0 if all are taken.
-  int take_tag(int peer);
-  void return_tag(int peer, int tag) { peers_[peer].free_tags.push_back(tag); }
+  Tags& link_tags(int peer) { return peers_[peer].link_tags; }
+  ChannelBook& channels() noexcept { return channels_; }
+
+  /// Keeps the memory until the requests have completed.
+  void keep(std::shared_ptr<InFlight> work);
 
   /// An edge through MPI, which returns `receive_tag` when both ends are done with it.
   std::unique_ptr<Edge> open_link(int peer, int send_tag, int receive_tag, const Lanes& lanes);
 
   /// Collects notes, and frees what both ends have closed. Returns whether nothing is left in flight.
   bool reap();
-  /// Closes the links of edges that still exist, because MPI is about to end.
+  /// Closes what is still open, because the group is gone or MPI is about to end.
   void close_all();
   /// After `reap` has returned true, with no link open.
   void free_communicators();
@@ -47,8 +56,7 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
 
   struct Peer {
     BlockPool pool;
-    std::vector<int> free_tags;
-    int last_new_tag = note_tag;
+    Tags link_tags{first_link_tag, first_channel_tag - 1};
   };
 
   void close(Links::iterator link);
@@ -59,6 +67,8 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
   std::map<int, Peer> peers_;
   Links open_;
   Links closing_;
+  ChannelBook channels_{*this};
+  std::list<std::shared_ptr<InFlight>> kept_;
 };
 
 }  // namespace haloport::transport

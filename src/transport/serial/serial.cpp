@@ -4,6 +4,7 @@
 #include "transport/group.hpp"
 #include "transport/runtime.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -19,10 +20,54 @@ class SoloGroup final : public Group {
   [[nodiscard]] int world_size() const override { return 1; }
 
   void find_node(int /*node*/, Describe /*what*/) override {}
-  Connections connect(std::span<const EdgeRequest> /*requests*/, Describe /*what*/) override { return {}; }
-  void all_reduce(std::span<std::uint64_t> /*values*/, Reduction /*how*/, Describe /*what*/) override {}
+  [[nodiscard]] std::span<const int> node_ranks() const override { return {&only_rank_, 1}; }
+  [[nodiscard]] Route route_to(int /*peer*/) const override { return Route::self; }
+
+  std::unique_ptr<Group> split(int colour, int /*key*/, bool /*for_users*/, Describe /*what*/) override {
+    return colour < 0 ? nullptr : std::make_unique<SoloGroup>();
+  }
+
+  Connections connect(std::span<const EdgeRequest> /*requests*/, Meeting /*meeting*/,
+                      Describe /*what*/) override {
+    return {};
+  }
+  void allow_channels(int peer) override { refuse_peer(peer); }
+  std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) override {
+    refuse_peer(request.peer);
+  }
+  std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> /*bytes*/) override {
+    refuse_peer(peer);
+  }
+  std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> /*bytes*/) override {
+    refuse_peer(peer);
+  }
+
+  void barrier(Patience /*patience*/, Describe /*what*/) override {}
   void broadcast(std::span<std::byte> /*bytes*/, int /*root*/, Describe /*what*/) override {}
   void all_gather(std::span<std::byte> /*bytes*/, Describe /*what*/) override {}
+  void all_gather(std::span<std::byte> /*bytes*/, std::span<const std::size_t> /*offsets*/,
+                  Describe /*what*/) override {}
+  void all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& /*reducer*/,
+                  Describe /*what*/) override {
+    if (in != out.data()) std::copy_n(in, out.size(), out.begin());
+  }
+  void exclusive_scan(std::span<std::byte> /*values*/, const detail::Reducer& /*reducer*/,
+                      Describe /*what*/) override {}
+  std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> /*values*/, std::size_t /*bytes*/,
+                                            const detail::Reducer& /*reducer*/) override {
+    return std::make_unique<Finished>();
+  }
+
+ private:
+  struct Finished final : Request {
+    bool done() override { return true; }
+  };
+
+  [[noreturn]] static void refuse_peer(int peer) {
+    detail::fail("a build without MPI has no other rank ", peer);
+  }
+
+  int only_rank_ = 0;
 };
 
 class SoloRuntime final : public Runtime {

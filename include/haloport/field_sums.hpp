@@ -1,0 +1,128 @@
+// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
+#pragma once
+
+#include <haloport/exact_sum.hpp>
+#include <haloport/field.hpp>
+
+#include <complex>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+
+namespace haloport {
+
+/// A `Field` or a `FieldView`.
+template <class F>
+concept TypedField = std::derived_from<F, FieldBase> && requires {
+  typename F::element_type;
+};
+
+namespace detail {
+
+template <class F>
+using ElementOf = std::remove_const_t<typename F::element_type>;
+
+// A line of owned elements in two fields. Offsets count elements from the start of the storage.
+struct Line {
+  std::int64_t count = 0;
+  std::int64_t a = 0;
+  std::int64_t a_stride = 0;
+  std::int64_t b = 0;
+  std::int64_t b_stride = 0;
+};
+
+// Throws unless the fields have the same cells and components.
+HALOPORT_API void for_each_line(const FieldBase& a, const FieldBase& b,
+                                const std::function<void(const Line&)>& visit);
+
+// Writes the least or greatest owned element.
+HALOPORT_API void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result);
+
+// Plain sums of many small numbers would overflow or lose all their digits.
+template <class T>
+struct Wider {
+  using Type = std::conditional_t<std::is_integral_v<T>,
+                                  std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>,
+                                  std::common_type_t<T, double>>;
+};
+template <class T>
+struct Wider<std::complex<T>> {
+  using Type = std::complex<typename Wider<T>::Type>;
+};
+
+template <class Total, class Term>
+Total plain_sum(const FieldBase& a, const FieldBase& b, const Term& term) {
+  Total total{};
+  for_each_line(a, b, [&](const Line& line) {
+    Total part{};
+    for (std::int64_t i = 0; i < line.count; ++i)
+      part += term(line.a + i * line.a_stride, line.b + i * line.b_stride);
+    total += part;
+  });
+  return a.grid().comm().sum(total);
+}
+
+template <class F>
+ElementOf<F> extreme(const F& u, Reduction how) {
+  ElementOf<F> result{};
+  find_extreme(u, u.data(), how, &result);
+  return result;
+}
+
+}  // namespace detail
+
+/// The sum, added up in at least 64 bits. Its rounding depends on the decomposition.
+template <TypedField F>
+requires Number<detail::ElementOf<F>>
+[[nodiscard]] auto sum(const F& u) {
+  using Total = typename detail::Wider<detail::ElementOf<F>>::Type;
+  return detail::plain_sum<Total>(
+      u, u, [data = u.data()](std::int64_t i, std::int64_t /*same*/) { return Total(data[i]); });
+}
+
+/// The dot product of two fields of one grid, likewise. If they are complex, `a` is conjugated.
+template <TypedField A, TypedField B>
+requires Number<detail::ElementOf<A>> && std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
+[[nodiscard]] auto dot(const A& a, const B& b) {
+  using Total = typename detail::Wider<detail::ElementOf<A>>::Type;
+  return detail::plain_sum<Total>(a, b, [x = a.data(), y = b.data()](std::int64_t i, std::int64_t j) {
+    if constexpr (detail::is_complex<Total>) {
+      return std::conj(Total(x[i])) * Total(y[j]);
+    } else {
+      return Total(x[i]) * Total(y[j]);
+    }
+  });
+}
+
+/// The least element, or NaN if there is one.
+template <TypedField F>
+requires Real<detail::ElementOf<F>>
+[[nodiscard]] auto min(const F& u) { return detail::extreme(u, Reduction::min); }
+
+/// The greatest element, or NaN if there is one.
+template <TypedField F>
+requires Real<detail::ElementOf<F>>
+[[nodiscard]] auto max(const F& u) { return detail::extreme(u, Reduction::max); }
+
+/// The sum, rounded once: the same bits on any number of ranks and in any layout.
+template <TypedField F>
+[[nodiscard]] auto exact_sum(const F& u) {
+  ExactSum<detail::ElementOf<F>> local;
+  detail::for_each_line(
+      u, u, [&](const detail::Line& line) { local.add(u.data() + line.a, line.a_stride, line.count); });
+  return u.grid().comm().exact_sum(local);
+}
+
+/// The dot product, rounded once. If the fields are complex, `a` is conjugated.
+template <TypedField A, TypedField B>
+requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
+[[nodiscard]] auto exact_dot(const A& a, const B& b) {
+  ExactSum<detail::ElementOf<A>> local;
+  detail::for_each_line(a, b, [&](const detail::Line& line) {
+    local.add_dot(a.data() + line.a, line.a_stride, b.data() + line.b, line.b_stride, line.count);
+  });
+  return a.grid().comm().exact_sum(local);
+}
+
+}  // namespace haloport

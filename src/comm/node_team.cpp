@@ -1,0 +1,146 @@
+#include "comm/node_team.hpp"
+
+#include "comm/pipe.hpp"
+#include "core/text.hpp"
+#include "transport/wait.hpp"
+
+#include <bit>
+
+namespace haloport::detail {
+
+namespace {
+
+// Below this, halving the data saves less than its extra round costs.
+constexpr std::size_t least_bytes_to_halve = 4096;
+
+int corners_for(int members) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(members))); }
+
+std::string waiting_for(const NodeTeam::Partner& partner, std::string_view call) {
+  return concat(call, " waits for rank ", partner.rank, " (", partner.pipe->route(), ")");
+}
+
+void check_length(const NodeTeam::Partner& partner, std::size_t found, std::size_t expected,
+                  std::string_view call) {
+  if (found == expected) return;
+  fail(call, ": rank ", partner.rank, " sent ", found, " bytes where ", expected,
+       " were expected; make the same collective calls on every rank, in the same order and with as many "
+       "elements");
+}
+
+template <class Sink>
+void swap_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::size_t expected, Sink sink,
+               std::string_view call) {
+  Swap<Sink> swap(*partner.pipe, out, sink);
+  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for(partner, call); });
+  check_length(partner, swap.received(), expected, call);
+}
+
+void copy_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::span<std::byte> in,
+               std::string_view call) {
+  swap_with(partner, out, in.size(), CopyInto{in}, call);
+}
+
+}  // namespace
+
+NodeTeam::Place NodeTeam::place_of(int member, int members) {
+  const int guests = members - corners_for(members);
+  if (member >= 2 * guests) return {.corner = member - guests};
+  return {.corner = member / 2, .paired = true, .guest = member % 2 == 1};
+}
+
+std::vector<int> NodeTeam::partners_of(int member, int members) {
+  const Place place = place_of(member, members);
+  const int guests = members - corners_for(members);
+  std::vector<int> partners;
+  if (place.paired) partners.push_back(member ^ 1);
+  for (int bit = 1; bit < corners_for(members) && !place.guest; bit *= 2) {
+    const int corner = place.corner ^ bit;
+    partners.push_back(corner + std::min(corner, guests));
+  }
+  return partners;
+}
+
+NodeTeam::NodeTeam(int member, int members, std::vector<Partner> partners)
+    : members_(members),
+      place_(place_of(member, members)),
+      partners_(std::move(partners)),
+      cube_(std::span(partners_).subspan(place_.paired ? 1 : 0)) {}
+
+void NodeTeam::combine_with(Partner& partner, bool mine_first, std::span<const std::byte> send,
+                            const std::byte* mine, std::span<std::byte> out, const Job& job) {
+  const auto sink = [&](std::size_t offset, std::span<const std::byte> piece) {
+    if (!piece_fits(offset, piece.size(), out.size())) return;
+    const std::byte* const own = mine + offset;
+    job.reducer->combine(mine_first ? own : piece.data(), mine_first ? piece.data() : own,
+                         out.data() + offset, piece.size());
+  };
+  swap_with(partner, send, out.size(), sink, job.call);
+}
+
+void NodeTeam::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
+                          std::string_view call) {
+  const Job job{&reducer, call};
+  if (place_.guest) {
+    copy_with(partners_.front(), {in, out.size()}, {}, call);
+    copy_with(partners_.front(), {}, out, call);
+    return;
+  }
+  if (place_.paired) {
+    combine_with(partners_.front(), true, {}, in, out, job);
+    in = out.data();
+  }
+  reduce_over(0, in, out, job);
+  if (place_.paired) copy_with(partners_.front(), out, {}, call);
+}
+
+void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out,
+                           const Job& job) {
+  for (; dimension < cube_.size(); ++dimension, in = out.data()) {
+    Partner& partner = cube_[dimension];
+    const bool first = (place_.corner >> dimension & 1) == 0;
+    if (dimension + 1 == cube_.size() || out.size() < least_bytes_to_halve) {
+      combine_with(partner, first, {in, out.size()}, in, out, job);
+      continue;
+    }
+    // Each of the two finishes one half, so that the work does not grow with the dimensions.
+    const std::size_t cut = out.size() / job.reducer->size / 2 * job.reducer->size;
+    const std::span<std::byte> mine = first ? out.first(cut) : out.subspan(cut);
+    const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
+    combine_with(partner, first, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
+    reduce_over(dimension + 1, mine.data(), mine, job);
+    copy_with(partner, mine, theirs, job.call);
+    return;
+  }
+  if (in != out.data()) std::copy_n(in, out.size(), out.begin());
+}
+
+void NodeTeam::broadcast(std::span<std::byte> bytes, int root, std::string_view call) {
+  const Place from = place_of(root, members_);
+  // The last piece is short, so that a rank with another length finds out.
+  for (std::size_t offset = 0; offset <= bytes.size(); offset += Queue::capacity) {
+    relay(bytes.subspan(offset, std::min(Queue::capacity, bytes.size() - offset)), from, call);
+  }
+}
+
+// Down a binomial tree: a corner reads along the highest dimension in which it differs from the root, and
+// writes along those above.
+void NodeTeam::relay(std::span<std::byte> piece, const Place& root, std::string_view call) {
+  const auto read = [&](Partner& partner) {
+    check_length(partner, partner.in->read(piece, [&] { return waiting_for(partner, call); }), piece.size(),
+                 call);
+  };
+  const auto write = [&](Partner& partner) {
+    partner.out->write(piece, [&] { return waiting_for(partner, call); });
+  };
+
+  const bool from_guest = root.guest && root.corner == place_.corner;
+  if (place_.guest) return from_guest ? write(partners_.front()) : read(partners_.front());
+  if (from_guest) read(partners_.front());
+  const auto depth =
+      static_cast<std::size_t>(std::bit_width(static_cast<unsigned>(place_.corner ^ root.corner)));
+  if (depth > 0) read(cube_[depth - 1]);
+  for (Partner& partner : cube_.subspan(depth)) write(partner);
+  if (place_.paired && !from_guest) write(partners_.front());
+}
+
+}  // namespace haloport::detail

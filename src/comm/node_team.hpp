@@ -1,0 +1,62 @@
+// Collectives among the ranks of one node.
+#pragma once
+
+#include "comm/queue.hpp"
+#include "core/reducer.hpp"
+#include "transport/edge.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace haloport::detail {
+
+/// The largest power of two of the members form a hypercube. Each of the others is the guest of the member
+/// before it, which speaks for it. So every sum has one tree, over the members in order, whatever its length.
+class NodeTeam {
+ public:
+  struct Partner {
+    int rank = 0;  ///< for messages
+    std::unique_ptr<transport::Edge> pipe;
+    std::optional<Queue> out;
+    std::optional<Queue> in;
+  };
+
+  /// The members that one talks to: its host or its guest if it has one, and then one for each dimension.
+  static std::vector<int> partners_of(int member, int members);
+
+  NodeTeam(int member, int members, std::vector<Partner> partners);
+
+  /// `in` may be `out`. With no bytes it is a barrier. `call` names the caller in messages.
+  void all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
+                  std::string_view call);
+  void broadcast(std::span<std::byte> bytes, int root, std::string_view call);
+
+ private:
+  struct Place {
+    int corner = 0;
+    bool paired = false;
+    bool guest = false;
+  };
+  struct Job {
+    const Reducer* reducer;
+    std::string_view call;
+  };
+
+  static Place place_of(int member, int members);
+
+  void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, const Job& job);
+  static void combine_with(Partner& partner, bool mine_first, std::span<const std::byte> send,
+                           const std::byte* mine, std::span<std::byte> out, const Job& job);
+  void relay(std::span<std::byte> piece, const Place& root, std::string_view call);
+
+  int members_;
+  Place place_;
+  std::vector<Partner> partners_;
+  std::span<Partner> cube_;
+};
+
+}  // namespace haloport::detail

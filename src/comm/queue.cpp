@@ -1,0 +1,28 @@
+#include "comm/queue.hpp"
+
+#include <algorithm>
+
+namespace haloport::detail {
+
+void Queue::write(std::span<const std::byte> message, transport::Describe what) {
+  const std::size_t lane = messages_ % lanes;
+  if (messages_++ >= lanes) {
+    transport::wait_until([&] { return edge_->arrived(lane); }, what);
+    edge_->take(lane);
+  }
+  std::ranges::copy(message, edge_->buffer(lane));
+  edge_->send(lane, message.size());
+  // MPI may move a message only while its sender is inside it, and the reader has already answered.
+  if (edge_->route() == Route::mpi) transport::wait_until([&] { return edge_->arrived(lane); }, what);
+}
+
+std::size_t Queue::read(std::span<std::byte> message, transport::Describe what) {
+  const std::size_t lane = messages_++ % lanes;
+  transport::wait_until([&] { return edge_->arrived(lane); }, what);
+  const std::span<const std::byte> found = edge_->take(lane);
+  if (found.size() == message.size()) std::ranges::copy(found, message.begin());
+  edge_->send(lane, 0);
+  return found.size();
+}
+
+}  // namespace haloport::detail

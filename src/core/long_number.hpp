@@ -1,0 +1,37 @@
+// A fixed-point number wide enough for any sum of products of doubles.
+#pragma once
+
+#include <haloport/exact_sum.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace haloport::detail::long_number {
+
+__extension__ using Wide = unsigned __int128;
+using Words = Accumulator::Words;
+
+/// Bit 0 is the square of the least subnormal.
+inline constexpr int lowest_exponent = -2148;
+
+/// Each digit holds 32 bits, and has room for the carries of 2^30 additions. The last holds the sign.
+inline constexpr std::size_t digits = 137;
+inline constexpr std::int64_t most_additions = std::int64_t{1} << 30;
+
+/// The words after the digits are not 0 if there has been such a term. A sum is -0 only if all its terms are.
+enum Special : std::size_t { not_a_number = digits, plus_infinity, minus_infinity, minus_zero, other_term };
+static_assert(other_term + 1 == Words().size());
+
+/// Adds or subtracts `magnitude` times 2^`position` of bit 0.
+inline void add(Words& words, Wide magnitude, unsigned position, bool negative) noexcept {
+  std::size_t digit = position / 32;
+  const std::int64_t sign = negative ? -1 : 1;
+  words[digit] += sign * (static_cast<std::uint32_t>(magnitude) << position % 32);
+  for (magnitude >>= 32 - position % 32; magnitude != 0; magnitude >>= 32)
+    words[++digit] += sign * static_cast<std::uint32_t>(magnitude);
+}
+
+/// Moves the carries up, so that every digit but the last is from 0 to 2^32 - 1.
+void carry(Words& words) noexcept;
+
+}  // namespace haloport::detail::long_number

@@ -1,0 +1,166 @@
+#include "comm/comm_state.hpp"
+#include "core/checks.hpp"
+#include "core/memory.hpp"
+#include "grid/grid_state.hpp"
+#include "transport/trading_edge.hpp"
+
+#include <haloport/channel.hpp>
+
+#include <algorithm>
+
+namespace haloport {
+
+using namespace detail;
+
+namespace {
+
+// The end that is made first leaves the block for the other.
+std::unique_ptr<transport::ChannelEnd> open_own_channel(ChannelLedger& ledger,
+                                                        const transport::ChannelRequest& request) {
+  using transport::TradingEdge;
+  const std::size_t bytes = request.buffer.size();
+  const transport::Lanes lanes = transport::CopyingChannel::lanes_for(bytes);
+  const std::pair key(request.direction, request.number);
+  std::shared_ptr<std::byte> block;
+  if (const auto other = ledger.unpaired.find(key); other != ledger.unpaired.end()) {
+    const std::size_t theirs = other->second.bytes;
+    if (theirs != bytes)
+      transport::refuse_channel_sizes(request.peer, request.sends ? bytes : theirs,
+                                      request.sends ? theirs : bytes);
+    block = ledger.unpaired.extract(other).mapped().block;
+  } else {
+    block = transport::private_block(lanes);
+    ledger.unpaired[key] = {block, bytes};
+  }
+  const auto end = request.sends ? TradingEdge::End::first : TradingEdge::End::second;
+  return std::make_unique<transport::CopyingChannel>(
+      std::make_unique<TradingEdge>(block, lanes, end, Route::self), request);
+}
+
+}  // namespace
+
+class detail::ChannelState {
+ public:
+  ChannelState(const ProcessGrid& processes, const ChannelSpec& spec)
+      : comm_(processes.comm()), axis_(spec.axis), side_(spec.side) {
+    const char* const maker = spec.sends ? "send_channel" : "receive_channel";
+    check_axis(spec.axis, processes.axes(), maker);
+    if (spec.count < 0 ||
+        static_cast<std::size_t>(spec.count) > static_cast<std::size_t>(most_cells) / spec.element.size) {
+      fail(maker, ": the count is ", spec.count, "; give a number of elements that memory can hold");
+    }
+    const std::size_t bytes = static_cast<std::size_t>(spec.count) * spec.element.size;
+    const bool upward = (spec.side == Side::high) == spec.sends;
+    const ProcessGridState& grid = Access::state(processes);
+    request_ = {.peer = processes.neighbour(spec.axis, spec.side == Side::high ? 1 : -1),
+                .sends = spec.sends,
+                .direction = 2 * spec.axis + (upward ? 1 : 0)};
+    if (spec.own_buffer) request_.owner = allocate_bytes(bytes, spec.element.alignment, "a Channel");
+    // A sender only reads it.
+    request_.buffer = {
+        spec.own_buffer ? request_.owner.get() : static_cast<std::byte*>(const_cast<void*>(spec.buffer)),
+        bytes};
+
+    std::uint32_t& made = grid.channels.made[{request_.direction, spec.sends}];
+    request_.number = std::uint64_t{grid.serial} << 32 | made;
+    if (request_.peer == comm_.rank()) {
+      end_ = open_own_channel(grid.channels, request_);
+    } else if (request_.peer != no_rank) {
+      end_ = group_of(comm_).open_channel(request_);
+    }
+    ++made;
+  }
+
+  [[nodiscard]] const transport::ChannelRequest& request() const noexcept { return request_; }
+  [[nodiscard]] Route route() const noexcept { return end_ ? end_->route() : Route::self; }
+
+  void check_idle() const {
+    if (in_flight_) fail("Channel::start: ", name(), " is still in flight; call wait first");
+  }
+
+  void start() {
+    check_idle();
+    if (end_) {
+      if (!end_->can_start())
+        await([this] { return end_->can_start(); }, "Channel::start", "start its receive channel");
+      end_->start();
+    }
+    in_flight_ = true;
+  }
+
+  bool done() {
+    if (in_flight_) in_flight_ = end_ && !end_->done();
+    return !in_flight_;
+  }
+
+  void wait() {
+    if (!done()) await([this] { return done(); }, "Channel::wait", "start its send channel");
+  }
+
+ private:
+  [[nodiscard]] std::string name() const {
+    return concat(request_.sends ? "send" : "receive", " channel ", request_.number & 0xffffffff,
+                  request_.sends ? " to" : " from", " the ", side_ == Side::low ? "low" : "high",
+                  " side of axis ", axis_);
+  }
+
+  template <class Ready>
+  void await(const Ready& ready, const char* where, const char* remedy) {
+    if (route() == Route::self)
+      fail(where, ": ", name(), " would wait for ever, since its peer is this rank; ", remedy, " first");
+    transport::wait_until(ready, [&] {
+      return concat(where, ": ", name(), " waits for rank ", request_.peer, " (", route(), ")");
+    });
+  }
+
+  Comm comm_;
+  int axis_;
+  Side side_;
+  transport::ChannelRequest request_;
+  std::unique_ptr<transport::ChannelEnd> end_;  // null beyond a wall
+  bool in_flight_ = false;
+};
+
+ChannelBase::ChannelBase(const ProcessGrid& processes, const ChannelSpec& spec)
+    : state_(std::make_shared<ChannelState>(processes, spec)) {}
+
+void ChannelBase::start() { Access::state(*this).start(); }
+
+bool ChannelBase::test() {
+  if (Access::state(*this).done()) return true;
+  transport::idle_briefly();
+  return false;
+}
+
+void ChannelBase::wait() { Access::state(*this).wait(); }
+
+int ChannelBase::peer() const { return Access::state(*this).request().peer; }
+
+Route ChannelBase::route() const { return Access::state(*this).route(); }
+
+std::span<std::byte> ChannelBase::bytes() const { return Access::state(*this).request().buffer; }
+
+void ChannelSet::add(const ChannelBase& channel) {
+  const bool sends = Access::state(channel).request().sends;
+  if (std::ranges::count(channels_, Access::pointer(channel)) > 0)
+    fail("ChannelSet::add: the channel is in the set already; add each once");
+  channels_.insert(sends ? channels_.end() : channels_.begin(), Access::pointer(channel));
+}
+
+void ChannelSet::start() {
+  for (const auto& channel : channels_) channel->check_idle();
+  for (const auto& channel : channels_) channel->start();
+}
+
+bool ChannelSet::test() {
+  if (std::ranges::count_if(channels_, [](const auto& channel) { return !channel->done(); }) == 0)
+    return true;
+  transport::idle_briefly();
+  return false;
+}
+
+void ChannelSet::wait() {
+  for (const auto& channel : channels_) channel->wait();
+}
+
+}  // namespace haloport

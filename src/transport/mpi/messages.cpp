@@ -1,0 +1,68 @@
+// Single messages, straight from and to the user's memory.
+#include "core/memory.hpp"
+#include "transport/mpi/mpi_group.hpp"
+
+#include <optional>
+
+namespace haloport::transport {
+
+namespace {
+
+class Outgoing final : public Request {
+ public:
+  Outgoing(MPI_Comm comm, int peer, std::span<const std::byte> bytes) {
+    const ByteCount size(bytes.size());
+    check(MPI_Isend(bytes.data(), size.count(), size.type(), peer, message_tag, comm, &request_));
+  }
+
+  bool done() override { return test_all({&request_, 1}); }
+
+ private:
+  MPI_Request request_ = MPI_REQUEST_NULL;
+};
+
+class Incoming final : public Request {
+ public:
+  Incoming(MPI_Comm comm, int peer, std::span<std::byte> bytes) : comm_(comm), peer_(peer), bytes_(bytes) {}
+
+  // Looking first costs little, and a message of the wrong size then changes none of the user's data.
+  bool done() override {
+    if (!size_) {
+      int found = 0;
+      MPI_Message message = MPI_MESSAGE_NULL;
+      MPI_Status status;
+      check(MPI_Improbe(peer_, message_tag, comm_, &found, &message, &status));
+      if (found == 0) return false;
+      MPI_Count size = 0;
+      check(MPI_Get_elements_x(&status, MPI_BYTE, &size));
+      size_ = static_cast<std::size_t>(size);
+      if (*size_ != bytes_.size())
+        bytes_ = {(sink_ = detail::allocate_bytes(*size_, 1, "a message")).get(), *size_};
+      const ByteCount room(*size_);
+      check(MPI_Imrecv(bytes_.data(), room.count(), room.type(), &message, &request_));
+    }
+    return test_all({&request_, 1});
+  }
+
+  [[nodiscard]] std::size_t bytes() const override { return size_.value_or(0); }
+
+ private:
+  MPI_Comm comm_;
+  int peer_;
+  std::span<std::byte> bytes_;
+  std::optional<std::size_t> size_;
+  detail::Bytes sink_;
+  MPI_Request request_ = MPI_REQUEST_NULL;
+};
+
+}  // namespace
+
+std::unique_ptr<Request> MpiGroup::start_send(int peer, std::span<const std::byte> bytes) {
+  return std::make_unique<Outgoing>(board().own(), peer, bytes);
+}
+
+std::unique_ptr<Request> MpiGroup::start_receive(int peer, std::span<std::byte> bytes) {
+  return std::make_unique<Incoming>(board().own(), peer, bytes);
+}
+
+}  // namespace haloport::transport

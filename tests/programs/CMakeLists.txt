@@ -1,0 +1,21 @@
+# The examples and the command, as users run them.
+
+if(HALOPORT_EXAMPLES)
+  add_job(example.first_halo RANKS 1 COMMAND $<TARGET_FILE:first_halo>)
+  add_job(example.heat_refuses_bad_input RANKS 1 FAILS LINES 1 "cells is \"6x\"" COMMAND $<TARGET_FILE:heat> 6x)
+  launch_command(launcher @)
+  if(HALOPORT_MPI)
+    set(rank_counts "2 3 4 5 6 7 8")
+  else()
+    set(rank_counts 1)
+  endif()
+  add_test(NAME example.heat COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh $<TARGET_FILE:heat> heat.svg ${rank_counts} ${launcher})
+  set_tests_properties(example.heat PROPERTIES PROCESSORS 8 TIMEOUT 600)
+endif()
+
+if(HALOPORT_COMMAND)
+  set(bench COMMAND $<TARGET_FILE:haloport_command> bench)
+  add_job(command.bench_checks_every_contender RANKS 2 LINES 1 "halo on a node: Haloport against hand-packed MPI" ${bench} --quick)
+  add_job(command.bench_json RANKS 3 ENV HALOPORT_TRANSPORT=mpi LINES 1 "\"title\": \"halo through MPI\"" 0 "target [0-9]" ${bench} --quick --json halo port)
+  add_job(command.bench_needs_two_ranks RANKS 1 FAILS LINES 1 "bench: it (needs two ranks|compares with MPI)" ${bench})
+endif()
