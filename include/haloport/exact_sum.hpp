@@ -42,6 +42,7 @@ class HALOPORT_API Accumulator {
   static void round(const Words& words, float& result);
 
  private:
+  bool count_terms(std::int64_t count);
   template <class T>
   void add_terms(Strided<T> terms, std::int64_t count);
   template <class T>

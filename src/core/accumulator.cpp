@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <tuple>
+#include <utility>
 
 namespace haloport::detail {
 
@@ -15,11 +16,16 @@ using long_number::Wide;
 using long_number::Words;
 
 // Zeroing and reading a table costs about as much as this many terms do without it.
-constexpr std::int64_t terms_worth_a_table = 1024;
+constexpr std::int64_t terms_worth_a_table = 2048;
 
+// A bin is a sign and an exponent. Neighbouring terms often share one, and in a single table each would wait
+// for the store before it. The tables lie off a page's stride, or a load would wait for a store to its twin.
 constexpr std::size_t bins = 4096;
-// The second table starts off a page's stride from the first, or a load would wait for a store to its twin.
-constexpr std::size_t second_table = bins + 24;
+constexpr std::size_t tables = 2;
+constexpr std::size_t table_stride = bins + 40;
+
+// So few terms cannot fill a bin that was empty.
+constexpr std::int64_t block_terms = 1024;
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
@@ -36,6 +42,8 @@ struct Term {
     return fraction() | static_cast<std::uint64_t>(exponent() != 0) << 52;
   }
   [[nodiscard]] unsigned scale() const { return exponent() - static_cast<unsigned>(exponent() != 0); }
+  [[nodiscard]] bool normal() const { return exponent() - 1 < not_finite - 1; }
+  [[nodiscard]] std::uint64_t normal_mantissa() const { return fraction() | hidden_bit; }
   [[nodiscard]] bool zero() const { return (bits & ~sign_bit) == 0; }
   [[nodiscard]] bool nan() const { return exponent() == not_finite && fraction() != 0; }
 
@@ -48,22 +56,43 @@ void note_not_finite(Words& words, bool nan, bool negative) {
                    : long_number::plus_infinity] = 1;
 }
 
-// A bin of the table of sums is a sign and an exponent.
 void add_bin(Words& words, std::uint64_t total, std::size_t bin) {
   const Term term(std::bit_cast<double>(static_cast<std::uint64_t>(bin) << 52));
   long_number::add(words, total, term.scale() + 1074, term.negative());
 }
 
-// A bin of the table of products is a sum of two scales, and holds a signed 128-bit total.
-Wide product_bin(const std::uint64_t* table, std::size_t bin) {
-  Wide total = 0;
-  std::memcpy(&total, table + 2 * bin, sizeof total);
-  return total;
+void add_directly(Words& words, Term term) {
+  if (term.exponent() == not_finite) return note_not_finite(words, term.nan(), term.negative());
+  add_bin(words, term.mantissa(), term.bits >> 52);
 }
 
-void add_product_bin(Words& words, Wide total, std::size_t bin) {
-  const bool negative = total >> 127 != 0;
-  long_number::add(words, negative ? -total : total, static_cast<unsigned>(bin), negative);
+[[gnu::noinline]] void add_directly(Words& words, Term x, Term y) {
+  const bool negative = x.negative() != y.negative();
+  if (x.exponent() == not_finite || y.exponent() == not_finite)
+    return note_not_finite(words, x.nan() || y.nan() || x.zero() || y.zero(), negative);
+  long_number::add(words, Wide{x.mantissa()} * y.mantissa(), x.scale() + y.scale(), negative);
+}
+
+// A bin of the table of products is a sum of two exponents, doubled, plus a sign. It takes two words.
+constexpr std::size_t product_bins = 2 * bins;
+
+Wide product_total(const std::uint64_t* table, std::size_t bin) {
+  return Wide{table[2 * bin + 1]} << 64 | table[2 * bin];
+}
+
+[[gnu::noinline]] void empty_product_bin(Words& words, Wide total, std::size_t bin) {
+  long_number::add(words, total, static_cast<unsigned>(bin / 2 - 2), bin % 2 != 0);
+}
+
+[[gnu::always_inline]] inline void add_to_product_bin(Words& words, std::uint64_t* table, Term x, Term y) {
+  if (!x.normal() || !y.normal()) [[unlikely]]
+    return add_directly(words, x, y);
+  const std::size_t bin = 2 * std::size_t{x.exponent() + y.exponent()} + ((x.bits ^ y.bits) >> 63);
+  Wide total = product_total(table, bin) + Wide{x.normal_mantissa()} * y.normal_mantissa();
+  if (total >> 127 != 0) [[unlikely]]
+    empty_product_bin(words, std::exchange(total, 0), bin);
+  table[2 * bin] = static_cast<std::uint64_t>(total);
+  table[2 * bin + 1] = static_cast<std::uint64_t>(total >> 64);
 }
 
 // Looks no further than the first term that is not -0.
@@ -79,81 +108,85 @@ void note_zeros(Words& words, std::int64_t count, const IsMinusZero& is_minus_ze
   total = 0;
 }
 
+// Takes every term for a normal number, and mends afterwards if the bins of the others show that one was not.
+template <class T>
+void add_block(Words& words, std::uint64_t* table, const T* next, std::int64_t stride, std::int64_t count) {
+  const Strided<T> block{next, stride};
+  const auto add = [&](std::size_t which, Term term) {
+    std::uint64_t& total = table[which * table_stride + (term.bits >> 52)];
+    total += term.normal_mantissa();
+    if (total >= sign_bit) [[unlikely]]
+      empty_bin(words, total, term.bits >> 52);
+  };
+  // A load may wait until the addresses of earlier stores are known, so several terms are loaded first.
+  const auto add_group = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    const std::array terms{Term(next[static_cast<std::int64_t>(I) * stride])...};
+    (add(I % tables, terms[I]), ...);
+  };
+  std::int64_t left = count;
+  for (; left >= 8; left -= 8, next += 8 * stride) add_group(std::make_index_sequence<8>());
+  for (; left > 0; --left, next += stride) add(0, Term(*next));
+
+  std::uint64_t unusual = 0;
+  for (std::size_t which = 0; which < tables; ++which) {
+    for (const std::size_t bin : {0U, not_finite, not_finite + 1, 2 * not_finite + 1})
+      unusual |= std::exchange(table[which * table_stride + bin], 0);
+  }
+  for (std::int64_t i = 0; i < count && unusual != 0; ++i) {
+    const Term term(block.first[i * stride]);
+    if (!term.normal() && !term.zero()) add_directly(words, term);
+  }
+}
+
 }  // namespace
 
-template <class T>
-void Accumulator::add_terms(Strided<T> terms, std::int64_t count) {
-  const auto term_at = [terms](std::int64_t i) { return Term(terms.first[i * terms.stride]); };
-  note_zeros(words_, count, [&](std::int64_t i) { return term_at(i).bits == sign_bit; });
-  // A bin is emptied once in 1024 terms at most, so this is soon enough for the digits.
+// Carries in time, and tells whether tables are worth it by now.
+bool Accumulator::count_terms(std::int64_t count) {
   if ((terms_ + count) / long_number::most_additions != terms_ / long_number::most_additions)
     long_number::carry(words_);
   terms_ += count;
-  if (terms_ > terms_worth_a_table && sums_.empty()) sums_.resize(second_table + bins);
+  return terms_ > terms_worth_a_table;
+}
 
-  const auto add_to = [this](std::uint64_t* table, Term term) {
-    if (term.exponent() == not_finite) [[unlikely]]
-      return note_not_finite(words_, term.nan(), term.negative());
-    std::uint64_t& total = table[term.bits >> 52];
-    total += term.mantissa();
-    if (total >= sign_bit) [[unlikely]]
-      empty_bin(words_, total, term.bits >> 52);
-  };
-  std::int64_t i = 0;
-  if (std::uint64_t* const table = sums_.data(); !sums_.empty()) {
-    // Neighbours often share an exponent, and in one table each would wait for the store before it.
-    for (; i + 1 < count; i += 2) {
-      add_to(table, term_at(i));
-      add_to(table + second_table, term_at(i + 1));
-    }
-    if (i < count) add_to(table, term_at(i++));
-  }
-  for (; i < count; ++i) {
-    const Term term = term_at(i);
-    if (term.exponent() == not_finite) {
-      note_not_finite(words_, term.nan(), term.negative());
+template <class T>
+void Accumulator::add_terms(Strided<T> terms, std::int64_t count) {
+  note_zeros(words_, count,
+             [&](std::int64_t i) { return Term(terms.first[i * terms.stride]).bits == sign_bit; });
+  for (std::int64_t done = 0; done < count; done += block_terms) {
+    const T* const first = terms.first + done * terms.stride;
+    const std::int64_t size = std::min(count - done, block_terms);
+    if ((count_terms(size) || count > terms_worth_a_table) && size >= 8) {
+      sums_.resize(tables * table_stride);
+      add_block(words_, sums_.data(), first, terms.stride, size);
     } else {
-      add_bin(words_, term.mantissa(), term.bits >> 52);
+      for (std::int64_t i = 0; i < size; ++i) add_directly(words_, Term(first[i * terms.stride]));
     }
   }
 }
 
 template <class T>
 void Accumulator::add_pairs(Strided<T> a, Strided<T> b, std::int64_t count, bool negate) {
-  const std::uint64_t flip = negate ? sign_bit : 0;
-  const auto pair_at = [&](std::int64_t i) {
-    return std::pair(Term(a.first[i * a.stride]), Term(b.first[i * b.stride]));
+  const auto pair_at = [a, b, flip = negate ? sign_bit : 0](std::int64_t i) {
+    Term x(a.first[i * a.stride]);
+    x.bits ^= flip;
+    return std::pair(x, Term(b.first[i * b.stride]));
   };
-  const auto is_negative = [flip](Term x, Term y) { return ((x.bits ^ y.bits ^ flip) & sign_bit) != 0; };
   note_zeros(words_, count, [&](std::int64_t i) {
     const auto [x, y] = pair_at(i);
-    return (x.zero() || y.zero()) && is_negative(x, y);
+    return (x.zero() || y.zero()) && x.negative() != y.negative();
   });
-  if ((terms_ + count) / long_number::most_additions != terms_ / long_number::most_additions)
-    long_number::carry(words_);
-  terms_ += count;
-  if (terms_ > terms_worth_a_table && products_.empty()) products_.resize(2 * bins);
-
-  std::uint64_t* const table = products_.empty() ? nullptr : products_.data();
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto [x, y] = pair_at(i);
-    if (x.exponent() == not_finite || y.exponent() == not_finite) [[unlikely]] {
-      note_not_finite(words_, x.nan() || y.nan() || x.zero() || y.zero(), is_negative(x, y));
-      continue;
+  for (std::int64_t done = 0; done < count; done += block_terms) {
+    const std::int64_t stop = std::min(count, done + block_terms);
+    if (count_terms(stop - done) && count >= 4) products_.resize(2 * product_bins);
+    std::uint64_t* const table = products_.empty() ? nullptr : products_.data();
+    std::int64_t i = done;
+    for (; table != nullptr && i + 4 <= stop; i += 4) {
+      const std::array pairs{pair_at(i), pair_at(i + 1), pair_at(i + 2), pair_at(i + 3)};
+      std::apply(
+          [&](const auto&... pair) { (add_to_product_bin(words_, table, pair.first, pair.second), ...); },
+          pairs);
     }
-    const std::size_t bin = x.scale() + y.scale();
-    const std::int64_t sign = is_negative(x, y) ? -1 : 0;
-    const std::int64_t signed_x = (static_cast<std::int64_t>(x.mantissa()) ^ sign) - sign;
-    __extension__ auto total =
-        static_cast<Wide>(static_cast<__int128>(signed_x) * static_cast<std::int64_t>(y.mantissa()));
-    if (table != nullptr) total += product_bin(table, bin);
-    // A product has 106 bits, so a total is in range while its two top bits agree.
-    if (const auto top = static_cast<std::uint64_t>(total >> 64);
-        table == nullptr || (top ^ top << 1) >= sign_bit) [[unlikely]] {
-      add_product_bin(words_, total, bin);
-      total = 0;
-    }
-    if (table != nullptr) std::memcpy(table + 2 * bin, &total, sizeof total);
+    for (; i < stop; ++i) add_directly(words_, pair_at(i).first, pair_at(i).second);
   }
 }
 
@@ -178,12 +211,12 @@ void Accumulator::add(const Words& words) {
 
 Words Accumulator::words() const {
   Words words = words_;
-  for (std::size_t bin = 0; bin < bins && !sums_.empty(); ++bin) {
-    if (const std::uint64_t total = sums_[bin] + sums_[second_table + bin]; total != 0)
-      add_bin(words, total, bin);
+  for (std::size_t i = 0; i < sums_.size(); ++i) {
+    if (sums_[i] != 0) add_bin(words, sums_[i], i % table_stride);
   }
-  for (std::size_t bin = 0; bin < bins && !products_.empty(); ++bin) {
-    if (const Wide total = product_bin(products_.data(), bin); total != 0) add_product_bin(words, total, bin);
+  for (std::size_t bin = 0; 2 * bin < products_.size(); ++bin) {
+    if (const Wide total = product_total(products_.data(), bin); total != 0)
+      empty_product_bin(words, total, bin);
   }
   long_number::carry(words);
   return words;

@@ -10,6 +10,14 @@ inline constexpr std::size_t cache_line = 64;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
+inline void prefetch_to_write(const std::byte* address) noexcept {
+#if defined(__x86_64__)
+  asm("prefetchw %0" : : "m"(*address));  // the builtin only reads, unless the compiler is told the processor
+#else
+  __builtin_prefetch(address, 1);
+#endif
+}
+
 struct FreeBytes {
   void operator()(std::byte* bytes) const noexcept;
 };

@@ -8,7 +8,7 @@ namespace haloport::detail {
 
 namespace {
 
-constexpr std::string_view call = "Grid::from_owned";
+constexpr std::string_view inferring = "Grid::from_owned";
 
 struct Owner {
   int rank;
@@ -16,7 +16,7 @@ struct Owner {
 };
 
 [[noreturn]] void refuse_overlap(const Owner& a, const Owner& b) {
-  fail(call, ": rank ", a.rank, " owns ", *a.box, " and rank ", b.rank, " owns ", *b.box,
+  fail(inferring, ": rank ", a.rank, " owns ", *a.box, " and rank ", b.rank, " owns ", *b.box,
        ", which overlap; give each cell to one rank, without ghosts, and with stop one past the last cell");
 }
 
@@ -35,7 +35,7 @@ bool overlap(const Box& a, const Box& b) {
   }
   const Owner& other = *std::ranges::find_if(
       owners, [&](const Owner& o) { return o.box->start[axis] == cut || o.box->stop[axis] == cut; });
-  fail(call, ": rank ", other.rank, " owns ", *other.box, ", which cuts axis ", axis, " at ", cut,
+  fail(inferring, ": rank ", other.rank, " owns ", *other.box, ", which cuts axis ", axis, " at ", cut,
        ", but rank ", owner.rank, " owns ", *owner.box,
        " across that cut; every cut must run through the whole grid, with no gap or overlap");
 }
@@ -60,7 +60,7 @@ Decomposition infer_decomposition(std::span<const Box> boxes, const PerAxis<bool
       result.idle.emplace(rank, box);
     }
   }
-  if (owners.empty()) fail(call, ": every rank's box is empty; give some rank a cell");
+  if (owners.empty()) fail(inferring, ": every rank's box is empty; give some rank a cell");
 
   Index ranks;
   for (int axis = 0; axis < boxes.front().axes(); ++axis) {
@@ -68,7 +68,7 @@ Decomposition infer_decomposition(std::span<const Box> boxes, const PerAxis<bool
     ranks.push_back(std::ssize(cuts) - 1);
     result.cuts.emplace_back(std::move(cuts));
   }
-  check_cells(result.cells(), call);
+  check_cells(result.cells(), inferring);
 
   // Keyed by coordinates, since the cuts of a wrong decomposition can make far more slots than ranks.
   const auto row_major = [](const Index& a, const Index& b) {
@@ -90,7 +90,7 @@ Decomposition infer_decomposition(std::span<const Box> boxes, const PerAxis<bool
   for (const Index& coords : Box{Index::filled(ranks.size(), 0), ranks}) {
     const auto entry = placed.find(coords);
     if (entry == placed.end()) {
-      fail(call, ": no rank owns ", result.box_at(coords),
+      fail(inferring, ": no rank owns ", result.box_at(coords),
            "; leave no gap, count cells from 0, and give stop as one past the last cell");
     }
     rank_in_slot.push_back(entry->second.rank);

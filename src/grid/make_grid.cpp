@@ -14,8 +14,8 @@ using namespace detail;
 
 namespace {
 
-constexpr std::string_view call = "Grid";
-constexpr std::string_view remedy = "give every rank the same GridSpec";
+constexpr std::string_view grid_call = "Grid";
+constexpr std::string_view same_spec = "give every rank the same GridSpec";
 
 using CutList = std::vector<std::int64_t>;
 
@@ -37,7 +37,7 @@ std::string cuts_text(const CutList& cuts) {
 
 void apply_cuts(const CutList& cuts, int axis, Wishes& wishes) {
   const auto refuse = [&](const std::string& fault) {
-    fail(call, ": the cuts on axis ", axis, " are ", cuts_text(cuts), ", which ", fault,
+    fail(grid_call, ": the cuts on axis ", axis, " are ", cuts_text(cuts), ", which ", fault,
          "; list every rank's first cell, from 0, and then the cell count");
   };
   if (cuts.size() < 2 || cuts.front() != 0) refuse("do not run from 0 to the cell count");
@@ -55,26 +55,26 @@ void apply_cuts(const CutList& cuts, int axis, Wishes& wishes) {
 }
 
 Wishes read_spec(const GridSpec& spec, int axes, Agreement& agreement) {
-  Wishes wishes{.cells = spell_out(spec.cells, axes, call, "cells"),
-                .ranks = spell_out(spec.ranks, axes, call, "ranks"),
-                .periodic = spell_out(spec.periodic, axes, call, "periodic"),
+  Wishes wishes{.cells = spell_out(spec.cells, axes, grid_call, "cells"),
+                .ranks = spell_out(spec.ranks, axes, grid_call, "ranks"),
+                .periodic = spell_out(spec.periodic, axes, grid_call, "periodic"),
                 .cuts = spec.cuts.lists()};
   if (spec.cells.empty() && wishes.cuts.empty())
-    fail(call, ": cells is empty; give the cells along each axis, as in {.cells = {64, 48}}");
+    fail(grid_call, ": cells is empty; give the cells along each axis, as in {.cells = {64, 48}}");
   if (wishes.cuts.empty()) wishes.cuts.resize(static_cast<std::size_t>(axes));
   if (std::ssize(wishes.cuts) != axes) {
-    fail(call, ": cuts has ", counted(std::ssize(wishes.cuts), "list"), " for ",
+    fail(grid_call, ": cuts has ", counted(std::ssize(wishes.cuts), "list"), " for ",
          counted(axes, "axis", "axes"), "; give one per axis, and leave it empty to cut that axis evenly");
   }
-  agreement.same("cells is", wishes.cells, remedy);
-  agreement.same("ranks is", wishes.ranks, remedy);
-  agreement.same("periodic is", wishes.periodic, remedy);
+  agreement.same("cells is", wishes.cells, same_spec);
+  agreement.same("ranks is", wishes.ranks, same_spec);
+  agreement.same("periodic is", wishes.periodic, same_spec);
   for (int axis = 0; axis < axes; ++axis) {
     const CutList& cuts = wishes.cuts[static_cast<std::size_t>(axis)];
-    agreement.same(concat("the cuts on axis ", axis, " are"), cuts_text(cuts), remedy);
+    agreement.same(concat("the cuts on axis ", axis, " are"), cuts_text(cuts), same_spec);
     if (!cuts.empty()) apply_cuts(cuts, axis, wishes);
   }
-  check_cells(wishes.cells, call);
+  check_cells(wishes.cells, grid_call);
   return wishes;
 }
 
@@ -115,15 +115,15 @@ std::vector<Box> gather_boxes(transport::Group& group, const Box& mine, transpor
 
 Grid::Grid(const Comm& comm, const GridSpec& spec) {
   Decomposition decomposition;
-  Agreement agreement(group_of(comm), std::string(call));
+  Agreement agreement(group_of(comm), std::string(grid_call));
   agreement.attempt([&] {
     const auto lists = static_cast<int>(std::min<std::size_t>(spec.cuts.lists().size(), max_axes));
     Wishes wishes = read_spec(
         spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}), agreement);
-    agreement.same("reorder is", spec.reorder, remedy);
-    agreement.same("numbering is", name_of(spec.numbering), remedy);
+    agreement.same("reorder is", spec.reorder, same_spec);
+    agreement.same("numbering is", name_of(spec.numbering), same_spec);
     auto map =
-        std::make_shared<RankMap>(placement::choose_ranks(comm.size(), wishes.ranks, wishes.cells, call),
+        std::make_shared<RankMap>(placement::choose_ranks(comm.size(), wishes.ranks, wishes.cells, grid_call),
                                   wishes.periodic, spec.numbering);
     decomposition = decompose(std::move(map), std::move(wishes));
   });
@@ -134,7 +134,7 @@ Grid::Grid(const Comm& comm, const GridSpec& spec) {
 
 Grid::Grid(const ProcessGrid& processes, const GridSpec& spec) {
   Decomposition decomposition;
-  Agreement agreement(group_of(processes.comm()), std::string(call));
+  Agreement agreement(group_of(processes.comm()), std::string(grid_call));
   agreement.attempt([&] {
     const std::shared_ptr<const RankMap>& map = Access::state(processes).map;
     Wishes wishes = read_spec(spec, map->axes(), agreement);
@@ -142,12 +142,12 @@ Grid::Grid(const ProcessGrid& processes, const GridSpec& spec) {
                    "give every rank the same ProcessGrid");
     if (!std::ranges::equal(wishes.ranks, map->ranks(),
                             [](auto wish, auto is) { return wish == 0 || wish == is; })) {
-      fail(call, ": ranks and cuts ask for ", shape_text(wishes.ranks), " ranks, but the process grid has ",
-           shape_text(map->ranks()),
+      fail(grid_call, ": ranks and cuts ask for ", shape_text(wishes.ranks),
+           " ranks, but the process grid has ", shape_text(map->ranks()),
            "; leave ranks out, and cut each axis into as many parts as it has ranks");
     }
     if (!spec.periodic.empty() && wishes.periodic != map->periodic()) {
-      fail(call, ": periodic is ", wishes.periodic, ", but the process grid has ", map->periodic(),
+      fail(grid_call, ": periodic is ", wishes.periodic, ", but the process grid has ", map->periodic(),
            "; leave it out, since the grid inherits it");
     }
     decomposition = decompose(map, std::move(wishes));

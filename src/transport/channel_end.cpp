@@ -9,6 +9,8 @@ namespace haloport::transport {
 
 namespace {
 
+constexpr std::size_t claimed_bytes = 2048;
+
 std::size_t channel_piece(std::size_t bytes) {
   return std::max<std::size_t>(16 << 10, detail::round_up(bytes / 32, detail::cache_line));
 }
@@ -50,6 +52,15 @@ void CopyingChannel::start() {
     edge_->send(lane, out.size());
   }
   present_ = 0;
+}
+
+bool CopyingChannel::done() {
+  if (!take_back() || !sends_) return sends_ || present_ == lanes_;
+  // The receiver has just read these lines. Claiming them now keeps that off the next transfer's path.
+  for (std::size_t at = 0; at < std::min(buffer_.size(), claimed_bytes); at += detail::cache_line) {
+    detail::prefetch_to_write(edge_->buffer(0) + at);
+  }
+  return true;
 }
 
 bool CopyingChannel::take_back() {

@@ -45,7 +45,7 @@ class CopyingChannel final : public ChannelEnd {
   [[nodiscard]] Route route() const noexcept override { return edge_->route(); }
   [[nodiscard]] bool can_start() override { return !sends_ || take_back(); }
   void start() override;
-  [[nodiscard]] bool done() override { return sends_ || take_back(); }
+  [[nodiscard]] bool done() override;
 
  private:
   [[nodiscard]] std::span<std::byte> piece(std::size_t lane) const;

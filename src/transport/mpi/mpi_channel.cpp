@@ -15,7 +15,7 @@ namespace haloport::transport {
 namespace {
 
 // Above this, MPI's single copy is as fast as our two, and needs no buffers.
-constexpr std::size_t largest_copied_channel = std::size_t{1} << 20;
+constexpr std::size_t largest_copied_channel = std::size_t{128} << 10;
 
 // Keeps the numbers of channels apart from those of calls to `connect`.
 constexpr std::uint64_t channel_mark = std::uint64_t{1} << 63;
