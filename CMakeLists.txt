@@ -12,6 +12,7 @@ option(HALOPORT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(GNUInstallDirs)
 include(cmake/Parts.cmake)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -40,6 +41,7 @@ else()
   haloport_report("MPI" "off: every program runs as one rank")
 endif()
 
+haloport_part(HALOPORT_HWLOC "NUMA detection" hwloc)
 add_subdirectory(src)
 include(cmake/Install.cmake)
 

@@ -1,5 +1,5 @@
-add_executable(haloport_command main.cpp)
-target_link_libraries(haloport_command PRIVATE haloport CLI11::CLI11)
+add_executable(haloport_command main.cpp machine.cpp output.cpp picture.cpp plan.cpp plan_spec.cpp)
+target_link_libraries(haloport_command PRIVATE haloport CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 if(HALOPORT_MPI)
   target_sources(haloport_command PRIVATE bench.cpp)
   target_link_libraries(haloport_command PRIVATE haloport_bench)

@@ -1,6 +1,8 @@
 // What each subcommand takes and does. Only main.cpp sees the command line.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +14,52 @@ struct BenchOptions {
   bool quick = false;
 };
 
+/// Where the machine comes from. Without any of the first three it is detected.
+struct MachineSource {
+  std::optional<std::string> spec;
+  std::optional<std::string> host_file;
+  std::optional<std::string> node_list;
+  std::string tasks_per_node;
+  int default_slots = 0;
+  std::string topology;
+  std::string node_xml;
+  std::string launch_order;
+  std::string map_file;
+  int cpus_per_task = 1;
+};
+
+struct MachineOptions {
+  MachineSource source;
+  std::string save;
+  bool json = false;
+};
+
+struct PlanOptions {
+  MachineSource source;
+  std::string ranks;
+  std::string cells;
+  std::optional<std::string> periodic;  ///< empty for every axis
+  std::string bytes = "1";
+  std::string order;
+  int job_size = 0;  ///< 0 for every slot
+  bool transposes = false;
+  bool divide = false;
+  bool leave_out = false;
+  double effort = 1;
+  std::uint64_t seed = 0;
+
+  bool json = false;
+  std::string svg;
+  std::string rank_file;
+  std::string host_per_rank;
+  std::string rank_order;
+  std::string map_file;
+  std::string program = "./program";
+};
+
 /// Each returns the exit status, or throws.
 int run_bench(const BenchOptions& options);
+int run_machine(const MachineOptions& options);
+int run_plan(const PlanOptions& options);
 
 }  // namespace haloport::cli

@@ -7,9 +7,98 @@
 
 #include <exception>
 #include <iostream>
+#include <limits>
+
+namespace {
+
+namespace cli = haloport::cli;
+
+// Tells an option that is given but empty, as an unset shell variable leaves it, from one that is absent.
+CLI::Option* add_optional(CLI::App& group, const char* name, std::optional<std::string>& value,
+                          const char* help) {
+  return group.add_option_function<std::string>(
+      name, [&value](const std::string& text) { value = text; }, help);
+}
+
+void add_machine_source(CLI::App& command, cli::MachineSource& source) {
+  const CLI::Range positive(1, std::numeric_limits<int>::max(), "POSITIVE");
+  command.option_defaults()->group("The machine (by default detected)");
+  auto* spec = add_optional(command, "--machine", source.spec,
+                            "cluster:50x48, torus:8x8x16/4, mesh:8x8x8, or a machine file");
+  auto* hosts =
+      add_optional(command, "--hostfile", source.host_file, "A host file of Open MPI, Hydra, PBS or Slurm")
+          ->excludes(spec);
+  command
+      .add_option("--slots", source.default_slots,
+                  "Ranks on a host that the host file names once, without a count")
+      ->check(positive)
+      ->needs(hosts);
+  auto* nodes =
+      add_optional(command, "--nodelist", source.node_list, "Slurm's list of hosts, such as n[01-16]")
+          ->excludes(spec, hosts);
+  nodes->needs(command
+                   .add_option("--tasks-per-node", source.tasks_per_node,
+                               "Slurm's list of counts, such as 48(x15),24, or one for all")
+                   ->needs(nodes));
+  command.add_option("--topology", source.topology,
+                     "Slurm's topology.conf, for the switches above the hosts");
+  command.add_option("--node-xml", source.node_xml,
+                     "hwloc's XML of one node, for its packages and NUMA domains");
+  auto* letters = command.add_option("--launch-order", source.launch_order,
+                                     "How the launcher fills a torus, such as XYZT");
+  command.add_option("--launch-map", source.map_file, "The same, from a Blue Gene map file")
+      ->excludes(letters);
+  command.add_option("--cpus-per-task", source.cpus_per_task, "Cores for each rank; by default 1")
+      ->check(positive);
+  command.option_defaults()->group("Output");
+}
+
+void add_machine(CLI::App& app, cli::MachineOptions& options, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("machine", "Print the machine that is detected or read, and save it.");
+  add_machine_source(command, options.source);
+  command.add_option("--save", options.save, "Write a machine file, for --machine and HALOPORT_MACHINE");
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.callback([&] { status = cli::run_machine(options); });
+}
+
+void add_plan(CLI::App& app, cli::PlanOptions& options, int& status) {
+  CLI::App& command = *app.add_subcommand(
+      "plan", "Place a grid's ranks on a machine, and write launcher files. It needs no launcher.");
+  command.option_defaults()->group("The grid");
+  command.add_option("--ranks", options.ranks,
+                     "Ranks along each axis, such as 32x32; an entry of 0 is chosen");
+  command.add_option("--cells", options.cells, "Cells along each axis, such as 512x512x256");
+  add_optional(command, "--periodic", options.periodic,
+               "Every axis wraps round, or those of a list such as 1,1,0")
+      ->expected(0, 1);
+  command.add_option("--order", options.order,
+                     "How the program numbers its ranks: last-fastest (row-major) or first-fastest");
+  command.add_option("--bytes", options.bytes,
+                     "Bytes sent for a cell, or a list such as 8,8,0 by axis; by default 1");
+  command.add_flag("--transposes", options.transposes, "Place for transposes along the axes, not for a halo");
+  command.add_option("-n,--np", options.job_size, "Use only the first so many slots")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max(), "POSITIVE"));
+  command.add_flag("--divide", options.divide, "Choose only entries of --ranks that divide --cells");
+  command.add_flag("--leave-out", options.leave_out, "Let the chosen grid leave slots unused");
+  command.add_option("--effort", options.effort,
+                     "Scales the work of the search, from 0 to 1000; by default 1");
+  command.add_option("--seed", options.seed, "Seeds the search");
+  add_machine_source(command, options.source);
+  command.add_flag("--json", options.json, "Print one JSON object");
+  command.add_option("--svg", options.svg, "Draw both placements into this file");
+  command.add_option("--rankfile", options.rank_file, "Write Open MPI's rank file");
+  command.add_option("--host-per-rank", options.host_per_rank,
+                     "Write one host per rank, for Slurm and Hydra");
+  command.add_option("--rank-order", options.rank_order, "Write Cray's MPICH_RANK_ORDER");
+  command.add_option("--mapfile", options.map_file, "Write a Blue Gene map file");
+  command.add_option("--program", options.program, "The program to name in the launch line");
+  command.callback([&] { status = cli::run_plan(options); });
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
-  namespace cli = haloport::cli;
   CLI::App app("Tools for simulations on a process grid.", "haloport");
   app.set_version_flag("--version", HALOPORT_VERSION);
   app.require_subcommand(1);
@@ -22,6 +111,11 @@ int main(int argc, char** argv) try {
   command.add_flag("--json", bench.json, "Print one JSON object instead of tables");
   command.add_flag("--quick", bench.quick, "Check small cases; the times then mean nothing");
   command.callback([&] { status = cli::run_bench(bench); });
+
+  cli::MachineOptions machine;
+  add_machine(app, machine, status);
+  cli::PlanOptions plan;
+  add_plan(app, plan, status);
 
   CLI11_PARSE(app, argc, argv);
   return status;

@@ -22,8 +22,6 @@ add_library(
   core/reducer.cpp
   core/settings.cpp
   core/text.cpp
-  placement/choose_ranks.cpp
-  placement/machine.cpp
   transport/trading_edge.cpp
   transport/wait.cpp
   transport/channel_end.cpp
@@ -60,6 +58,7 @@ add_library(
   halo/layout.cpp
   halo/make_halo.cpp
   halo/pieces.cpp)
+add_subdirectory(placement)
 
 if(HALOPORT_MPI)
   target_sources(

@@ -14,8 +14,6 @@ add_executable(
   core/exact_sum_test.cpp
   core/per_axis_test.cpp
   core/settings_test.cpp
-  placement/choose_ranks_test.cpp
-  placement/machine_test.cpp
   transport/trading_edge_test.cpp
   grid/decomposition_test.cpp
   halo/halo_plan_test.cpp)
@@ -52,6 +50,7 @@ add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
 add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 
+add_subdirectory(placement)
 add_subdirectory(scenarios)
 add_subdirectory(programs)
 add_subdirectory(package)

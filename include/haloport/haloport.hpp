@@ -11,7 +11,9 @@
 #include <haloport/field_sums.hpp>
 #include <haloport/grid.hpp>
 #include <haloport/halo.hpp>
+#include <haloport/machine.hpp>
 #include <haloport/per_axis.hpp>
+#include <haloport/placement.hpp>
 #include <haloport/ports.hpp>
 #include <haloport/process_grid.hpp>
 #include <haloport/route.hpp>

@@ -1,74 +1,187 @@
-#include "placement/machine.hpp"
-
+#include "core/access.hpp"
 #include "core/checks.hpp"
 #include "core/parse.hpp"
-#include "core/text.hpp"
+#include "placement/cores.hpp"
+#include "placement/formats.hpp"
+#include "placement/lines.hpp"
 
-#include <limits>
-#include <string>
+#include <haloport/machine.hpp>
+#include <haloport/route.hpp>
 
-namespace haloport::placement {
+#include <sys/stat.h>
+
+#include <algorithm>
+
+namespace haloport {
 
 using namespace detail;
+using placement::Model;
 
-Machine Machine::parse(std::string_view spec, std::string_view source) {
-  constexpr std::int64_t most_ranks = std::numeric_limits<int>::max();
-  const auto refuse = [&](const std::string& why) {
-    fail(source, " is ", quoted(spec), ": ", why,
-         "; write it like cluster:50x48, cluster:10x48+6x64, torus:8x8x16/4 or mesh:8x8x8");
-  };
-  const auto count = [&](std::string_view text) {
-    const std::int64_t value = parse_number<std::int64_t>(trimmed(text)).value_or(0);
-    if (value < 1 || value > most_ranks)
-      refuse(concat(quoted(text), " is not a count from 1 to ", most_ranks));
-    return value;
-  };
+namespace {
 
-  const std::string lower = lower_case(spec);
-  const std::vector<std::string_view> halves = split(lower, ':');
-  const std::string_view kind = halves.size() == 2 ? trimmed(halves[0]) : "";
-  Machine machine;
-  const auto add = [&](std::int64_t nodes, std::int64_t slots) {
-    if (nodes > (most_ranks - machine.slots()) / slots)
-      refuse(concat("it has more than ", most_ranks, " ranks"));
-    machine.runs_.push_back({nodes, slots});
-  };
+const Model& model_with_node(const Machine& machine, int node, std::string_view call) {
+  const Model& model = Access::state(machine);
+  if (node < 0 || node >= model.nodes())
+    fail("Machine::", call, ": there is no node ", node, "; give 0 to ", model.nodes() - 1);
+  return model;
+}
 
-  if (kind == "cluster") {
-    for (const std::string_view run : split(halves[1], '+')) {
-      const std::vector<std::string_view> numbers = split(run, 'x');
-      if (numbers.size() != 2) refuse(concat(quoted(run), " is not nodes x ranks"));
-      add(count(numbers[0]), count(numbers[1]));
-    }
-  } else if (kind == "torus" || kind == "mesh") {
-    const std::vector<std::string_view> parts = split(halves[1], '/');
-    const std::vector<std::string_view> extents = split(parts[0], 'x');
-    if (parts.size() > 2) refuse("it has more than one /");
-    if (extents.size() > max_axes) refuse(concat("it has more than ", max_axes, " axes"));
-    Index shape;
-    for (const std::string_view extent : extents) shape.push_back(count(extent));
-    add(checked_product(shape).value_or(most_ranks + 1), parts.size() == 2 ? count(parts[1]) : 1);
-  } else {
-    refuse("it starts with none of cluster:, torus: and mesh:");
+void check_has_shape(const Model& model, std::string_view call) {
+  if (!model.torus()) fail("Machine::", call, ": a cluster's nodes have no coordinates; use their numbers");
+}
+
+Machine edited(const Machine& machine, FunctionRef<void(Model&)> edit) {
+  Model model = Access::state(machine);
+  edit(model);
+  return machine_from(std::move(model));
+}
+
+}  // namespace
+
+Machine placement::machine_from(Model model) {
+  return Access::wrap<Machine>(std::make_shared<Model>(std::move(model)));
+}
+
+Machine Machine::parse(std::string_view spec_or_path, std::string_view source) {
+  const std::string text(trimmed(spec_or_path));
+  struct stat file {};
+  if (!placement::is_spec(text) && stat(text.c_str(), &file) == 0)
+    return machine_from(placement::read_machine_file(text));
+  try {
+    if (!placement::is_spec(text))
+      fail("there is no such file, and it starts with none of cluster:, torus: and mesh:");
+    return machine_from(placement::read_spec(text));
+  } catch (const Error& error) {
+    fail(source, " is ", detail::quoted(spec_or_path), ": ", error.cause(),
+         "; write it like cluster:50x48, cluster:10x48+6x64, torus:8x8x16/4 or mesh:8x8x8, or name a machine "
+         "file");
   }
-  return machine;
 }
 
-std::int64_t Machine::slots() const {
-  std::int64_t total = 0;
-  for (const EqualNodes& run : runs_) total += run.nodes * run.slots;
-  return total;
+Machine Machine::from_host_file(const std::string& path, int default_slots) {
+  return machine_from(placement::read_host_file(path, default_slots));
 }
 
-int Machine::node_of(int rank) const {
-  std::int64_t node = 0;
-  std::int64_t left = rank;
-  for (const EqualNodes& run : runs_) {
-    if (left < run.nodes * run.slots) return static_cast<int>(node + left / run.slots);
-    left -= run.nodes * run.slots;
-    node += run.nodes;
+Machine Machine::from_node_list(std::string_view nodes, std::string_view tasks_per_node) {
+  return machine_from(placement::read_node_list(nodes, tasks_per_node));
+}
+
+Machine Machine::with_switches(const std::string& topology_conf) const {
+  return edited(*this, [&](Model& model) { read_topology_conf(topology_conf, model); });
+}
+
+Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) const {
+  if (cores_per_rank < 1)
+    fail("Machine::with_node_xml: cores_per_rank is ", cores_per_rank, "; give at least 1");
+  const std::vector<placement::Domain> cores = placement::cores_in_xml(path);
+  if (const int most = Access::state(*this).most_slots();
+      std::int64_t{most} * cores_per_rank > std::ssize(cores)) {
+    fail(placement::file_position(path), ": the node has ", counted(std::ssize(cores), "core"),
+         ", too few for ", counted(most, "rank"), " of ", counted(cores_per_rank, "core"),
+         "; describe the node that the job gets");
   }
-  fail("rank ", rank, " is beyond the machine's ", counted(slots(), "rank"));
+  std::vector<placement::Domain> of_slot;
+  for (std::size_t core = 0; core < cores.size(); core += static_cast<std::size_t>(cores_per_rank))
+    of_slot.push_back(cores[core]);
+  return edited(*this, [&](Model& model) {
+    model.interiors.clear();
+    model.interior_of.clear();
+    for (int node = 0; node < model.nodes(); ++node)
+      model.set_interior(
+          node, interior_from(std::span(of_slot).first(static_cast<std::size_t>(model.slots(node)))));
+  });
 }
 
-}  // namespace haloport::placement
+Machine Machine::with_launch_order(std::string_view letters) const {
+  return edited(*this, [&](Model& model) { read_launch_order(letters, model); });
+}
+
+Machine Machine::with_map_file(const std::string& path) const {
+  return edited(*this, [&](Model& model) { read_map_file(path, model); });
+}
+
+Machine Machine::subset(std::span<const int> ranks) const {
+  if (ranks.empty()) fail("Machine::subset: the list of ranks is empty; keep at least one");
+  for (const int rank : ranks) check_rank(rank, slots(), "Machine::subset");
+  return machine_from(subset_of(*state_, ranks));
+}
+
+int Machine::nodes() const { return Access::state(*this).nodes(); }
+
+int Machine::slots() const { return Access::state(*this).slots(); }
+
+int Machine::slots(int node) const { return model_with_node(*this, node, "slots").slots(node); }
+
+std::string Machine::host(int node) const {
+  const Model& model = model_with_node(*this, node, "host");
+  return model.hosts.empty() ? "" : model.hosts[node];
+}
+
+std::vector<int> Machine::packages(int node) const {
+  return model_with_node(*this, node, "packages").interior(node).packages;
+}
+
+std::vector<int> Machine::numa_domains(int node) const {
+  return model_with_node(*this, node, "numa_domains").interior(node).numa;
+}
+
+std::vector<std::string> Machine::switches(int node) const {
+  const Model& model = model_with_node(*this, node, "switches");
+  std::vector<std::string> names;
+  for (int at = model.tree() ? model.leaf[node] : -1; at >= 0; at = model.switches[at].parent) {
+    if (!model.switches[at].name.empty()) names.push_back(model.switches[at].name);
+  }
+  return names;
+}
+
+Index Machine::shape() const { return Access::state(*this).shape; }
+
+PerAxis<bool> Machine::wraps() const { return Access::state(*this).wraps; }
+
+Index Machine::coords(int node) const {
+  check_has_shape(model_with_node(*this, node, "coords"), "coords");
+  return placement::coords_in(shape(), node);
+}
+
+int Machine::node_at(const Index& coords) const {
+  check_has_shape(Access::state(*this), "node_at");
+  const Index at = one_per_axis(coords, shape().size(), "Machine::node_at", "coords");
+  const bool inside = std::ranges::min(at) >= 0 && std::ranges::equal(at, shape(), std::less<>());
+  return inside ? placement::number_in(shape(), at) : -1;
+}
+
+int Machine::distance(int a, int b) const {
+  model_with_node(*this, a, "distance");
+  return model_with_node(*this, b, "distance").distance(a, b);
+}
+
+int Machine::pset(int node) const {
+  const Model& model = model_with_node(*this, node, "pset");
+  if (model.pset.empty()) return model.tree() ? model.leaf[node] : node;
+  Index at = coords(node);
+  Index psets = at;
+  for (int axis = 0; axis < at.size(); ++axis) {
+    at[axis] /= model.pset[axis];
+    psets[axis] = placement::divided_up(model.shape[axis], model.pset[axis]);
+  }
+  return placement::number_in(psets, at);
+}
+
+Place Machine::place(int rank) const {
+  check_rank(rank, slots(), "Machine::place");
+  return state_->place_of_slot(state_->launch_slot(rank));
+}
+
+int Machine::rank_at(const Place& place) const {
+  const Model& model = Access::state(*this);
+  if (place.node < 0 || place.node >= model.nodes() || place.slot < 0 ||
+      place.slot >= model.slots(place.node))
+    return no_rank;
+  return model.launch_rank(model.first_slot[place.node] + place.slot);
+}
+
+std::string Machine::doubt() const { return Access::state(*this).doubt; }
+
+std::string Machine::file_text() const { return machine_file_text(Access::state(*this)); }
+
+}  // namespace haloport

@@ -1,0 +1,124 @@
+#include "machine.hpp"
+
+#include "json.hpp"
+#include "output.hpp"
+
+#include <haloport/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace haloport::cli {
+
+namespace {
+
+constexpr int most_node_lines = 40;
+
+Machine refined(Machine machine, const MachineSource& source) {
+  if (!source.topology.empty()) machine = machine.with_switches(source.topology);
+  if (!source.node_xml.empty()) machine = machine.with_node_xml(source.node_xml, source.cpus_per_task);
+  if (!source.launch_order.empty()) machine = machine.with_launch_order(source.launch_order);
+  if (!source.map_file.empty()) machine = machine.with_map_file(source.map_file);
+  return machine;
+}
+
+bool fills_nodes_in_order(const Machine& machine) {
+  for (int node = 0, rank = 0; node < machine.nodes(); ++node) {
+    for (int slot = 0; slot < machine.slots(node); ++slot) {
+      if (machine.rank_at({node, slot}) != rank++) return false;
+    }
+  }
+  return true;
+}
+
+std::string node_text(const Machine& machine, int node) {
+  std::string text = fmt::format("{} slot{}", machine.slots(node), machine.slots(node) == 1 ? "" : "s");
+  if (const auto packages = machine.packages(node); packages.size() > 1)
+    text += fmt::format(", packages of {}", fmt::join(packages, "+"));
+  if (const auto domains = machine.numa_domains(node); domains.size() > 1)
+    text += fmt::format(", NUMA domains of {}", fmt::join(domains, "+"));
+  if (const auto switches = machine.switches(node); !switches.empty())
+    text += fmt::format(", under {}", fmt::join(switches, " < "));
+  return text;
+}
+
+// Runs of equal nodes share a line.
+std::string machine_as_text(const Machine& machine) {
+  std::string text = summary_of(machine) + "\n";
+  int first = 0;
+  for (int lines = 0, stop = 0; first < machine.nodes() && lines < most_node_lines; first = stop, ++lines) {
+    const std::string each = node_text(machine, stop++);
+    while (stop < machine.nodes() && node_text(machine, stop) == each) ++stop;
+    const std::string others = fmt::format(" to {} ({} nodes)", name_of(machine, stop - 1), stop - first);
+    text += fmt::format("  {}{}: {}\n", name_of(machine, first), stop - first > 1 ? others : "", each);
+  }
+  if (first < machine.nodes())
+    text += fmt::format("  and {} more; --json and --save give all\n", machine.nodes() - first);
+  text += fills_nodes_in_order(machine)
+              ? "Ranks fill the slots in order.\n"
+              : "Ranks do not fill the slots in order; --json and --save give theirs.\n";
+  return machine.doubt().empty() ? text : text + "Note: " + machine.doubt() + ".\n";
+}
+
+std::string machine_as_json(const Machine& machine) {
+  Json nodes = Json::array();
+  for (int node = 0; node < machine.nodes(); ++node) {
+    nodes.push_back({{"host", machine.host(node)},
+                     {"slots", machine.slots(node)},
+                     {"packages", machine.packages(node)},
+                     {"numa_domains", machine.numa_domains(node)},
+                     {"switches", machine.switches(node)},
+                     {"pset", machine.pset(node)}});
+  }
+  Json launched = Json::array();
+  for (int rank = 0; rank < machine.slots(); ++rank) launched.push_back(machine.node_of(rank));
+  Json all = {{"slots", machine.slots()},
+              {"shape", machine.shape()},
+              {"wraps", machine.wraps()},
+              {"doubt", machine.doubt()}};
+  all["nodes"] = std::move(nodes);
+  all["node_of_rank"] = std::move(launched);
+  return json_text(all);
+}
+
+}  // namespace
+
+Machine machine_from(const MachineSource& source) {
+  if (source.spec) return refined(Machine::parse(*source.spec, "--machine"), source);
+  if (source.host_file)
+    return refined(Machine::from_host_file(*source.host_file, source.default_slots), source);
+  if (source.node_list)
+    return refined(Machine::from_node_list(*source.node_list, source.tasks_per_node), source);
+  throw Error("DETECT");
+}
+
+std::vector<std::string> inputs_of(const MachineSource& source) {
+  return {source.spec.value_or(""), source.host_file.value_or(""), source.topology, source.node_xml,
+          source.map_file};
+}
+
+std::string summary_of(const Machine& machine) {
+  const PerAxis<bool> wraps = machine.wraps();
+  const auto rings = std::ranges::count(wraps, true);
+  std::string kind = machine.switches(0).empty() ? "cluster" : "switch tree";
+  if (!wraps.empty()) kind = shape_text(machine.shape()) + (rings == 0 ? " mesh" : " torus");
+  if (rings > 0 && rings < wraps.size()) kind += ", wrapping " + to_string(wraps) + ",";
+  return fmt::format("{} of {} node{} with {} slot{}", kind, machine.nodes(), machine.nodes() == 1 ? "" : "s",
+                     machine.slots(), machine.slots() == 1 ? "" : "s");
+}
+
+std::string name_of(const Machine& machine, int node) {
+  const std::string host = machine.host(node);
+  return host.empty() ? fmt::format("node {}", node) : host;
+}
+
+int run_machine(const MachineOptions& options) {
+  const Machine machine = machine_from(options.source);
+  const std::string text = options.json ? machine_as_json(machine) : machine_as_text(machine);
+  if (!options.save.empty()) write_files({{options.save, machine.file_text()}}, inputs_of(options.source));
+  print(text);
+  return 0;
+}
+
+}  // namespace haloport::cli

@@ -1,0 +1,22 @@
+// Slurm's notation for lists of hosts and of counts.
+#pragma once
+
+#include "core/function_ref.hpp"
+#include "placement/table.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace haloport::placement {
+
+/// Visits the names in a list such as `a,b[001,003],r[0-1]n[1-2]`, in order and with repeats. Throws before
+/// the first visit if the list is malformed or has more than `max_machine_nodes` names.
+void for_each_host(std::string_view list, detail::FunctionRef<void(const std::string&)> visit);
+
+/// `2(x3),1` is 2 2 2 1.
+Table<int> expand_counts(std::string_view list);
+
+/// Throws unless `name` can stand as one word in every file that we write.
+void check_host_name(std::string_view name);
+
+}  // namespace haloport::placement

@@ -1,0 +1,134 @@
+#include "placement/lines.hpp"
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace haloport::placement {
+
+using detail::concat;
+using detail::fail;
+
+namespace {
+
+constexpr std::size_t most_words_with_keys = 64;
+
+// Takes the first line off `text`.
+std::string_view take_line(std::string_view& text) {
+  const auto length = static_cast<std::size_t>(
+      std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
+  std::string_view line = text.substr(0, length);
+  text.remove_prefix(length);
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+  // Not only on the first line, since files get joined.
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; line.starts_with(mark))
+    line.remove_prefix(mark.size());
+  return detail::trimmed(line.substr(0, line.find('#')));
+}
+
+std::string take_word(std::string_view& text, std::string_view stops) {
+  std::string word;
+  do {
+    const std::size_t length = std::min(text.find_first_of(stops), text.size());
+    word += text.substr(0, length);
+    text = detail::trimmed(text.substr(length));
+  } while (word.ends_with(',') && !text.empty() &&
+           text.substr(0, text.find_first_of(" \t")).find('=') == std::string_view::npos);
+  return word;
+}
+
+}  // namespace
+
+void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(where(), ": ", error.cause());
+  }
+}
+
+std::string file_position(const std::string& path, int line) {
+  return line > 0 ? concat(detail::quoted(path), ", line ", line) : detail::quoted(path);
+}
+
+std::string read_text(const std::string& path) {
+  const auto check_length = [&](std::uintmax_t bytes) {
+    if (bytes > most_file_bytes)
+      fail(file_position(path), ": the file is larger than the limit of ", most_file_bytes >> 20, " MiB");
+  };
+  if (struct stat status{}; stat(path.c_str(), &status) == 0)
+    check_length(static_cast<std::uintmax_t>(status.st_size));
+
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  while (const std::size_t count = file ? std::fread(buffer.data(), 1, buffer.size(), file.get()) : 0) {
+    if (std::memchr(buffer.data(), 0, count) != nullptr)
+      fail(file_position(path), ": the file is binary or UTF-16; save it as ASCII or UTF-8 text");
+    check_length(text.size() + count);
+    text.append(buffer.data(), count);
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    const std::string cause = std::strerror(errno);
+    fail("cannot read ", file_position(path), ": ", cause);
+  }
+  return text;
+}
+
+void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit) {
+  const std::string text = read_text(path);
+  std::string_view rest = text;
+  std::string line;
+  for (int lines = 0; !rest.empty();) {
+    const int first = ++lines;
+    for (line = take_line(rest); line.ends_with('\\'); ++lines) {
+      line.pop_back();
+      line += take_line(rest);
+    }
+    if (const std::string_view said = detail::trimmed(line); !said.empty())
+      with_context([&] { return file_position(path, first); }, [&] { visit(said, first); });
+  }
+}
+
+std::vector<Word> words_of(std::string_view line) {
+  std::vector<Word> words;
+  std::vector<std::string> keys;
+  while (!line.empty()) {
+    Word word{.key = {}, .value = take_word(line, " \t=")};
+    if (line.starts_with('=')) {
+      if (word.value.empty()) fail("an = has no key before it");
+      line = detail::trimmed(line.substr(1));
+      word = {detail::lower_case(word.value), take_word(line, " \t")};
+      if (word.value.size() > 1 && word.value.starts_with('"') && word.value.ends_with('"'))
+        word.value = word.value.substr(1, word.value.size() - 2);
+      if (std::ranges::count(keys, word.key) > 0) fail(excerpt(word.key), " is given twice");
+      if (keys.size() < most_words_with_keys) keys.push_back(word.key);
+    }
+    words.push_back(std::move(word));
+  }
+  return words;
+}
+
+int count_from(std::string_view text, std::string_view what, std::int64_t least, std::int64_t most) {
+  const std::optional<std::int64_t> value = detail::parse_number<std::int64_t>(detail::trimmed(text));
+  if (!value || *value < least || *value > most)
+    fail(what, " is ", excerpt(text), ", but must be a whole number from ", least, " to ", most);
+  return static_cast<int>(*value);
+}
+
+std::string excerpt(std::string_view text) {
+  std::size_t length = 80;
+  if (text.size() <= length) return detail::quoted(text);
+  while (length > 0 && (text[length] & 0xc0) == 0x80) --length;  // not within a character
+  return detail::quoted(text.substr(0, length)) + "...";
+}
+
+}  // namespace haloport::placement

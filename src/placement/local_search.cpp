@@ -1,0 +1,54 @@
+// How the work of the local search is spent. Which start and which heat do best differs from problem to
+// problem, so many get a short run, and the best of those longer and longer ones.
+#include "placement/annealer.hpp"
+#include "placement/loads.hpp"
+
+#include <algorithm>
+
+namespace haloport::placement {
+
+namespace {
+
+// At an effort of 1: partners weighed in all, and moves tried for one vertex.
+constexpr double partners_weighed = 3e8;
+constexpr double most_sweeps = 1e5;
+constexpr int fewest_sweeps = 30;
+constexpr int rounds = 3;
+
+struct Trial {
+  Candidate state;
+  double heat = 0;
+};
+
+}  // namespace
+
+void offer_local_search(const Problem& problem, Contest& contest) {
+  if (!Annealer::suits(problem)) return;
+  const double sweep = static_cast<double>(problem.pattern.size()) * (Annealer::degree(problem.pattern) + 2);
+  const double sweeps_in_round = problem.effort * std::min(partners_weighed / sweep, most_sweeps) / rounds;
+  if (sweeps_in_round < fewest_sweeps) return;
+
+  Table<Trial> trials;
+  for (const Candidate& leader : contest.leaders()) {
+    for (const double heat : {0.55, 1.0, 1.7}) {
+      if (sweeps_in_round / (trials.count() + 1) >= fewest_sweeps)
+        trials.push_back({{leader.nodes, leader.cost, leader.strategy + " and local search"}, heat});
+    }
+  }
+  const Annealer annealer(problem);
+  std::uint64_t seed = problem.seed << 16;
+  for (int round = 0; round < rounds; ++round) {
+    for (Trial& trial : trials) {
+      if (contest.settled()) return;
+      Candidate& state = trial.state;
+      state.nodes =
+          annealer.run(state.nodes, trial.heat, static_cast<int>(sweeps_in_round / trials.count()), ++seed);
+      state.cost = cost_of(problem.pattern, problem.model, state.nodes);
+      contest.offer(state.nodes, state.strategy);
+    }
+    std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.state.cost; });
+    trials.resize((trials.size() + 3) / 4);
+  }
+}
+
+}  // namespace haloport::placement

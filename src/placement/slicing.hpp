@@ -1,0 +1,28 @@
+// Cutting a set of vertices across an axis, at any count.
+#pragma once
+
+#include "placement/pattern.hpp"
+
+#include <span>
+
+namespace haloport::placement {
+
+/// The axes in `order`, starting from its entry `first` and going round.
+Index rotated(const Index& order, int first);
+
+/// Orders of the axes worth trying: all for up to three, else their rotations. Axes of one rank come last.
+Table<Index> axis_orders(const Index& ranks);
+
+/// Rearranges `vertices` so that each of `cuts`, which rise, has before it those that come first when
+/// coordinates are compared in `order`. So a cut is flat but for one step on each further axis.
+void slice(const Index& ranks, std::span<int> vertices, const Index& order, std::span<const int> cuts);
+
+/// The axes, with that first across which `vertices` are probably cheapest to cut.
+Index cheapest_cuts(const Pattern& pattern, std::span<const int> vertices);
+
+/// The vertices from `first` up to `stop`.
+inline std::span<int> part_of(std::span<int> vertices, int first, int stop) {
+  return vertices.subspan(static_cast<std::size_t>(first), static_cast<std::size_t>(stop - first));
+}
+
+}  // namespace haloport::placement

@@ -1,0 +1,136 @@
+"""`haloport plan` and `haloport machine`, as a user runs them. Usage: command_test.py HALOPORT [TEST...]"""
+
+import json
+import os
+import pathlib
+import shlex
+import subprocess
+import sys
+import tempfile
+import unittest
+from xml.etree import ElementTree
+
+COMMAND = sys.argv.pop(1)
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+        self.environment = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "HALOPORT_"))}
+
+    def start(self, words):
+        return subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=120)
+
+    def output(self, line):
+        result = self.start([COMMAND, *shlex.split(line)])
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def refused(self, line, cause):
+        result = self.start([COMMAND, *shlex.split(line)])
+        self.assertGreater(result.returncode, 0, line)
+        self.assertIn(cause, result.stderr)
+        self.assertEqual(result.stdout, "")
+
+
+class Plan(CommandTest):
+    def test_json_has_the_node_of_every_rank(self):
+        plan = json.loads(self.output("plan --ranks 6x4 --machine cluster:4x6 --json"))
+        nodes = plan["node_of_rank"]
+        self.assertEqual(sorted(nodes), [rank // 6 for rank in range(24)])
+        links = [(r, r + 4) for r in range(20)] + [(r, r + 1) for r in range(24) if r % 4 < 3]
+        self.assertEqual(plan["chosen"]["cost"], sum(nodes[a] != nodes[b] for a, b in links))
+        self.assertEqual(plan["default"]["cost"], sum(a // 6 != b // 6 for a, b in links))
+        self.assertEqual((plan["chosen"]["cost"], plan["lower_bound"]), (10, 10))
+
+    def test_text_shows_costs_side_by_side_and_the_order(self):
+        text = self.output("plan --ranks 6x4 --machine cluster:4x6")
+        self.assertRegex(text, r"\ncost +14 +10 +10\n")
+        self.assertRegex(text, "last axis fastest.*assumed")
+
+    def test_options_describe_the_grid(self):
+        def plan(options):
+            return json.loads(self.output(f"plan --json --effort 0 {options} --nodelist n[1-3] --tasks-per-node '4(x2),2'"))
+
+        self.assertEqual(plan("--ranks 5X2 --periodic")["periodic"], [True, True])
+        self.assertEqual(plan("--periodic 0,1 --ranks 5,2")["periodic"], [False, True])
+        self.assertEqual(plan("--cells 1000x10")["ranks"], [10, 1])
+        self.assertEqual(plan("--cells 64x64 --divide --leave-out --ranks 0x4")["ranks"], [2, 4])
+        self.assertEqual(plan("--cells 1000x10 -n 6")["node_of_rank"], [0, 0, 0, 0, 1, 1])
+        self.assertEqual(plan("--ranks 2x4 --order first-fastest")["default"]["cost"], 2)
+        self.assertEqual(plan("--ranks 3x3")["hosts"], ["n1", "n2", "n3"])
+
+    def test_bad_options_are_named(self):
+        for options, cause in [("", "--ranks"), ("--ranks 4x", "--ranks"), ("--cells 1,024x8", "--cells"),
+                               ("--cells 1,024", "--cells"), ("--ranks 4x-1", "--ranks"), ("--ranks 3x3", "needs 9"),
+                               ("--ranks 2x2 --periodic 1,2", "--periodic"), ("--ranks 2x2 --order c", "--order"),
+                               ("--ranks 2x2 --rankfile f", "--order"), ("--cells 8x8 -n 9", "--np"),
+                               ("--ranks 2x2 --hostfile f", "excludes")]:
+            self.refused(f"plan --machine cluster:2x4 {options}", cause)
+        self.refused("plan --ranks 2x2 --machine ''", "--machine")
+
+    def test_hosts_and_paths_stay_text(self):
+        hosts = ["</text><b>&amp;", "\"$(a)'", "n\u00e9"]
+        (self.folder / "hosts").write_bytes("".join(f"{host} slots=2\n" for host in hosts).encode() + b"n\xff:2\n")
+        plan = json.loads(self.output(
+            "plan --ranks 4x2 --hostfile hosts --json --svg p.svg --order row-major --rankfile \"it's $x\""))
+        self.assertEqual(plan["hosts"], hosts + ["n\ufffd"])
+        self.assertEqual(shlex.split(plan["launch"][0]), ["mpirun", "-np", "8", "--rankfile", "it's $x", "./program"])
+        titles = ElementTree.parse(self.folder / "p.svg").iter(SVG + "title")
+        self.assertEqual({title.text for title in titles}, set(plan["hosts"]))
+
+    def test_picture_has_a_square_per_rank_and_a_stroke_per_link_between_nodes(self):
+        for ranks in ["48", "8x6", "4x4x3", "2x3x4x2", "2x1x2x2x2x3"]:
+            plan = json.loads(self.output(f"plan --ranks {ranks} --machine cluster:8x6 --effort 0 --json --svg p.svg"))
+            panels = list(ElementTree.parse(self.folder / "p.svg").iter(SVG + "g"))
+            for panel, name in zip(panels, ["default", "chosen"], strict=True):
+                drawn = "".join(path.get("d") for path in panel.iter(SVG + "path"))
+                self.assertEqual(drawn.count("z"), 48)
+                if ranks == "8x6":
+                    self.assertEqual(drawn.count("l"), plan[name]["cost"])
+        self.output("plan --ranks 300x200 --machine cluster:600x100 --svg p.svg")
+        self.assertIn("of 60000 ranks", (self.folder / "p.svg").read_text())
+
+    def test_a_failure_writes_and_clobbers_nothing(self):
+        (self.folder / "hosts").write_text("a:2\nb:2\n")
+        (self.folder / "old").write_text("kept")
+        plan = "plan --ranks 2x2 --hostfile hosts --order row-major --rankfile old "
+        for options, cause in [("--svg no/p.svg", "no/p.svg"), ("--svg .", "folder"), ("--svg ./old", "two outputs"),
+                               ("--host-per-rank hosts", "also an input"), ("--mapfile map", "torus")]:
+            self.refused(plan + options, cause)
+            self.assertEqual({f.name: f.read_text() for f in self.folder.iterdir()}, {"hosts": "a:2\nb:2\n", "old": "kept"})
+
+    def test_a_map_file_launches_what_was_planned(self):
+        grid = "plan --ranks 8x8 --periodic --machine torus:4x4x4 --json "
+        plan = json.loads(self.output(grid + "--order row-major --mapfile map"))
+        again = json.loads(self.output(grid + "--launch-map map"))
+        self.assertEqual(again["default"], plan["chosen"])
+
+    def test_crays_order_fills_the_first_slots(self):
+        self.output("plan --ranks 2x2 --machine cluster:1x2+1x4 --order row-major --rank-order order")
+        self.assertEqual(sorted((self.folder / "order").read_text().strip().split(",")), list("0123"))
+
+
+class Machine(CommandTest):
+    def test_a_saved_machine_reads_back(self):
+        (self.folder / "conf").write_text("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\n")
+        text = self.output("machine --nodelist n[1-3] --tasks-per-node 4 --topology conf --save saved")
+        self.assertIn("n1 to n2 (2 nodes): 4 slots, under a\n", text)
+        self.assertEqual(self.output("machine --machine saved"), text)
+
+    def test_detection_prefers_the_setting_then_slurm(self):
+        def detected():
+            return [(node["host"], node["slots"]) for node in json.loads(self.output("machine --json"))["nodes"]]
+
+        self.assertEqual([host for host, _ in detected()], [os.uname().nodename])
+        self.environment.update(SLURM_JOB_NODELIST="n[1-2]", SLURM_TASKS_PER_NODE="3,2")
+        self.assertEqual(detected(), [("n1", 3), ("n2", 2)])
+        self.environment.update(HALOPORT_MACHINE="cluster:1x7")
+        self.assertEqual(detected(), [("", 7)])
+
+
+if __name__ == "__main__":
+    unittest.main()
