@@ -20,3 +20,5 @@ if(HALOPORT_COMMAND)
   # On its own, so that no contender gets these loops inlined and another not.
   set_source_files_properties(payload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+
+add_subdirectory(matrix)

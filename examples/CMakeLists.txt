@@ -9,3 +9,5 @@ if(HALOPORT_MPI)
 else()
   target_sources(heat PRIVATE heat/without_mpi.cpp)
 endif()
+
+add_subdirectory(matrix)

@@ -38,27 +38,10 @@ add_library(
   comm/reduce.cpp
   comm/session.cpp
   comm/two_levels.cpp
-  comm/wiring.cpp
-  grid/channel.cpp
-  grid/decomposition.cpp
-  grid/describe.cpp
-  grid/grid.cpp
-  grid/infer_decomposition.cpp
-  grid/make_grid.cpp
-  grid/process_grid.cpp
-  grid/rank_map.cpp
-  grid/sub_grids.cpp
-  halo/combs.cpp
-  halo/copy.cpp
-  halo/courier.cpp
-  halo/field.cpp
-  halo/field_sums.cpp
-  halo/halo.cpp
-  halo/halo_plan.cpp
-  halo/layout.cpp
-  halo/make_halo.cpp
-  halo/pieces.cpp)
+  comm/wiring.cpp)
 add_subdirectory(placement)
+add_subdirectory(grid)
+add_subdirectory(halo)
 
 if(HALOPORT_MPI)
   target_sources(
@@ -97,3 +80,6 @@ haloport_interface(haloport)
 target_link_libraries(haloport PRIVATE $<BUILD_INTERFACE:haloport_objects>)
 set_target_properties(haloport PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                           INSTALL_RPATH_USE_LINK_PATH ON)
+
+add_subdirectory(redistribution)
+add_subdirectory(matrix)

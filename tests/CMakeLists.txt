@@ -14,9 +14,7 @@ add_executable(
   core/exact_sum_test.cpp
   core/per_axis_test.cpp
   core/settings_test.cpp
-  transport/trading_edge_test.cpp
-  grid/decomposition_test.cpp
-  halo/halo_plan_test.cpp)
+  transport/trading_edge_test.cpp)
 target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest_main)
 
 # The public API, under a launcher.
@@ -25,14 +23,7 @@ add_executable(
   support/ranks.cpp
   comm/collectives_test.cpp
   comm/point_to_point_test.cpp
-  comm/ports_test.cpp
-  grid/channel_test.cpp
-  grid/grid_test.cpp
-  grid/sub_grids_test.cpp
-  halo/field_sums_test.cpp
-  halo/field_test.cpp
-  halo/halo_test.cpp
-  halo/known_ghosts_test.cpp)
+  comm/ports_test.cpp)
 target_link_libraries(rank_tests PRIVATE haloport reference)
 
 if(HALOPORT_MPI)
@@ -51,6 +42,10 @@ add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_R
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 
 add_subdirectory(placement)
+add_subdirectory(grid)
+add_subdirectory(halo)
+add_subdirectory(redistribution)
+add_subdirectory(matrix)
 add_subdirectory(scenarios)
 add_subdirectory(programs)
 add_subdirectory(package)

@@ -47,8 +47,9 @@ FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType&
     fail("Field: ", storage_text(layout), " of ", element,
          " take more than 2^60 bytes; use more ranks or less data");
   }
-  state_ =
-      std::make_shared<FieldShape>(FieldShape{grid, element, layout, fingerprint_of(grid, element, layout)});
+  const std::shared_ptr<const Decomposition> points(Access::pointer(grid), &Access::state(grid).decomposition);
+  state_ = std::make_shared<FieldShape>(
+      FieldShape{grid, points, element, layout, fingerprint_of(grid, element, layout)});
   origin_ = layout.origin;
   strides_ = layout.strides;
 }

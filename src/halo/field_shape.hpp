@@ -1,6 +1,7 @@
 // What every kind of field stands for, apart from its elements.
 #pragma once
 
+#include "grid/decomposition.hpp"
 #include "halo/layout.hpp"
 
 #include <haloport/element_type.hpp>
@@ -12,6 +13,7 @@ namespace haloport::detail {
 
 struct FieldShape {
   Grid grid;
+  std::shared_ptr<const Decomposition> points;  ///< who owns which of the field's points
   ElementType element;
   Layout layout;
   std::uint64_t fingerprint = 0;  ///< equal for fields that one plan can serve

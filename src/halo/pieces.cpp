@@ -28,8 +28,6 @@ std::int64_t piece_bytes(std::int64_t total, Route route) {
 
 class Cutter {
  public:
-  enum class Direction { pack, unpack };
-
   Cutter(Direction direction, std::int64_t limit) : direction_(direction), limit_(limit) {}
 
   std::vector<Piece> cut(std::span<const Transfer> transfers) && {
@@ -88,11 +86,15 @@ transport::Lanes Pieces::lanes() const {
   return lanes;
 }
 
+std::vector<Piece> cut(std::span<const Transfer> transfers, Direction direction, std::int64_t limit) {
+  return Cutter(direction, limit).cut(transfers);
+}
+
 Pieces cut_into_pieces(const Trade& trade, Route route) {
   const std::int64_t limit =
       piece_bytes(std::max(total_bytes(trade.sends), total_bytes(trade.receives)), route);
-  Pieces pieces{.sends = Cutter(Cutter::Direction::pack, limit).cut(trade.sends),
-                .receives = Cutter(Cutter::Direction::unpack, limit).cut(trade.receives)};
+  Pieces pieces{.sends = cut(trade.sends, Direction::pack, limit),
+                .receives = cut(trade.receives, Direction::unpack, limit)};
   const std::size_t lanes = std::max(pieces.sends.size(), pieces.receives.size());
   pieces.sends.resize(lanes);
   pieces.receives.resize(lanes);

@@ -8,6 +8,7 @@
 #include <haloport/route.hpp>
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 namespace haloport::detail {
@@ -33,6 +34,11 @@ struct Pieces {
 
   [[nodiscard]] transport::Lanes lanes() const;
 };
+
+enum class Direction { pack, unpack };
+
+/// At least one piece, each of at most `limit` bytes unless one element is larger.
+std::vector<Piece> cut(std::span<const Transfer> transfers, Direction direction, std::int64_t limit);
 
 /// Both ranks cut alike, since the cuts depend only on the counts.
 Pieces cut_into_pieces(const Trade& trade, Route route);

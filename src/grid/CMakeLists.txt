@@ -1,0 +1,11 @@
+target_sources(
+  haloport_objects
+  PRIVATE channel.cpp
+          decomposition.cpp
+          describe.cpp
+          grid.cpp
+          infer_decomposition.cpp
+          make_grid.cpp
+          process_grid.cpp
+          rank_map.cpp
+          sub_grids.cpp)
