@@ -15,7 +15,7 @@ namespace haloport::detail {
 template <class T, class Space>
 PerAxis<T, Space> spell_out(const PerAxis<T, Space>& given, int axes, std::string_view call,
                             std::string_view member) {
-  if (given.size() == 0) return PerAxis<T, Space>::filled(axes, given[0]);
+  if (given.empty() || given.bare()) return PerAxis<T, Space>::filled(axes, given[0]);
   if (given.size() != axes) {
     fail(call, ": ", member, " ", given, " has ", counted(given.size(), "entry", "entries"), " for ",
          counted(axes, "axis", "axes"), "; give one per axis, or a bare value for all");

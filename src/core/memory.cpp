@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
@@ -12,12 +13,12 @@ namespace haloport::detail {
 // It takes no alignment, so its pointer is kept just before the aligned bytes.
 Bytes allocate_bytes(std::size_t size, std::size_t alignment, const char* purpose) {
   alignment = std::max(alignment, cache_line);
-  std::size_t room = size + alignment;
-  void* const base = std::calloc(room + sizeof(void*), 1);
+  void* const base = std::calloc(size + alignment + sizeof(void*), 1);
   if (base == nullptr)
     fail("cannot allocate ", size, " bytes for ", purpose, "; use more nodes or less data");
-  void* start = static_cast<void**>(base) + 1;
-  auto* const bytes = static_cast<std::byte*>(std::align(alignment, size, start, room));
+  const auto address = reinterpret_cast<std::uintptr_t>(base);
+  std::byte* const bytes =
+      static_cast<std::byte*>(base) + (round_up(address + sizeof(void*), alignment) - address);
   std::memcpy(bytes - sizeof(void*), &base, sizeof(void*));
   return Bytes(bytes);
 }

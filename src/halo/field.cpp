@@ -47,7 +47,8 @@ FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType&
     fail("Field: ", storage_text(layout), " of ", element,
          " take more than 2^60 bytes; use more ranks or less data");
   }
-  const std::shared_ptr<const Decomposition> points(Access::pointer(grid), &Access::state(grid).decomposition);
+  const std::shared_ptr<const Decomposition> points(Access::pointer(grid),
+                                                    &Access::state(grid).decomposition);
   state_ = std::make_shared<FieldShape>(
       FieldShape{grid, points, element, layout, fingerprint_of(grid, element, layout)});
   origin_ = layout.origin;
