@@ -6,17 +6,22 @@ target_link_libraries(haloport_baselines PUBLIC haloport)
 if(HALOPORT_COMMAND)
   add_library(
     haloport_bench STATIC
+    block_suites.cpp
     collective_suite.cpp
     exact_suite.cpp
     halo_suite.cpp
     harness.cpp
     neighbour_suite.cpp
+    packed_runs.cpp
     payload.cpp
     plan_suite.cpp
     port_suite.cpp
     report.cpp
     sweep_suite.cpp)
   target_link_libraries(haloport_bench PUBLIC haloport_baselines PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  if(HALOPORT_OPENMP)
+    target_link_libraries(haloport_bench PRIVATE OpenMP::OpenMP_CXX)
+  endif()
   # On its own, so that no contender gets these loops inlined and another not.
   set_source_files_properties(payload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

@@ -9,6 +9,9 @@
 
 namespace haloport::bench {
 
+std::vector<Table> accumulate_suite(const Harness& harness);
+std::vector<Table> axes_suite(const Harness& harness);
+std::vector<Table> thread_suite(const Harness& harness);
 std::vector<Table> collective_suite(const Harness& harness);
 std::vector<Table> exact_suite(const Harness& harness);
 std::vector<Table> neighbour_suite(const Harness& harness);
@@ -20,11 +23,15 @@ std::vector<Table> sweep_suite(const Harness& harness);
 struct Suite {
   std::string_view name;
   std::vector<Table> (*run)(const Harness&);
+  bool alone = false;  ///< whether it runs on one rank, and not on several
 };
 
 // Plans come first, while the heap has no freed memory that would hide theirs.
 inline constexpr std::array suites{Suite{"plan", plan_suite},
                                    Suite{"halo", halo_suite},
+                                   Suite{"accumulate", accumulate_suite},
+                                   Suite{"axes", axes_suite},
+                                   Suite{"threads", thread_suite, true},
                                    Suite{"port", port_suite},
                                    Suite{"sweep", sweep_suite},
                                    Suite{"collective", collective_suite},

@@ -83,3 +83,4 @@ set_target_properties(haloport PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION $
 
 add_subdirectory(redistribution)
 add_subdirectory(matrix)
+add_subdirectory(restart)

@@ -45,6 +45,9 @@ struct Located {
   friend constexpr bool operator==(const Located&, const Located&) = default;
 };
 
+template <Real T, std::integral Location>
+Located(T, Location) -> Located<T>;
+
 namespace detail {
 
 template <Data D>

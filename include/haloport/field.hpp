@@ -20,7 +20,7 @@ namespace haloport {
 template <Element T, int Axes>
 class FixedView {
  public:
-  /// From the first owned cell, and the strides of the axes and then of the components.
+  /// From local index 0, and the strides of the axes and then of the components.
   FixedView(T* origin, const std::int64_t* strides) noexcept : origin_(origin) {
     std::copy_n(strides, Axes + 1, strides_.begin());
   }
@@ -84,10 +84,39 @@ class FieldView : public FieldBase {
 
   /// The start of the storage: the lowest ghost.
   [[nodiscard]] T* data() const noexcept { return data_; }
-  /// The first owned cell, from which `stride(axis)` reaches every other.
+  /// Local index 0, from which `stride(axis)` reaches every other.
   [[nodiscard]] T* origin() const noexcept { return data_ + origin_offset(); }
   /// All of the storage.
   [[nodiscard]] std::span<T> storage() const noexcept { return {data_, static_cast<std::size_t>(size())}; }
+
+  /// A view of one component.
+  [[nodiscard]] FieldView component(std::int64_t number) const {
+    FieldBase layout = component_layout(number);
+    return {std::move(layout), size() > 0 ? data_ + number * component_stride() : data_};
+  }
+
+  /// Sets the owned cells to `value(cell)` or `value(cell, component)`, where `cell` is a global `Index`.
+  template <class F>
+  requires std::invocable<F&, const Index&> || std::invocable<F&, const Index&, std::int64_t>
+  void fill(F&& value) const {
+    const Index first = grid().owned().start;
+    const std::int64_t count = components();
+    for (const Index& cell : owned()) {
+      LocalIndex at(cell);
+      for (int axis = 0; axis < at.size(); ++axis) at[axis] -= first[axis];
+      for (std::int64_t number = 0; number < count; ++number) {
+        if constexpr (std::invocable<F&, const Index&, std::int64_t>) {
+          (*this)(at, number) = static_cast<T>(value(cell, number));
+        } else {
+          (*this)(at, number) = static_cast<T>(value(cell));
+        }
+      }
+    }
+  }
+  /// Sets the owned cells to one value.
+  void fill(const T& value) const {
+    fill([&](const Index& /*cell*/) { return value; });
+  }
 
   /// A view for hot loops. Throws unless the field has `Axes` axes.
   template <int Axes>
@@ -100,6 +129,7 @@ class FieldView : public FieldBase {
  private:
   template <Element U>
   friend class Field;
+  friend class AnyField;
 
   FieldView(FieldBase layout, T* data) noexcept : FieldBase(std::move(layout)), data_(data) {}
 
@@ -107,6 +137,8 @@ class FieldView : public FieldBase {
 };
 
 namespace detail {
+
+class HaloState;
 
 struct HALOPORT_API FreeElements {
   void operator()(void* elements) const noexcept;
@@ -177,7 +209,7 @@ class Field : public FieldBase {
   /// The start of the storage: the lowest ghost.
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(data_.get()); }
   [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(data_.get()); }
-  /// The first owned cell, from which `stride(axis)` reaches every other.
+  /// Local index 0, from which `stride(axis)` reaches every other.
   [[nodiscard]] T* origin() noexcept { return data() + origin_offset(); }
   [[nodiscard]] const T* origin() const noexcept { return data() + origin_offset(); }
   /// All of the storage.
@@ -189,6 +221,16 @@ class Field : public FieldBase {
   [[nodiscard]] FieldView<const T> view() const noexcept { return {*this, data()}; }
   operator FieldView<T>() & noexcept { return view(); }
   operator FieldView<const T>() const noexcept { return view(); }
+
+  /// A view of one component.
+  [[nodiscard]] FieldView<T> component(std::int64_t number) { return view().component(number); }
+  [[nodiscard]] FieldView<const T> component(std::int64_t number) const { return view().component(number); }
+
+  /// As `FieldView::fill`.
+  template <class F>
+  void fill(F&& value) {
+    view().fill(std::forward<F>(value));
+  }
 
   /// A view for hot loops. Throws unless the field has `Axes` axes.
   template <int Axes>
@@ -230,7 +272,17 @@ class AnyField : public FieldBase {
   /// The start of the storage: the lowest ghost.
   [[nodiscard]] void* data() const noexcept { return data_; }
 
+  /// A typed view. Throws unless the elements are of that type.
+  template <Element T>
+  [[nodiscard]] FieldView<T> as() const {
+    check_element(element_type<T>);
+    return {*this, static_cast<T*>(data_)};
+  }
+
  private:
+  friend class detail::HaloState;
+  AnyField(const FieldBase& layout, void* data) noexcept : FieldBase(layout), data_(data) {}
+
   void* data_ = nullptr;
 };
 

@@ -35,7 +35,7 @@ class HALOPORT_API FieldBase {
  public:
   /// The grid that the field lives on.
   [[nodiscard]] const Grid& grid() const;
-  /// The spec that it was made with, its ghost widths spelled out for each axis.
+  /// The spec that it was made with, its lists spelled out for each axis.
   [[nodiscard]] const FieldSpec& spec() const;
   /// The type of its elements.
   [[nodiscard]] ElementType element() const;
@@ -44,8 +44,12 @@ class HALOPORT_API FieldBase {
   /// Elements in each cell.
   [[nodiscard]] std::int64_t components() const { return spec().components; }
 
-  /// The owned cells.
-  [[nodiscard]] LocalBox local() const { return grid().local(); }
+  /// The owned cells, or the owned points of a staggered field.
+  [[nodiscard]] LocalBox local() const;
+  /// The same in global indices.
+  [[nodiscard]] Box owned() const { return grid().to_global(local()); }
+  /// What all ranks own together.
+  [[nodiscard]] Box domain() const;
   /// The owned cells and the ghosts.
   [[nodiscard]] LocalBox with_ghosts() const;
 
@@ -66,8 +70,11 @@ class HALOPORT_API FieldBase {
   // Throws unless the caller's storage fits the layout.
   void check_storage(const void* data, std::size_t elements) const;
   void check_axes(int axes) const;
+  void check_element(const ElementType& element) const;
+  // The layout of one component, which starts `component * component_stride()` into the storage.
+  [[nodiscard]] FieldBase component_layout(std::int64_t component) const;
 
-  // Offsets count from the first owned cell, which lies `origin_offset()` into the storage.
+  // Offsets count from local index 0, which lies `origin_offset()` into the storage.
   [[nodiscard]] std::int64_t origin_offset() const noexcept { return origin_; }
   [[nodiscard]] const std::array<std::int64_t, max_axes + 1>& strides() const noexcept { return strides_; }
 

@@ -2,10 +2,13 @@
 
 #include <haloport/grid.hpp>
 #include <haloport/per_axis.hpp>
+#include <haloport/walls.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <vector>
 
 namespace haloport {
 
@@ -42,7 +45,7 @@ enum class ComponentOrder {
   outermost,  ///< in one whole array each
 };
 
-/// How a field is stored.
+/// How a field is stored, and what lies beyond the ends of its axes.
 struct FieldSpec {
   Ghosts ghosts{};
   /// Elements in each cell.
@@ -54,10 +57,20 @@ struct FieldSpec {
   Index strides{};
   /// Elements from one component to the next. 0 derives it from `component_order`.
   std::int64_t component_stride = 0;
+  /// The axes along which values lie between cells: one for faces, all for nodes. Index i then stands for the
+  /// low face of cell i, and a rank stores both faces of each of its cells.
+  PerAxis<bool> staggered{};
+  /// Which face of a cell belongs to the cell's owner. So does a face on a wall.
+  Side owned_face = Side::low;
+  /// What an exchange writes beyond each wall. By default nothing.
+  Walls walls{};
+  /// For each axis, f in u(i + cells) = f u(i): -1 is antiperiodic, and a phase is a twist. By default all 1.
+  std::vector<std::complex<double>> factors{};
 };
 
 /// The elements that a field needs on this rank: the product over the axes of low ghosts + owned cells +
-/// high ghosts, times the components. With strides, the fewest that reach the last element.
+/// high ghosts (+ 1 if staggered), times the components. With strides, the fewest that reach the last
+/// element.
 [[nodiscard]] HALOPORT_API std::int64_t storage_size(const Grid& grid, const FieldSpec& spec);
 
 }  // namespace haloport

@@ -2,7 +2,9 @@
 
 #include <haloport/box.hpp>
 #include <haloport/field.hpp>
+#include <haloport/reduction.hpp>
 #include <haloport/route.hpp>
+#include <haloport/threads.hpp>
 
 #include <array>
 #include <concepts>
@@ -23,11 +25,35 @@ enum class Stencil {
   star,  ///< faces only
 };
 
+/// On which sides of each axis.
+enum class Sides { both, low, high };
+
+/// A colour of the checkerboard: whether the sum of a cell's global indices is even or odd.
+enum class Parity { both, even, odd };
+
+/// How edges and corners reach their ranks.
+enum class Corners {
+  automatic,     ///< a blocking `exchange` takes the cheaper way, and all else goes direct
+  direct,        ///< one message to every neighbour, all at once
+  axis_by_axis,  ///< with the faces, one axis after another: two messages an axis
+};
+
 /// Options of a `Halo`.
 struct HaloSpec {
   Stencil stencil = Stencil::box;
   /// What messages call the plan.
   std::string name{};
+  /// The axes whose ghosts are filled, such as `{0, 2}`. By default all.
+  Index axes{};
+  /// The sides whose ghosts are filled.
+  Sides sides = Sides::both;
+  /// The most ghost layers to fill, for each axis and side. By default all that are stored.
+  Ghosts layers{};
+  /// The components that travel. By default all.
+  std::vector<std::int64_t> components{};
+  /// The cells that travel.
+  Parity parity = Parity::both;
+  Corners corners = Corners::automatic;
 };
 
 /// What one exchange trades with another rank.
@@ -48,8 +74,6 @@ concept FieldRange = std::ranges::random_access_range<R> && std::ranges::sized_r
     std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> && FieldLike<std::ranges::range_value_t<R>>;
 
 namespace detail {
-
-class HaloState;
 
 struct FieldRef {
   const FieldBase* field = nullptr;
@@ -99,7 +123,8 @@ struct GetWritable {
 
 }  // namespace detail
 
-/// An exchange in flight. Dropping it never waits, and leaves the fields alone from then on.
+/// An exchange or an accumulation in flight. Dropping it never waits, and leaves the fields alone from then
+/// on.
 class [[nodiscard]] HALOPORT_API PendingExchange {
  public:
   /// Nothing in flight.
@@ -108,12 +133,12 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
   PendingExchange& operator=(PendingExchange&& other) noexcept;
   ~PendingExchange();
 
-  /// Fills the ghosts that have arrived, without waiting, and tells whether all are filled.
+  /// Takes what has arrived, without waiting, and tells whether that was all.
   [[nodiscard]] bool test();
-  /// Waits until all ghosts are filled. Does nothing if they are.
+  /// Waits until all has arrived. Does nothing if it has.
   void finish();
 
-  /// As `Halo::interior` and `Halo::rims`.
+  /// As `Halo::interior` and `Halo::rims`. The interior of an accumulation gets nothing from other ranks.
   [[nodiscard]] LocalBox interior() const;
   [[nodiscard]] std::span<const LocalBox> rims() const;
 
@@ -123,6 +148,7 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
   static constexpr const char* type_name = "PendingExchange";
   std::shared_ptr<detail::HaloState> state_;
   bool in_flight_ = false;
+  bool accumulates_ = false;
 };
 
 /// A plan for filling the ghosts of one or more fields. It keeps their layouts, never their data, and
@@ -164,7 +190,8 @@ class HALOPORT_API Halo {
   }
 
   /// Sends, fills the ghosts whose cells this rank owns itself, and returns. Owned cells may be written at
-  /// once. The fields' elements must exist until the exchange is finished or dropped.
+  /// once, except with `Corners::axis_by_axis`. The fields' elements must exist until the exchange is
+  /// finished or dropped.
   template <FieldLike... F>
   PendingExchange start(F&&... fields) {
     const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
@@ -175,13 +202,53 @@ class HALOPORT_API Halo {
     return start_list({fields, detail::GetWritable{}});
   }
 
+  /// The transpose of `exchange`: adds every ghost to the cell that it stands for, in a fixed order, and
+  /// leaves the ghosts as they were. A plan's first accumulation is collective.
+  template <FieldLike... F>
+  void accumulate(F&&... fields) {
+    accumulate(Reduction::sum, fields...);
+  }
+  template <FieldRange R>
+  void accumulate(R&& fields) {
+    accumulate(Reduction::sum, fields);
+  }
+  /// The same with `Reduction::min` or `Reduction::max`.
+  template <FieldLike... F>
+  void accumulate(Reduction how, F&&... fields) {
+    start_accumulate(how, fields...).finish();
+  }
+  template <FieldRange R>
+  void accumulate(Reduction how, R&& fields) {
+    start_accumulate(how, fields).finish();
+  }
+
+  /// Sends the ghosts, adds those whose cells this rank owns itself, and returns. Until it is finished, leave
+  /// the rims alone, and with `Corners::axis_by_axis` the ghosts too.
+  template <FieldLike... F>
+  PendingExchange start_accumulate(F&&... fields) {
+    return start_accumulate(Reduction::sum, fields...);
+  }
+  template <FieldRange R>
+  PendingExchange start_accumulate(R&& fields) {
+    return start_accumulate(Reduction::sum, fields);
+  }
+  template <FieldLike... F>
+  PendingExchange start_accumulate(Reduction how, F&&... fields) {
+    const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
+    return start_accumulate_list(how, {refs, detail::GetRef{}});
+  }
+  template <FieldRange R>
+  PendingExchange start_accumulate(Reduction how, R&& fields) {
+    return start_accumulate_list(how, {fields, detail::GetWritable{}});
+  }
+
   /// The owned cells from which a stencil as wide as the widest ghosts reaches no ghost that `start` leaves
   /// unfilled.
   [[nodiscard]] LocalBox interior() const;
   /// The other owned cells, in disjoint boxes.
   [[nodiscard]] std::span<const LocalBox> rims() const;
 
-  /// The other ranks that an exchange talks to, in rank order.
+  /// The other ranks that a blocking exchange talks to, in rank order.
   [[nodiscard]] std::vector<HaloPeer> peers() const;
   /// The same, a line for each peer.
   [[nodiscard]] std::string describe() const;
@@ -193,6 +260,7 @@ class HALOPORT_API Halo {
   void open(const HaloSpec& spec, const detail::FieldList& fields);
   void exchange_list(const detail::FieldList& fields);
   PendingExchange start_list(const detail::FieldList& fields);
+  PendingExchange start_accumulate_list(Reduction how, const detail::FieldList& fields);
 
   friend struct detail::Access;
   static constexpr const char* type_name = "Halo";

@@ -18,3 +18,4 @@
 #include <haloport/process_grid.hpp>
 #include <haloport/route.hpp>
 #include <haloport/session.hpp>
+#include <haloport/walls.hpp>

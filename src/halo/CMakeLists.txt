@@ -1,12 +1,22 @@
 target_sources(
   haloport_objects
-  PRIVATE combs.cpp
+  PRIVATE arithmetic.cpp
+          axis_map.cpp
           copy.cpp
           courier.cpp
           field.cpp
+          field_map.cpp
           field_sums.cpp
           halo.cpp
           halo_plan.cpp
+          halo_spec.cpp
+          kernels.cpp
           layout.cpp
           make_halo.cpp
-          pieces.cpp)
+          overlap.cpp
+          pieces.cpp
+          rules.cpp
+          schedule.cpp
+          staggering.cpp
+          team.cpp
+          wall_plan.cpp)

@@ -1,101 +1,14 @@
 #include "halo/copy.hpp"
 
 #include "core/reversed.hpp"
+#include "halo/team.hpp"
 
+#include <algorithm>
 #include <cstdlib>
-#include <cstring>
 
 namespace haloport::detail {
 
 namespace {
-
-// Ways to copy one contiguous run.
-
-template <std::size_t Bytes>
-struct FixedRun {
-  static void copy(const std::byte* from, std::byte* to, std::size_t /*run*/) noexcept {
-    std::memcpy(to, from, Bytes);
-  }
-};
-
-// For runs of at least `Chunk` bytes that are too short to pay for a call. The last chunk may overlap.
-template <std::size_t Chunk>
-struct ChunkedRun {
-  static void copy(const std::byte* from, std::byte* to, std::size_t run) noexcept {
-    const std::size_t last = run - Chunk;
-    for (std::size_t at = 0; at < last; at += Chunk) std::memcpy(to + at, from + at, Chunk);
-    std::memcpy(to + last, from + last, Chunk);
-  }
-};
-
-struct LongRun {
-  static void copy(const std::byte* from, std::byte* to, std::size_t run) noexcept {
-    std::memcpy(to, from, run);
-  }
-};
-
-// The address may lie outside the array, where a pointer may not point.
-void prefetch(const std::byte* base, std::int64_t offset) noexcept {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
-}
-
-template <class Run, bool Paired, bool Prefetch>
-void kernel(const Copy::Inner& inner, const std::byte* source, std::byte* target) noexcept {
-  // Local copies, since a store through std::byte could change the originals as far as a compiler knows.
-  const auto [run, pair, rows, planes, ahead] = inner;
-  for (std::int64_t plane = 0; plane < planes.count; ++plane) {
-    std::int64_t from = plane * planes.from;
-    std::int64_t to = plane * planes.to;
-    for (std::int64_t left = rows.count; left > 0; --left, from += rows.from, to += rows.to) {
-      if constexpr (Prefetch) {
-        prefetch(source, from + ahead.from);
-        prefetch(target, to + ahead.to);
-        if constexpr (Paired) {
-          prefetch(source, from + pair.from + ahead.from);
-          prefetch(target, to + pair.to + ahead.to);
-        }
-      }
-      Run::copy(source + from, target + to, run);
-      if constexpr (Paired) Run::copy(source + from + pair.from, target + to + pair.to, run);
-    }
-  }
-}
-
-template <class Run>
-Copy::Kernel kernel_for(bool paired, bool prefetch) {
-  if (paired) return prefetch ? kernel<Run, true, true> : kernel<Run, true, false>;
-  return prefetch ? kernel<Run, false, true> : kernel<Run, false, false>;
-}
-
-// Hardware follows short strides by itself. A short loop would mostly fetch what lies beyond it, which may
-// be unmapped, and that costs a walk of the page table each time.
-Loop rows_ahead(const Copy::Inner& inner) {
-  constexpr std::int64_t rows = 16;
-  if (inner.rows.count < 3 * rows || inner.run > 64) return {.count = 0};
-  const auto far = [](std::int64_t stride) { return std::abs(stride) >= 384 ? rows * stride : 0; };
-  return {.count = rows, .from = far(inner.rows.from), .to = far(inner.rows.to)};
-}
-
-Copy::Kernel choose_kernel(const Copy::Inner& inner) {
-  const bool paired = inner.pair.count == 2;
-  const bool prefetch = inner.ahead.from != 0 || inner.ahead.to != 0;
-  switch (inner.run) {
-    case 4: return kernel_for<FixedRun<4>>(paired, prefetch);
-    case 8: return kernel_for<FixedRun<8>>(paired, prefetch);
-    case 12: return kernel_for<FixedRun<12>>(paired, prefetch);
-    case 16: return kernel_for<FixedRun<16>>(paired, prefetch);
-    case 24: return kernel_for<FixedRun<24>>(paired, prefetch);
-    case 32: return kernel_for<FixedRun<32>>(paired, prefetch);
-    case 64: return kernel_for<FixedRun<64>>(paired, prefetch);
-    default: break;
-  }
-  if (inner.run < 4) return kernel_for<ChunkedRun<1>>(paired, prefetch);
-  if (inner.run < 16) return kernel_for<ChunkedRun<4>>(paired, prefetch);
-  if (inner.run < 64) return kernel_for<ChunkedRun<16>>(paired, prefetch);
-  if (inner.run <= 256) return kernel_for<ChunkedRun<32>>(paired, false);
-  return kernel_for<LongRun>(paired, false);
-}
 
 // Innermost first, without loops of one step, and with each loop that only continues the last merged into it.
 std::vector<Loop> merged(const Transfer& transfer) {
@@ -111,9 +24,40 @@ std::vector<Loop> merged(const Transfer& transfer) {
   return loops;
 }
 
+// A sum can reach a cell several times, and only one thread keeps those in order.
+bool targets_are_distinct(Transfer transfer) {
+  std::ranges::sort(transfer.loops, {}, [](const Loop& loop) { return std::abs(loop.to); });
+  std::int64_t span = transfer.element;
+  for (const Loop& loop : transfer.loops) {
+    if (loop.count > 1 && std::abs(loop.to) < span) return false;
+    span += (loop.count - 1) * std::abs(loop.to);
+  }
+  return true;
+}
+
+// Cut across the outermost long loop, each thread gets much the same cells as in the user's own loops.
+std::vector<Transfer> slices_of(const Transfer& transfer) {
+  if (transfer.bytes() < team_bytes || transfer.loops.empty() || !targets_are_distinct(transfer)) return {};
+  const auto length = [](const Loop& loop) { return std::min<std::int64_t>(loop.count, 16); };
+  const auto longest = std::ranges::max_element(transfer.loops, {}, length);
+  const std::int64_t count =
+      std::min({longest->count, transfer.bytes() / (team_bytes / 8), std::int64_t{64}});
+  std::vector<Transfer> slices;
+  for (std::int64_t number = 0; number < count; ++number) {
+    const std::int64_t first = longest->count * number / count;
+    Transfer& slice = slices.emplace_back(transfer);
+    slice.from += first * longest->from;
+    slice.to += first * longest->to;
+    slice.loops.begin()[longest - transfer.loops.begin()].count =
+        longest->count * (number + 1) / count - first;
+  }
+  return slices;
+}
+
 }  // namespace
 
-Copy::Copy(const Transfer& transfer) : field_(transfer.field), from_(transfer.from), to_(transfer.to) {
+Copy::Copy(const Transfer& transfer, Unsliced /*tag*/)
+    : field_(transfer.field), from_(transfer.from), to_(transfer.to), inner_{.effect = transfer.effect} {
   const std::vector<Loop> loops = merged(transfer);
   auto next = loops.begin();
   inner_.run = static_cast<std::size_t>(next++->count);
@@ -121,8 +65,24 @@ Copy::Copy(const Transfer& transfer) : field_(transfer.field), from_(transfer.fr
   if (next != loops.end()) inner_.rows = *next++;
   if (next != loops.end()) inner_.planes = *next++;
   outer_.assign(loops.rbegin(), std::make_reverse_iterator(next));
-  inner_.ahead = rows_ahead(inner_);
-  kernel_ = choose_kernel(inner_);
+  kernel_ = transfer.effect.copies() ? copying_kernel(inner_) : arithmetic_kernel(inner_);
+  simple_ = outer_.empty();
+}
+
+Copy::Copy(const Transfer& transfer) : Copy(transfer, Unsliced{}) {
+  for (const Transfer& slice : slices_of(transfer)) slices_.push_back({slice, Unsliced{}});
+  simple_ &= slices_.empty();
+}
+
+void Copy::combine_by(Reduction how) {
+  inner_.effect.how = how;
+  kernel_ = arithmetic_kernel(inner_);
+  for (Copy& slice : slices_) slice.combine_by(how);
+}
+
+void Copy::run_large(const std::byte* source, std::byte* target) const noexcept {
+  if (slices_.empty() || !have_team()) return run_outer(0, source + from_, target + to_);
+  share(slices_.size(), [&](std::size_t slice) { slices_[slice](source, target); });
 }
 
 void Copy::run_outer(std::size_t depth, const std::byte* source, std::byte* target) const noexcept {

@@ -1,6 +1,7 @@
-// The copy kernels.
+// A transfer made ready to run.
 #pragma once
 
+#include "halo/kernels.hpp"
 #include "halo/transfer.hpp"
 
 #include <cstddef>
@@ -9,7 +10,8 @@
 
 namespace haloport::detail {
 
-/// A transfer made ready to run: its loops merged as far as they go, and a kernel chosen for the inner ones.
+/// Its loops are merged as far as they go, and a kernel is chosen for the inner ones. A cell that is added to
+/// several times gets its terms in the order of the transfer's loops.
 class Copy {
  public:
   explicit Copy(const Transfer& transfer);
@@ -18,32 +20,31 @@ class Copy {
 
   /// The cells read and the cells written must not overlap.
   void operator()(const std::byte* source, std::byte* target) const noexcept {
-    if (outer_.empty()) {
+    if (simple_) {
       kernel_(inner_, source + from_, target + to_);
     } else {
-      run_outer(0, source + from_, target + to_);
+      run_large(source, target);
     }
   }
 
-  /// What a kernel does in one call. `pair` has a count of 1 or 2.
-  struct Inner {
-    std::size_t run = 0;  ///< contiguous bytes
-    Loop pair;
-    Loop rows;
-    Loop planes;
-    Loop ahead;  ///< how far to prefetch
-  };
-  using Kernel = void (*)(const Inner&, const std::byte*, std::byte*) noexcept;
+  /// For a copy that combines: from now on in this way.
+  void combine_by(Reduction how);
 
  private:
+  struct Unsliced {};
+  Copy(const Transfer& transfer, Unsliced);
+
+  void run_large(const std::byte* source, std::byte* target) const noexcept;
   void run_outer(std::size_t depth, const std::byte* source, std::byte* target) const noexcept;
 
   Kernel kernel_;
+  bool simple_;  // one call of the kernel
   std::size_t field_;
   std::int64_t from_;
   std::int64_t to_;
   Inner inner_;
   std::vector<Loop> outer_;
+  std::vector<Copy> slices_;  // the same work in parts that threads can share, if it is large
 };
 
 }  // namespace haloport::detail

@@ -2,14 +2,25 @@
 
 #include "comm/edges.hpp"
 #include "core/text.hpp"
+#include "halo/team.hpp"
 #include "transport/wait.hpp"
 
 #include <algorithm>
 
 namespace haloport::detail {
 
-Courier::Courier(transport::Group& group, std::span<const Trade> trades, std::string call)
-    : call_(std::move(call)) {
+namespace {
+
+std::int64_t bytes_in(std::span<const Piece> pieces) {
+  std::size_t total = 0;
+  for (const Piece& piece : pieces) total += piece.bytes;
+  return static_cast<std::int64_t>(total);
+}
+
+}  // namespace
+
+Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call)
+    : call_(std::move(call)), sums_(flow == Flow::to_owners) {
   std::vector<transport::EdgeRequest> requests;
   for (const Trade& trade : trades) {
     requests.push_back({.peer = trade.rank,
@@ -21,42 +32,80 @@ Courier::Courier(transport::Group& group, std::span<const Trade> trades, std::st
     const Trade& trade = trades[peers_.size()];
     Pieces pieces = cut_into_pieces(trade, edge->route());
     most_lanes_ = std::max(most_lanes_, pieces.sends.size());
-    peers_.push_back({.rank = trade.rank, .edge = std::move(edge), .pieces = std::move(pieces)});
+    const bool large =
+        pieces.sends.size() > 1 && bytes_in(pieces.sends) + bytes_in(pieces.receives) >= 4 * team_bytes;
+    peers_.push_back(
+        {.rank = trade.rank, .edge = std::move(edge), .pieces = std::move(pieces), .large = large});
+  }
+}
+
+void Courier::pack(const Peer& peer, std::size_t lane, Storages fields) noexcept {
+  std::byte* const buffer = peer.edge->buffer(lane);
+  for (const Copy& copy : peer.pieces.sends[lane].copies) copy(fields[copy.field()], buffer);
+}
+
+void Courier::unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept {
+  for (const Copy& copy : piece.copies) copy(buffer, fields[copy.field()]);
+}
+
+void Courier::begin_round() {
+  ++rounds_;
+  quitter_ = no_rank;
+  for (Peer& peer : peers_) {
+    peer.taken = 0;
+    peer.by_team = peer.large && have_team();
+    peer.edge->expect_all();
   }
 }
 
 void Courier::send(Storages fields, bool unpack_early) {
-  ++rounds_;
-  for (Peer& peer : peers_) {
-    peer.taken = 0;
-    peer.edge->expect_all();
-  }
+  begin_round();
   // Peers take turns, so that each has a piece to unpack soon.
   for (std::size_t lane = 0; lane < most_lanes_; ++lane) {
     for (Peer& peer : peers_) {
-      if (lane >= peer.pieces.sends.size()) continue;
-      const Piece& piece = peer.pieces.sends[lane];
-      std::byte* const buffer = peer.edge->buffer(lane);
-      for (const Copy& copy : piece.copies) copy(fields[copy.field()], buffer);
-      peer.edge->send(lane, piece.bytes);
-      if (unpack_early) receive_from(peer, fields, lane);
+      const std::vector<Piece>& pieces = peer.pieces.sends;
+      if (!peer.by_team && lane < pieces.size()) {
+        pack(peer, lane, fields);
+        peer.edge->send(lane, pieces[lane].bytes);
+        if (unpack_early) receive_from(peer, fields, lane);
+      } else if (lane == 0) {
+        // Only the caller's thread may call MPI.
+        share(pieces.size(), [&](std::size_t each) { pack(peer, each, fields); });
+        for (std::size_t each = 0; each < pieces.size(); ++each) peer.edge->send(each, pieces[each].bytes);
+      }
     }
   }
 }
 
+void Courier::send_nothing() {
+  begin_round();
+  for (Peer& peer : peers_) {
+    for (std::size_t lane = 0; lane < peer.pieces.sends.size(); ++lane) peer.edge->send(lane, 0);
+  }
+}
+
 bool Courier::receive_from(Peer& peer, Storages fields, std::size_t lanes) {
+  const std::vector<Piece>& pieces = peer.pieces.receives;
+  const bool all_at_once = peer.by_team && !sums_;
+  if (peer.taken == lanes) return true;
   for (; peer.taken < lanes; ++peer.taken) {
     if (!peer.edge->arrived(peer.taken)) return false;
-    const std::byte* const buffer = peer.edge->take(peer.taken).data();
-    if (fields.empty()) continue;
-    for (const Copy& copy : peer.pieces.receives[peer.taken].copies) copy(buffer, fields[copy.field()]);
+    const std::span<const std::byte> buffer = peer.edge->take(peer.taken);
+    if (buffer.size() != pieces[peer.taken].bytes) quitter_ = peer.rank;
+    if (!all_at_once && !fields.empty() && quitter_ == no_rank)
+      unpack(pieces[peer.taken], buffer.data(), fields);
   }
+  if (all_at_once && !fields.empty() && quitter_ == no_rank)
+    share(lanes, [&](std::size_t lane) { unpack(pieces[lane], peer.edge->buffer(lane), fields); });
   return true;
 }
 
 bool Courier::receive(Storages fields) {
   bool all = true;
-  for (Peer& peer : peers_) all &= receive_from(peer, fields, peer.pieces.receives.size());
+  for (Peer& peer : peers_) {
+    all &= receive_from(peer, fields, peer.pieces.receives.size());
+    if (sums_ && !all) break;
+  }
   return all;
 }
 
@@ -67,20 +116,27 @@ void Courier::receive_all(Storages fields) {
 std::string Courier::waiting() const {
   const auto late = [](const Peer& peer) { return peer.taken < peer.pieces.receives.size(); };
   const Peer& first = *std::ranges::find_if(peers_, late);
-  const auto others = std::ranges::count_if(peers_, late) - 1;
-  return concat(call_, " waits in exchange ", rounds_, " for rank ", first.rank, " (", first.edge->route(),
-                ")", others > 0 ? concat(" and ", counted(others, "other rank")) : "");
+  const auto others = sums_ ? 0 : std::ranges::count_if(peers_, late) - 1;
+  return concat(call_, " waits in ", sums_ ? "accumulation " : "exchange ", rounds_, " for rank ", first.rank,
+                " (", first.edge->route(), ")",
+                others > 0 ? concat(" and ", counted(others, "other rank")) : "");
 }
 
-std::vector<HaloPeer> Courier::peers() const {
-  std::vector<HaloPeer> all;
-  for (const Peer& peer : peers_) {
-    HaloPeer& entry = all.emplace_back(HaloPeer{.rank = peer.rank, .route = peer.edge->route()});
-    for (const Piece& piece : peer.pieces.sends) entry.bytes_sent += static_cast<std::int64_t>(piece.bytes);
-    for (const Piece& piece : peer.pieces.receives)
-      entry.bytes_received += static_cast<std::int64_t>(piece.bytes);
+void Courier::combine_by(Reduction how) {
+  for (Peer& peer : peers_) {
+    for (Piece& piece : peer.pieces.receives) {
+      for (Copy& copy : piece.copies) copy.combine_by(how);
+    }
   }
-  return all;
+}
+
+void Courier::add_peers(std::vector<HaloPeer>& all) const {
+  for (const Peer& peer : peers_) {
+    all.push_back({.rank = peer.rank,
+                   .route = peer.edge->route(),
+                   .bytes_sent = bytes_in(peer.pieces.sends),
+                   .bytes_received = bytes_in(peer.pieces.receives)});
+  }
 }
 
 }  // namespace haloport::detail

@@ -20,35 +20,51 @@ using Storages = std::span<std::byte* const>;
 
 class Courier {
  public:
+  /// One without peers.
   Courier() = default;
-  /// Opens the edges. `call` names the plan in messages. Collective.
-  Courier(transport::Group& group, std::span<const Trade> trades, std::string call);
+  /// Opens the edges. `call` names the plan in messages. Sums are unpacked in the order of the trades,
+  /// whichever arrives first. Collective.
+  Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call);
 
   /// Packs and sends every piece. With `unpack_early` it also unpacks what comes meanwhile, while the cache
   /// still holds the cells beside those ghosts.
   void send(Storages fields, bool unpack_early);
+  /// Sends empty pieces instead, which tell the peers that this rank has given up.
+  void send_nothing();
   /// Unpacks what has arrived, and tells whether that was all. With no fields it throws the pieces away.
   bool receive(Storages fields);
   /// Waits until `receive` is done.
   void receive_all(Storages fields);
+  /// A peer that has sent nothing in this round, or `no_rank`.
+  [[nodiscard]] int quitter() const noexcept { return quitter_; }
 
-  [[nodiscard]] std::vector<HaloPeer> peers() const;
+  void combine_by(Reduction how);
+
+  [[nodiscard]] bool alone() const noexcept { return peers_.empty(); }
+  void add_peers(std::vector<HaloPeer>& all) const;
 
  private:
   struct Peer {
     int rank = no_rank;
     std::unique_ptr<transport::Edge> edge;
     Pieces pieces;
+    bool large = false;     // enough for a team
+    bool by_team = false;   // in this round
     std::size_t taken = 0;  // lanes, in this round
   };
 
-  static bool receive_from(Peer& peer, Storages fields, std::size_t lanes);
+  void begin_round();
+  static void pack(const Peer& peer, std::size_t lane, Storages fields) noexcept;
+  static void unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept;
+  bool receive_from(Peer& peer, Storages fields, std::size_t lanes);
   [[nodiscard]] std::string waiting() const;
 
   std::string call_;
   std::vector<Peer> peers_;
+  bool sums_ = false;
   std::size_t most_lanes_ = 0;
   std::int64_t rounds_ = 0;
+  int quitter_ = no_rank;
 };
 
 }  // namespace haloport::detail

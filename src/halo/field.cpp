@@ -3,6 +3,8 @@
 #include "core/memory.hpp"
 #include "grid/grid_state.hpp"
 #include "halo/field_shape.hpp"
+#include "halo/rules.hpp"
+#include "halo/staggering.hpp"
 
 #include <haloport/field.hpp>
 
@@ -21,16 +23,24 @@ std::uint64_t fingerprint_of(const Grid& grid, const ElementType& element, const
     values.insert(values.end(), {layout.extent(axis), layout.extent(axis) > 1 ? layout.stride(axis) : 0});
   }
   values.insert(values.end(), layout.spec.ghosts.low.begin(), layout.spec.ghosts.low.end());
+  values.insert(values.end(), layout.spec.staggered.begin(), layout.spec.staggered.end());
+  values.push_back(is_staggered(layout.spec) && layout.spec.owned_face == Side::high ? 1 : 0);
+  values.push_back(static_cast<std::int64_t>(hash_of_rules(layout.spec)));
   return hash_of_values(values);
 }
 
 std::string storage_text(const Layout& layout) {
   std::string text;
   for (int axis = 0; axis < layout.axes(); ++axis) {
-    text += concat(axis > 0 ? " x (" : "(", layout.spec.ghosts.low[axis], " + ", layout.owned[axis], " + ",
-                   layout.spec.ghosts.high[axis], ")");
+    text += concat(axis > 0 ? " x (" : "(", layout.spec.ghosts.low[axis], " + ", layout.cells[axis],
+                   layout.spec.staggered[axis] ? " + 1 + " : " + ", layout.spec.ghosts.high[axis], ")");
   }
   return concat(text, " cells of ", counted(layout.spec.components, "component"));
+}
+
+void check_component(std::int64_t component, std::int64_t components, std::string_view call) {
+  if (component < 0 || component >= components)
+    fail(call, ": there is no component ", component, "; give 0 to ", components - 1);
 }
 
 }  // namespace
@@ -40,18 +50,26 @@ std::int64_t storage_size(const Grid& grid, const FieldSpec& spec) {
 }
 
 FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element) {
-  const Layout layout(grid.owned().extents(), spec, "Field");
+  Layout layout(grid.owned().extents(), spec, "Field");
+  spell_out_rules(layout.spec, grid.periodic());
   if (element.size == 0 || element.alignment == 0)
     fail("Field: the element's size or alignment is 0; describe it with element_type<T>");
   if (static_cast<std::size_t>(layout.size) > static_cast<std::size_t>(most_cells) / element.size) {
     fail("Field: ", storage_text(layout), " of ", element,
          " take more than 2^60 bytes; use more ranks or less data");
   }
-  const std::shared_ptr<const Decomposition> points(Access::pointer(grid),
-                                                    &Access::state(grid).decomposition);
+  std::shared_ptr<const Decomposition> points(Access::pointer(grid), &Access::state(grid).decomposition);
+  LocalBox local = grid.local();
+  Index first = Index::filled(grid.axes(), 0);
+  if (is_staggered(layout.spec)) {
+    first = first_points(*points, layout.spec);
+    local = grid.to_local(owned_points(*points, layout.spec, grid.owned()));
+    layout.own(local);
+    points = std::make_shared<Decomposition>(decomposition_of_points(*points, layout.spec));
+  }
   state_ = std::make_shared<FieldShape>(
-      FieldShape{grid, points, element, layout, fingerprint_of(grid, element, layout)});
-  origin_ = layout.origin;
+      FieldShape{grid, points, element, layout, local, first, fingerprint_of(grid, element, layout)});
+  origin_ = layout.zero;
   strides_ = layout.strides;
 }
 
@@ -61,13 +79,37 @@ const FieldSpec& FieldBase::spec() const { return Access::state(*this).layout.sp
 
 ElementType FieldBase::element() const { return Access::state(*this).element; }
 
+LocalBox FieldBase::local() const { return Access::state(*this).local; }
+
+Box FieldBase::domain() const {
+  const FieldShape& shape = Access::state(*this);
+  Box box{shape.first_point, shape.points->cells()};
+  for (int axis = 0; axis < box.axes(); ++axis) box.stop[axis] += box.start[axis];
+  return box;
+}
+
 LocalBox FieldBase::with_ghosts() const {
-  LocalBox box = local();
-  for (int axis = 0; axis < box.axes(); ++axis) {
-    box.start[axis] -= spec().ghosts.low[axis];
-    box.stop[axis] += spec().ghosts.high[axis];
+  const Layout& layout = Access::state(*this).layout;
+  LocalBox box;
+  for (int axis = 0; axis < layout.axes(); ++axis) {
+    box.start.push_back(-layout.spec.ghosts.low[axis]);
+    box.stop.push_back(box.start[axis] + layout.extent(axis));
   }
   return box;
+}
+
+FieldBase FieldBase::component_layout(std::int64_t component) const {
+  check_component(component, components(), "Field::component");
+  FieldSpec one = rules_of_component(spec(), component);
+  one.components = 1;
+  one.strides = std::span(strides_).first(static_cast<std::size_t>(axes()));
+  one.component_stride = 0;
+  return {grid(), one, element()};
+}
+
+void FieldBase::check_element(const ElementType& element) const {
+  if (element.kind != this->element().kind || element.size != this->element().size)
+    fail("AnyField::as: the field holds ", this->element(), ", not ", element, "; ask for that type");
 }
 
 std::int64_t FieldBase::stride(int axis) const {
@@ -107,14 +149,12 @@ std::int64_t FieldBase::checked_offset(const LocalIndex& cell, std::int64_t comp
   const Layout& layout = state_->layout;
   for (int axis = 0; axis < at.size(); ++axis) {
     if (at[axis] < -layout.spec.ghosts.low[axis] ||
-        at[axis] >= layout.owned[axis] + layout.spec.ghosts.high[axis]) {
+        at[axis] >= layout.extent(axis) - layout.spec.ghosts.low[axis]) {
       fail("Field::at: the index ", at, " is outside ", with_ghosts(),
            "; give local indices, which count from the first owned cell");
     }
   }
-  if (component < 0 || component >= components()) {
-    fail("Field::at: there is no component ", component, "; give 0 to ", components() - 1);
-  }
+  check_component(component, components(), "Field::at");
   return offset(at, component);
 }
 

@@ -16,6 +16,8 @@ struct FieldShape {
   std::shared_ptr<const Decomposition> points;  ///< who owns which of the field's points
   ElementType element;
   Layout layout;
+  LocalBox local;                 ///< the owned points
+  Index first_point;              ///< the global index of point 0 of `points`
   std::uint64_t fingerprint = 0;  ///< equal for fields that one plan can serve
 };
 

@@ -1,6 +1,7 @@
 #include "core/reducer.hpp"
 #include "grid/grid_state.hpp"
 #include "halo/field_shape.hpp"
+#include "halo/staggering.hpp"
 
 #include <haloport/field_sums.hpp>
 
@@ -59,12 +60,13 @@ T extreme_element(const FieldBase& field, const T* data) {
 
 void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<void(const Line&)>& visit) {
   if (Access::state(a.grid()).fingerprint != Access::state(b.grid()).fingerprint ||
-      a.components() != b.components()) {
+      a.components() != b.components() || !staggered_alike(a.spec(), b.spec())) {
     const auto text = [](const FieldBase& field) {
-      return concat(counted(field.components(), "component"), " on ", grid_text(field.grid()));
+      return concat(counted(field.components(), "component"), " at ", staggering_text(field.spec()), " on ",
+                    grid_text(field.grid()));
     };
     fail("dot: one field has ", text(a), ", and the other ", text(b),
-         "; give fields of one grid with as many components");
+         "; give fields of one grid with as many components and the same staggering");
   }
   const Layout& first = Access::state(a).layout;
   const Layout& second = Access::state(b).layout;

@@ -2,6 +2,7 @@
 #include "core/access.hpp"
 #include "core/text.hpp"
 #include "halo/halo_state.hpp"
+#include "halo/rules.hpp"
 #include "transport/wait.hpp"
 
 #include <utility>
@@ -11,6 +12,10 @@ namespace haloport {
 namespace detail {
 
 void HaloState::bind(const FieldList& fields) {
+  if (in_flight_ != nullptr) {
+    fail(call_,
+         ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
+  }
   if (fields.size() != shapes_.size()) {
     fail(call_, ": given ", counted(static_cast<std::int64_t>(fields.size()), "field"),
          ", but the plan was made for ", shapes_.size(), "; give as many, in the same order");
@@ -20,57 +25,67 @@ void HaloState::bind(const FieldList& fields) {
     const FieldShape& shape = Access::state(*ref.field);
     if (shape.fingerprint != shapes_[i]->fingerprint) refuse_field(i, shape);
     storages_[i] = static_cast<std::byte*>(ref.data);
+    if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
 }
 
-void HaloState::run(std::span<const Copy> copies) const noexcept {
-  for (const Copy& copy : copies) copy(storages_[copy.field()], storages_[copy.field()]);
-}
-
-void HaloState::begin(const FieldList& fields, bool blocking) {
-  if (phase_ == Phase::in_flight) {
-    fail(call_,
-         ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
-  }
+void HaloState::begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking) {
   bind(fields);
-  if (phase_ == Phase::abandoned) courier_.receive_all({});
-  phase_ = Phase::idle;
-  courier_.send(storages_, blocking);
-  run(early_);  // while the pieces travel
+  schedule.start(storages_, blocking);
+  for (const auto& [copy, cell] : constants_) copy(cell.data(), storages_[copy.field()]);
 }
 
-void HaloState::conclude() noexcept {
-  run(late_);
-  phase_ = Phase::idle;
+void HaloState::conclude(const Schedule& schedule) {
+  if (sums_ && &schedule == &*sums_) return;
+  for (const WallCall& call : calls_) {
+    const AnyField field = given_[call.field];  // the function may use this plan again
+    wall_of(field.spec(), call.axis, call.side).call(field, call.box, call.axis, call.side);
+  }
 }
 
 void HaloState::exchange(const FieldList& fields) {
-  begin(fields, true);
-  finish();
+  Schedule& schedule = staged_ ? *staged_ : *split_;
+  begin_exchange(schedule, fields, true);
+  schedule.finish(storages_);
+  conclude(schedule);
 }
 
 void HaloState::start(const FieldList& fields) {
-  begin(fields, false);
-  phase_ = Phase::in_flight;
+  begin_exchange(*split_, fields, false);
+  in_flight_ = &*split_;
 }
 
+void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
+  bind(fields);
+  if (!sums_ || how != how_) prepare_sums(how);
+  sums_->start(storages_, false);
+  in_flight_ = &*sums_;
+}
+
+// Here and in `finish`, a call that throws is over.
 bool HaloState::test() {
-  if (!courier_.receive(storages_)) {
+  Schedule& schedule = *std::exchange(in_flight_, nullptr);
+  if (!schedule.test(storages_)) {
     transport::idle_briefly();
+    in_flight_ = &schedule;
     return false;
   }
-  conclude();
+  conclude(schedule);
   return true;
 }
 
 void HaloState::finish() {
-  courier_.receive_all(storages_);
-  conclude();
+  Schedule& schedule = *std::exchange(in_flight_, nullptr);
+  schedule.finish(storages_);
+  conclude(schedule);
 }
+
+void HaloState::abandon() noexcept { std::exchange(in_flight_, nullptr)->abandon(); }
 
 }  // namespace detail
 
 using detail::Access;
+using detail::Flow;
 
 void Halo::open(const HaloSpec& spec, const detail::FieldList& fields) {
   state_ = std::make_shared<detail::HaloState>(spec, fields);
@@ -85,11 +100,18 @@ PendingExchange Halo::start_list(const detail::FieldList& fields) {
   return pending;
 }
 
-LocalBox Halo::interior() const { return Access::state(*this).interior(); }
+PendingExchange Halo::start_accumulate_list(Reduction how, const detail::FieldList& fields) {
+  Access::state(*this).start_accumulate(how, fields);
+  auto pending = Access::wrap<PendingExchange>(state_);
+  pending.in_flight_ = pending.accumulates_ = true;
+  return pending;
+}
 
-std::span<const LocalBox> Halo::rims() const { return Access::state(*this).rims(); }
+LocalBox Halo::interior() const { return Access::state(*this).overlap(Flow::to_ghosts).interior; }
 
-std::vector<HaloPeer> Halo::peers() const { return Access::state(*this).courier().peers(); }
+std::span<const LocalBox> Halo::rims() const { return Access::state(*this).overlap(Flow::to_ghosts).rims; }
+
+std::vector<HaloPeer> Halo::peers() const { return Access::state(*this).peers(); }
 
 std::string Halo::describe() const {
   std::string text =
@@ -102,12 +124,15 @@ std::string Halo::describe() const {
 }
 
 PendingExchange::PendingExchange(PendingExchange&& other) noexcept
-    : state_(std::move(other.state_)), in_flight_(std::exchange(other.in_flight_, false)) {}
+    : state_(std::move(other.state_)),
+      in_flight_(std::exchange(other.in_flight_, false)),
+      accumulates_(other.accumulates_) {}
 
 PendingExchange& PendingExchange::operator=(PendingExchange&& other) noexcept {
   PendingExchange taken(std::move(other));
   std::swap(state_, taken.state_);
   std::swap(in_flight_, taken.in_flight_);
+  accumulates_ = taken.accumulates_;
   return *this;
 }
 
@@ -116,17 +141,20 @@ PendingExchange::~PendingExchange() {
 }
 
 bool PendingExchange::test() {
-  if (in_flight_) in_flight_ = !state_->test();
+  if (std::exchange(in_flight_, false)) in_flight_ = !state_->test();
   return !in_flight_;
 }
 
 void PendingExchange::finish() {
-  if (in_flight_) state_->finish();
-  in_flight_ = false;
+  if (std::exchange(in_flight_, false)) state_->finish();
 }
 
-LocalBox PendingExchange::interior() const { return Access::state(*this).interior(); }
+LocalBox PendingExchange::interior() const {
+  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts).interior;
+}
 
-std::span<const LocalBox> PendingExchange::rims() const { return Access::state(*this).rims(); }
+std::span<const LocalBox> PendingExchange::rims() const {
+  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts).rims;
+}
 
 }  // namespace haloport

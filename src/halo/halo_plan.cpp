@@ -1,89 +1,117 @@
 #include "halo/halo_plan.hpp"
 
 #include "core/reversed.hpp"
-#include "halo/combs.hpp"
+#include "halo/rules.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace haloport::detail {
 
 namespace {
 
-// A value for each axis, of any type.
-template <class T>
-struct ByAxis : std::array<T, max_axes> {
-  T& operator()(int axis) { return (*this)[static_cast<std::size_t>(axis)]; }
-  const T& operator()(int axis) const { return (*this)[static_cast<std::size_t>(axis)]; }
-};
+std::vector<FieldMap> maps_of(const Decomposition& grid, std::span<const PlannedField> fields,
+                              const HaloSpec& spec, Flow flow) {
+  std::vector<FieldMap> maps;
+  for (const PlannedField& field : fields)
+    maps.emplace_back(grid, field, maps.size(), spec, flow == Flow::to_ghosts);
+  return maps;
+}
 
-// One comb for each axis.
-using Block = ByAxis<Comb>;
+// The fastest goes first, so that the slower ones copy whole rows and planes, ghosts included.
+Index fastest_first(const Nesting& nesting, int axes) {
+  Index order;
+  for (const int axis : reversed(std::span(nesting).first(static_cast<std::size_t>(axes) + 1))) {
+    if (axis < axes) order.push_back(axis);
+  }
+  return order;
+}
+
+void turn_round(std::vector<Transfer>& transfers) {
+  for (Transfer& transfer : transfers) {
+    std::swap(transfer.from, transfer.to);
+    for (Loop& loop : transfer.loops) std::swap(loop.from, loop.to);
+    transfer.effect.factor = std::conj(transfer.effect.factor);
+    transfer.effect.how = Reduction::sum;
+  }
+}
+
+// From an exchange to its transpose.
+void transpose_stages(std::vector<Stage>& stages) {
+  std::ranges::reverse(stages);
+  for (Stage& stage : stages) {
+    turn_round(stage.early);
+    for (Trade& trade : stage.trades) {
+      std::swap(trade.sends, trade.receives);
+      turn_round(trade.sends);
+      turn_round(trade.receives);
+    }
+  }
+}
 
 class Planner {
  public:
-  Planner(const Decomposition& decomposition, int rank, std::span<const PlannedField> fields, Stencil stencil)
-      : grid_(decomposition),
-        fields_(fields),
-        star_(stencil == Stencil::star),
-        here_(decomposition.map->coords(rank)),
-        owned_(decomposition.owned(rank)) {
-    for (const PlannedField& field : fields) {
-      for (int axis = 0; axis < axes(); ++axis) {
-        widest_(axis).low = std::max(widest_(axis).low, reach(field, axis).low);
-        widest_(axis).high = std::max(widest_(axis).high, reach(field, axis).high);
-      }
-    }
-  }
+  Planner(const Decomposition& grid, int rank, std::span<const PlannedField> fields, const HaloSpec& spec,
+          Flow flow)
+      : grid_(grid),
+        spec_(spec),
+        flow_(flow),
+        fields_(maps_of(grid, fields, spec, flow)),
+        here_(grid.map->coords(rank)),
+        owned_(grid.owned(rank)) {}
 
   HaloPlan plan() && {
-    plan_.interior = {LocalIndex::filled(axes(), 0), LocalIndex(owned_.extents())};
-    if (owned_.empty()) return std::move(plan_);
-    for (const Index& peer : peers()) add_trade(peer);
-    std::ranges::sort(plan_.trades, {}, &Trade::rank);
-    for (const PlannedField& field : fields_) add_own_copies(field);
-    split_interior();
+    // A star has no corners to carry.
+    const bool in_stages = spec_.corners == Corners::axis_by_axis && spec_.stencil == Stencil::box;
+    if (in_stages) {
+      add_stages();
+    } else {
+      add_direct(plan_.stages.emplace_back());
+    }
+    plan_.overlap.interior = {LocalIndex::filled(axes(), 0), LocalIndex(owned_.extents())};
+    if (!owned_.empty()) plan_.overlap = plan_overlap(grid_, here_, fields_, flow_, in_stages);
+    if (flow_ == Flow::to_owners) {
+      transpose_stages(plan_.stages);
+    } else if (!owned_.empty()) {
+      for (const FieldMap& field : fields_) plan_walls(field, here_, spec_.stencil, plan_);
+    }
     return std::move(plan_);
   }
 
  private:
+  using Combs = ByAxis<std::vector<Comb>>;
+
   [[nodiscard]] int axes() const { return grid_.axes(); }
-  [[nodiscard]] bool periodic(int axis) const { return grid_.map->periodic()[axis]; }
-  [[nodiscard]] Interval cells(int axis, const Index& coords) const {
-    return grid_.along(axis).owned(coords[axis]);
-  }
-  [[nodiscard]] bool wraps_here(int axis) const {
-    return periodic(axis) && owned_.extent(axis) == grid_.along(axis).cells();
+
+  // Whether this rank fills an axis's ghosts by itself, from the ghosts of the other axes too. A sum cannot,
+  // since it has to leave the ghosts alone.
+  [[nodiscard]] bool folds(const FieldMap& field, int axis) const {
+    return flow_ == Flow::to_ghosts && spec_.stencil == Stencil::box && spec_.parity == Parity::both &&
+           owned_.extent(axis) == grid_.along(axis).cells() && factors_commute(field.field().layout.spec);
   }
 
-  [[nodiscard]] AxisReach reach(const PlannedField& field, int axis) const {
-    const Ghosts& ghosts = field.layout.spec.ghosts;
-    return {.low = ghosts.low[axis],
-            .high = ghosts.high[axis],
-            .period = periodic(axis) ? grid_.along(axis).cells() : 0};
+  [[nodiscard]] Comb at_home(const FieldMap& field, int axis) const {
+    return field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
   }
 
-  // The owned cells and the ghosts that no wall cuts off, in local indices.
-  [[nodiscard]] Interval filled(int axis, const AxisReach& reach) const {
-    if (periodic(axis)) return {-reach.low, owned_.extent(axis) + reach.high};
-    return {-std::min(reach.low, owned_.start[axis]),
-            owned_.extent(axis) + std::min(reach.high, grid_.along(axis).cells() - owned_.stop[axis])};
-  }
-
-  [[nodiscard]] Block owned_block() const {
+  [[nodiscard]] Block home_block(const FieldMap& field) const {
     Block block{};
-    for (int axis = 0; axis < axes(); ++axis) block(axis) = in_place({0, owned_.extent(axis)});
+    for (int axis = 0; axis < axes(); ++axis) block(axis) = at_home(field, axis);
     return block;
   }
 
-  // The coordinates of every other rank that might trade with this one.
-  [[nodiscard]] std::vector<Index> peers() const {
+  // The coordinates of every other rank that might trade with this one along these axes, in order.
+  [[nodiscard]] std::vector<Index> peers(const Index& along) const {
+    // The shared faces of a staggered field have corners under any stencil.
+    const bool corners =
+        spec_.stencil == Stencil::box || std::ranges::any_of(fields_, [](const FieldMap& field) {
+          return is_staggered(field.field().layout.spec);
+        });
     std::vector<Index> all{here_};
-    for (int axis = 0; axis < axes(); ++axis) {
-      const std::int64_t width = std::max(widest_(axis).low, widest_(axis).high);
-      const std::vector<std::int64_t> near =
-          coords_within(grid_.along(axis), here_[axis], width, periodic(axis));
-      const std::size_t bases = star_ ? 1 : all.size();
+    for (const std::int64_t number : along) {
+      const auto axis = static_cast<int>(number);
+      const std::vector<std::int64_t> near = coords_within(
+          grid_.along(axis), here_[axis], widest_reach(fields_, axis), grid_.map->periodic()[axis]);
+      const std::size_t bases = corners ? all.size() : 1;
       for (std::size_t base = 0; base < bases; ++base) {
         for (const std::int64_t coord : std::span(near).subspan(1)) {
           Index peer = all[base];
@@ -93,156 +121,188 @@ class Planner {
       }
     }
     all.erase(all.begin());
+    std::ranges::sort(all, std::ranges::lexicographical_compare);
     return all;
   }
 
-  // The blocks of the target's ghosts that hold the source's cells, but for what the target wraps round by
-  // itself. Both ranks get the same list.
-  [[nodiscard]] std::vector<Block> blocks(const PlannedField& field, const Index& source,
-                                          const Index& target) const {
-    struct Partial {
-      Block block{};
-      int ghost_axes = 0;
-    };
-    std::vector<Partial> partials(1);
-    for (int axis = 0; axis < axes(); ++axis) {
-      const Interval from = cells(axis, source);
-      std::vector<Comb> combs;
-      if (!wraps_here(axis)) combs = ghost_combs(from, cells(axis, target), reach(field, axis));
-      std::vector<Partial> longer;
-      for (Partial partial : partials) {
-        partial.block(axis) = in_place({0, from.length()});
-        if (source[axis] == target[axis]) longer.push_back(partial);
-        if (++partial.ghost_axes > 1 && star_) continue;
-        for (const Comb& comb : combs) {
-          partial.block(axis) = comb;
-          longer.push_back(partial);
-        }
+  // `blocks(field, source, target)` gives both ranks the same list.
+  template <class Blocks>
+  void add_trades(const Index& along, const Blocks& blocks, Stage& stage) const {
+    for (const Index& peer : peers(along)) {
+      Trade trade{.rank = grid_.map->rank_at(peer)};
+      for (const FieldMap& field : fields_) {
+        const Nesting& wire = field.field().wire;
+        for (const Block& block : blocks(field, here_, peer)) field.add_transfers(block, wire, trade.sends);
+        for (const Block& block : blocks(field, peer, here_))
+          field.add_transfers(block, wire, trade.receives);
       }
-      partials = std::move(longer);
+      if (!trade.sends.empty() || !trade.receives.empty()) stage.trades.push_back(std::move(trade));
     }
-    std::vector<Block> result;
-    for (const Partial& partial : partials) {
-      if (partial.ghost_axes > 0) result.push_back(partial.block);
-    }
-    return result;
   }
 
-  [[nodiscard]] Transfer transfer(const PlannedField& field, const Block& block,
-                                  const Nesting& nesting) const {
-    const Layout& layout = field.layout;
-    const std::int64_t origin = layout.origin * field.element;
-    Transfer result{.field = static_cast<std::size_t>(&field - fields_.data()),
-                    .element = field.element,
-                    .from = origin,
-                    .to = origin};
-    for (const int axis : std::span(nesting).first(static_cast<std::size_t>(axes()) + 1)) {
-      const std::int64_t stride = layout.stride(axis) * field.element;
-      const Comb comb = axis < axes() ? block(axis) : in_place({0, layout.spec.components});
-      result.from += comb.from * stride;
-      result.to += comb.to * stride;
-      if (comb.teeth > 1)
-        result.loops.push_back({comb.teeth, comb.from_step * stride, comb.to_step * stride});
-      if (comb.length > 1) result.loops.push_back({comb.length, stride, stride});
-    }
-    return result;
+  // The order of a sum's loops is that of its additions, which must not depend on this rank's strides.
+  [[nodiscard]] const Nesting& own_nesting(const FieldMap& field) const {
+    return flow_ == Flow::to_ghosts ? field.field().layout.nesting : field.field().wire;
   }
 
-  void add_trade(const Index& peer) {
-    Trade trade{.rank = grid_.map->rank_at(peer)};
-    for (const PlannedField& field : fields_) {
-      for (const Block& block : blocks(field, here_, peer))
-        trade.sends.push_back(transfer(field, block, field.wire));
-      for (const Block& block : blocks(field, peer, here_))
-        trade.receives.push_back(transfer(field, block, field.wire));
+  // The blocks of the target's ghosts that hold the source's points, but for what the target folds by itself.
+  [[nodiscard]] std::vector<Block> direct_blocks(const FieldMap& field, const Index& source,
+                                                 const Index& target) const {
+    Combs combs;
+    for (int axis = 0; axis < axes(); ++axis) {
+      if (!folds(field, axis)) combs(axis) = field.along(axis).moved(source[axis], target[axis]);
+      if (source[axis] == target[axis]) combs(axis).insert(combs(axis).begin(), at_home(field, axis));
     }
-    if (!trade.sends.empty() || !trade.receives.empty()) plan_.trades.push_back(std::move(trade));
+    return blocks_from(combs, axes(), spec_.stencil);
   }
 
-  // Fills the ghosts beside `region` on the axes that wrap here. The fastest axis goes first, so that the
-  // slower ones copy whole rows and planes, ghosts included.
-  void add_wraps(const PlannedField& field, Block region, std::vector<Transfer>& copies) const {
-    const Nesting& nesting = field.layout.nesting;
-    for (const int axis : reversed(std::span(nesting).first(static_cast<std::size_t>(axes()) + 1))) {
-      if (axis == axes() || !wraps_here(axis)) continue;
+  void add_direct(Stage& stage) const {
+    if (owned_.empty()) return;
+    Index every_axis;
+    for (int axis = 0; axis < axes(); ++axis) every_axis.push_back(axis);
+    add_trades(
+        every_axis, [&](const auto&... args) { return direct_blocks(args...); }, stage);
+    for (const FieldMap& field : fields_) {
+      add_folds(field, home_block(field), stage.early);
+      // Mirrors, and ghosts so wide that they reach round to this rank's own cells.
+      for (Block block : direct_blocks(field, here_, here_)) {
+        field.add_transfers(block, own_nesting(field), stage.early);
+        for (Comb& comb : block) comb = comb.targets();
+        add_folds(field, block, stage.early);
+      }
+      add_late_folds(field, stage.late);
+    }
+  }
+
+  // Fills the ghosts beside `region` on the axes that fold.
+  void add_folds(const FieldMap& field, Block region, std::vector<Transfer>& copies) const {
+    const Nesting& nesting = field.field().layout.nesting;
+    for (const std::int64_t number : fastest_first(nesting, axes())) {
+      const auto axis = static_cast<int>(number);
+      if (!folds(field, axis)) continue;
+      const AxisMap& map = field.along(axis);
       Block block = region;
-      for (const Comb& comb : ghost_combs(cells(axis, here_), cells(axis, here_), reach(field, axis))) {
+      for (const Comb& comb : map.moved(here_[axis], here_[axis])) {
         block(axis) = comb;
-        copies.push_back(transfer(field, block, nesting));
+        field.add_transfers(block, nesting, copies);
       }
-      if (!star_) region(axis) = in_place(filled(axis, reach(field, axis)));
+      region(axis) = map.staying(here_[axis], map.mapped(here_[axis]));
     }
   }
 
-  void add_own_copies(const PlannedField& field) {
-    add_wraps(field, owned_block(), plan_.early);
-    // Ghosts so wide that they reach round to this rank's own cells.
-    for (Block block : blocks(field, here_, here_)) {
-      plan_.early.push_back(transfer(field, block, field.layout.nesting));
-      for (Comb& comb : block) {
-        comb.from = comb.to;
-        comb.from_step = comb.to_step;
-      }
-      if (!star_) add_wraps(field, block, plan_.early);
-    }
-    if (star_) return;
-
-    // What has been received, in disjoint slabs.
-    Block slab = owned_block();
+  // The same beside what has been received, in disjoint slabs.
+  void add_late_folds(const FieldMap& field, std::vector<Transfer>& copies) const {
+    Block slab = home_block(field);
     for (int axis = 0; axis < axes(); ++axis) {
-      if (wraps_here(axis)) continue;
-      const Interval all = filled(axis, reach(field, axis));
-      const Interval low{all.start, 0};
-      const Interval high{owned_.extent(axis), all.stop};
-      std::vector<Comb> sides{in_place(low), in_place(high)};
-      if (low.length() == high.length()) {
-        const std::int64_t step = high.start - low.start;
-        sides = {{.from = low.start,
-                  .to = low.start,
-                  .length = low.length(),
-                  .teeth = 2,
-                  .from_step = step,
-                  .to_step = step}};
+      if (folds(field, axis)) continue;
+      const AxisMap& map = field.along(axis);
+      const Interval all = map.mapped(here_[axis]);
+      const Interval home = map.home(here_[axis]);
+      Comb low = map.staying(here_[axis], {all.start, home.start});
+      Comb high = map.staying(here_[axis], {home.stop, all.stop});
+      if (low.length == high.length) {
+        low.teeth = 2;
+        low.from_step = low.to_step = high.to - low.to;
+        high.length = 0;
       }
-      for (const Comb& side : sides) {
+      for (const Comb& side : {low, high}) {
         slab(axis) = side;
-        if (side.length > 0) add_wraps(field, slab, plan_.late);
+        if (side.length > 0) add_folds(field, slab, copies);
       }
-      slab(axis) = in_place(all);
+      slab(axis) = map.staying(here_[axis], all);
     }
   }
 
-  void split_interior() {
-    LocalBox& inner = plan_.interior;
-    for (int axis = 0; axis < axes(); ++axis) {
-      if (wraps_here(axis)) continue;
-      const std::int64_t extent = owned_.extent(axis);
-      const Interval all = filled(axis, widest_(axis));
-      LocalBox low = inner;
-      LocalBox high = inner;
-      low.stop[axis] = inner.start[axis] = all.start < 0 ? std::min(widest_(axis).low, extent) : 0;
-      high.start[axis] = inner.stop[axis] =
-          all.stop > extent ? std::max(extent - widest_(axis).high, inner.start[axis]) : extent;
-      for (const LocalBox& rim : {low, high}) {
-        if (!rim.empty()) plan_.rims.push_back(rim);
-      }
+  // The ghosts of one axis, beside those that the axes before it have filled.
+  [[nodiscard]] std::vector<Block> stage_blocks(const FieldMap& field, const Index& before, int axis,
+                                                std::int64_t source, std::int64_t target) const {
+    Combs combs;
+    for (int other = 0; other < axes(); ++other) {
+      const bool filled = std::ranges::count(before, other) > 0;
+      combs(other) = filled ? field.along(other).filled(here_[other]) : std::vector{at_home(field, other)};
     }
+    combs(axis) = field.along(axis).moved(source, target);
+    return blocks_from(combs, axes(), Stencil::box);
+  }
+
+  void add_stages() {
+    Index before;
+    for (const std::int64_t number : fastest_first(fields_.front().field().wire, axes())) {
+      const auto axis = static_cast<int>(number);
+      if (widest_reach(fields_, axis) == 0) continue;
+      if (flow_ == Flow::to_owners && !plan_.stages.empty()) borrow(plan_.stages.back());
+      Stage& stage = plan_.stages.emplace_back(Stage{.talks = grid_.map->ranks()[axis] > 1});
+      if (owned_.empty()) continue;
+      const auto blocks = [&](const FieldMap& field, const Index& source, const Index& target) {
+        return stage_blocks(field, before, axis, source[axis], target[axis]);
+      };
+      add_trades({axis}, blocks, stage);
+      for (const FieldMap& field : fields_) {
+        for (const Block& block : blocks(field, here_, here_))
+          field.add_transfers(block, own_nesting(field), stage.early);
+      }
+      before.push_back(axis);
+    }
+  }
+
+  // In a sum, the later axes add into the ghosts that this stage of an exchange fills.
+  void borrow(const Stage& stage) {
+    const auto add_targets = [&](const std::vector<Transfer>& transfers) {
+      for (Transfer ghosts : transfers) {
+        ghosts.from = ghosts.to;
+        for (Loop& loop : ghosts.loops) loop.from = loop.to;
+        ghosts.effect = {};
+        plan_.borrowed.push_back(std::move(ghosts));
+      }
+    };
+    add_targets(stage.early);
+    for (const Trade& trade : stage.trades) add_targets(trade.receives);
   }
 
   const Decomposition& grid_;
-  std::span<const PlannedField> fields_;
-  bool star_;
+  const HaloSpec& spec_;
+  Flow flow_;
+  std::vector<FieldMap> fields_;
   Index here_;
   Box owned_;
-  ByAxis<AxisReach> widest_{};
   HaloPlan plan_;
 };
 
 }  // namespace
 
-HaloPlan plan_halo(const Decomposition& decomposition, int rank, std::span<const PlannedField> fields,
-                   Stencil stencil) {
-  return Planner(decomposition, rank, fields, stencil).plan();
+std::int64_t widest_reach(std::span<const FieldMap> fields, int axis) {
+  std::int64_t widest = 0;
+  for (const FieldMap& field : fields) {
+    for (const Side side : both_sides) widest = std::max(widest, field.along(axis).reach(side));
+  }
+  return widest;
+}
+
+HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedField> fields,
+                   const HaloSpec& spec, Flow flow) {
+  return Planner(grid, rank, fields, spec, flow).plan();
+}
+
+// Both ways move the same bytes, so the cost counts messages. Waiting for the slowest neighbour, once for
+// each stage, counts as ten: that keeps 26 neighbours direct, and takes 80 axis by axis.
+bool axis_by_axis_is_cheaper(const Decomposition& grid, std::span<const PlannedField> fields,
+                             const HaloSpec& spec) {
+  constexpr std::int64_t wait = 10;
+  const auto exact = [](const PlannedField& field) { return factors_commute(field.layout.spec); };
+  if (spec.stencil == Stencil::star || !std::ranges::all_of(fields, exact)) return false;
+  const std::vector<FieldMap> maps = maps_of(grid, fields, spec, Flow::to_ghosts);
+  std::int64_t within_reach = 1;
+  std::int64_t in_stages = 0;
+  for (int axis = 0; axis < grid.axes(); ++axis) {
+    const AxisCuts& cuts = grid.along(axis);
+    const std::int64_t neighbours =
+        std::ssize(coords_within(cuts, cuts.owner(cuts.cells() / 2), widest_reach(maps, axis),
+                                 grid.map->periodic()[axis])) -
+        1;
+    within_reach *= neighbours + 1;
+    in_stages += neighbours > 0 ? wait + neighbours : 0;
+  }
+  return within_reach > 1 && in_stages < wait + within_reach - 1;
 }
 
 }  // namespace haloport::detail

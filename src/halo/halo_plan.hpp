@@ -1,8 +1,8 @@
-// Which blocks one rank sends, receives and copies in an exchange. Plain data, made without communication.
+// Which blocks one rank sends, receives and copies. Plain data, made without communication.
 #pragma once
 
 #include "grid/decomposition.hpp"
-#include "halo/layout.hpp"
+#include "halo/field_map.hpp"
 #include "halo/pieces.hpp"
 #include "halo/transfer.hpp"
 
@@ -15,23 +15,57 @@
 
 namespace haloport::detail {
 
-struct PlannedField {
-  Layout layout;
-  std::int64_t element = 1;  ///< bytes
-  Nesting wire{};            ///< the order of its cells in a buffer: the same on every rank
+/// Along an axis that this rank owns whole, no ghost of an exchange travels: the rank wraps or mirrors its
+/// own cells, and later those that it has received. That leaves few, large blocks.
+struct Stage {
+  bool talks = true;              ///< whether any rank may trade; the same on all
+  std::vector<Trade> trades{};    ///< in the order of the peers' coordinates, which is that of the additions
+  std::vector<Transfer> early{};  ///< in order, while the trades travel
+  std::vector<Transfer> late{};   ///< in order, once all has arrived: they read only ghosts
 };
 
-/// Along a periodic axis that this rank owns whole, no ghost travels: the rank wraps its own cells round, and
-/// later those that it has received. That leaves few, large blocks.
-struct HaloPlan {
-  std::vector<Trade> trades;    ///< in rank order
-  std::vector<Transfer> early;  ///< in order, at any time: they fill the ghosts whose cells this rank owns
-  std::vector<Transfer> late;   ///< in order, once all has arrived: they read only ghosts
+/// A box beyond a wall, to be filled with one cell's value.
+struct ConstantFill {
+  Transfer transfer;
+  std::vector<std::byte> cell;
+};
+
+/// A box beyond a wall, for the user's function to fill.
+struct WallCall {
+  std::size_t field = 0;
+  int axis = 0;
+  Side side = Side::low;
+  LocalBox box;
+};
+
+/// The owned cells, for work that overlaps with the messages.
+struct Overlap {
   LocalBox interior;
-  std::vector<LocalBox> rims;
+  std::vector<LocalBox> rims{};
 };
 
-HaloPlan plan_halo(const Decomposition& decomposition, int rank, std::span<const PlannedField> fields,
-                   Stencil stencil);
+struct HaloPlan {
+  std::vector<Stage> stages{};  ///< one after another; as many on every rank
+  std::vector<ConstantFill> constants{};
+  std::vector<WallCall> calls{};
+  std::vector<Transfer> borrowed{};  ///< ghosts that hold partial sums for a while, and are then restored
+  Overlap overlap{};
+};
+
+/// The spec's lists are spelled out and sorted. `Corners::automatic` goes direct.
+HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedField> fields,
+                   const HaloSpec& spec, Flow flow);
+
+/// Whether an exchange axis by axis costs less and gives the same bits. Every rank gets the same answer.
+bool axis_by_axis_is_cheaper(const Decomposition& grid, std::span<const PlannedField> fields,
+                             const HaloSpec& spec);
+
+/// What no other rank takes part in. `here` owns cells.
+void plan_walls(const FieldMap& field, const Index& here, Stencil stencil, HaloPlan& plan);
+Overlap plan_overlap(const Decomposition& grid, const Index& here, std::span<const FieldMap> fields,
+                     Flow flow, bool in_stages);
+
+/// The most that any of the fields reaches along an axis.
+std::int64_t widest_reach(std::span<const FieldMap> fields, int axis);
 
 }  // namespace haloport::detail

@@ -1,16 +1,16 @@
-// What a Halo stands for: a plan, its edges, and the exchange in flight.
+// What a Halo stands for: its schedules, and the call in flight.
 #pragma once
 
 #include "halo/copy.hpp"
-#include "halo/courier.hpp"
 #include "halo/field_shape.hpp"
+#include "halo/halo_plan.hpp"
+#include "halo/schedule.hpp"
 
 #include <haloport/halo.hpp>
 
 #include <memory>
-#include <span>
+#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace haloport::detail {
@@ -22,34 +22,50 @@ class HaloState {
 
   void exchange(const FieldList& fields);
   void start(const FieldList& fields);
-  /// These three come only after `start`, and end the exchange unless `test` returns false.
+  /// Collective the first time.
+  void start_accumulate(Reduction how, const FieldList& fields);
+  /// These three come only after a start, and end the call unless `test` returns false.
   bool test();
   void finish();
-  void abandon() noexcept { phase_ = Phase::abandoned; }
+  void abandon() noexcept;
 
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
-  [[nodiscard]] const LocalBox& interior() const noexcept { return interior_; }
-  [[nodiscard]] std::span<const LocalBox> rims() const noexcept { return rims_; }
-  [[nodiscard]] const Courier& courier() const noexcept { return courier_; }
+  [[nodiscard]] const Overlap& overlap(Flow flow) const {
+    return (flow == Flow::to_ghosts ? split_ : sums_)->overlap();
+  }
+  [[nodiscard]] std::vector<HaloPeer> peers() const { return (staged_ ? staged_ : split_)->peers(); }
 
  private:
-  enum class Phase { idle, in_flight, abandoned };
+  struct Constant {
+    Copy copy;
+    std::vector<std::byte> cell;
+  };
 
-  void begin(const FieldList& fields, bool blocking);
-  void bind(const FieldList& fields);
+  void take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid);
+  [[nodiscard]] HaloPlan plan(const HaloSpec& spec, Flow flow) const;
+  void prepare_sums(Reduction how);
   [[noreturn]] void refuse_field(std::size_t number, const FieldShape& given) const;
-  void run(std::span<const Copy> copies) const noexcept;
-  void conclude() noexcept;
+
+  void bind(const FieldList& fields);
+  void begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking);
+  void conclude(const Schedule& schedule);
 
   std::string call_;
+  HaloSpec spec_;
+  std::int64_t number_ = 0;  // tells this plan from others, and is the same on every rank
   std::vector<std::shared_ptr<const FieldShape>> shapes_;
+  std::vector<Nesting> wires_;
+
+  std::optional<Schedule> split_;
+  std::optional<Schedule> staged_;  // for a blocking exchange, where that is cheaper
+  std::optional<Schedule> sums_;
+  Reduction how_ = Reduction::sum;
+  std::vector<Constant> constants_;
+  std::vector<WallCall> calls_;
+
   std::vector<std::byte*> storages_;
-  Courier courier_;
-  std::vector<Copy> early_;
-  std::vector<Copy> late_;
-  LocalBox interior_;
-  std::vector<LocalBox> rims_;
-  Phase phase_ = Phase::idle;
+  std::vector<AnyField> given_;  // only for the calls
+  Schedule* in_flight_ = nullptr;
 };
 
 }  // namespace haloport::detail

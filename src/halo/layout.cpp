@@ -73,7 +73,8 @@ void fill_strides(Layout& layout, const Arithmetic& checked, std::string_view ca
 }  // namespace
 
 Layout::Layout(const Index& owned_extents, const FieldSpec& given, std::string_view call)
-    : owned(owned_extents), spec(given) {
+    : cells(owned_extents), owned(owned_extents), spec(given) {
+  spec.staggered = spell_out(given.staggered, axes(), call, "staggered");
   spec.ghosts.low = spell_out(given.ghosts.low, axes(), call, "ghosts");
   spec.ghosts.high = spell_out(given.ghosts.high, axes(), call, "ghosts");
   check_counts(spec, call);
@@ -93,8 +94,14 @@ Layout::Layout(const Index& owned_extents, const FieldSpec& given, std::string_v
            ", so cells would overlap; give strides in elements, with room for ghosts and components");
     }
     size = checked.multiply_add(stride(axis), extent(axis) - 1, size);
-    if (axis < axes()) origin += stride(axis) * spec.ghosts.low[axis];
+    if (axis < axes()) zero += stride(axis) * spec.ghosts.low[axis];
   }
+  origin = zero;
+}
+
+void Layout::own(const LocalBox& points) {
+  owned = points.extents();
+  for (int axis = 0; axis < axes() && !points.empty(); ++axis) origin += stride(axis) * points.start[axis];
 }
 
 std::string_view name_of(ComponentOrder order) {

@@ -1,6 +1,7 @@
 // Where each cell of a field lies in its storage. Plain data: nothing here communicates.
 #pragma once
 
+#include <haloport/box.hpp>
 #include <haloport/element_type.hpp>
 #include <haloport/field_spec.hpp>
 #include <haloport/per_axis.hpp>
@@ -19,10 +20,14 @@ struct Layout {
   /// Throws, naming `call`, on a spec that makes no sense for these owned cells.
   Layout(const Index& owned_extents, const FieldSpec& given, std::string_view call);
 
+  /// For a staggered field, whose owned points are not the owned cells.
+  void own(const LocalBox& points);
+
   [[nodiscard]] int axes() const noexcept { return owned.size(); }
   /// Ghosts included. `axes()` stands for the components.
   [[nodiscard]] std::int64_t extent(int axis) const noexcept {
-    return axis < axes() ? spec.ghosts.low[axis] + owned[axis] + spec.ghosts.high[axis] : spec.components;
+    if (axis == axes()) return spec.components;
+    return spec.ghosts.low[axis] + cells[axis] + (spec.staggered[axis] ? 1 : 0) + spec.ghosts.high[axis];
   }
   [[nodiscard]] std::int64_t stride(int axis) const noexcept {
     return strides[static_cast<std::size_t>(axis)];
@@ -30,11 +35,13 @@ struct Layout {
   /// Whether the caller gave strides, so that the storage may be longer than `size`.
   [[nodiscard]] bool padded() const noexcept { return !spec.strides.empty() || spec.component_stride != 0; }
 
-  Index owned;
-  FieldSpec spec;  ///< with the ghost widths spelled out
+  Index cells;
+  Index owned;     ///< points
+  FieldSpec spec;  ///< with the ghost widths and the staggering spelled out
   std::array<std::int64_t, max_axes + 1> strides{};
   Nesting nesting{};
-  std::int64_t origin = 0;  ///< the first owned cell
+  std::int64_t zero = 0;    ///< local index 0
+  std::int64_t origin = 0;  ///< the first owned point
   std::int64_t size = 0;
 };
 

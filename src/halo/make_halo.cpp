@@ -3,7 +3,11 @@
 #include "comm/comm_state.hpp"
 #include "grid/grid_state.hpp"
 #include "halo/halo_plan.hpp"
+#include "halo/halo_spec.hpp"
 #include "halo/halo_state.hpp"
+#include "halo/rules.hpp"
+
+#include <atomic>
 
 namespace haloport::detail {
 
@@ -22,6 +26,30 @@ void agree_on_field(Agreement& agreement, const FieldShape& shape, const std::st
   agreement.same(concat(which, "components is"), spec.components, remedy);
   agreement.same(concat(which, "order is"), name_of(spec.order), remedy);
   agreement.same(concat(which, "component_order is"), name_of(spec.component_order), remedy);
+  agreement.same(concat(which, "the values lie at"), staggering_text(spec), remedy);
+  agreement.same(concat(which, "the walls and factors are"), rules_text(spec), remedy);
+}
+
+std::vector<PlannedField> planned_fields(Shapes shapes, std::span<const Nesting> wires) {
+  std::vector<PlannedField> planned;
+  for (const auto& shape : shapes) planned.push_back({shape->layout, shape->element, wires[planned.size()]});
+  return planned;
+}
+
+void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction how, const std::string& who) {
+  const ElementType& element = field.element;
+  // The least of the negated is not the negated least.
+  if (how != Reduction::sum && spec.corners == Corners::axis_by_axis && changes_sign(field.layout.spec))
+    fail(who,
+         " changes sign at a wall or on wrapping, so its min and max cannot go axis by axis; use "
+         "Corners::direct");
+  try {
+    static_cast<void>(reducer_for({element}, how));
+  } catch (const Error&) {
+    fail(who, " holds ", element, ", which cannot be ", how == Reduction::sum ? "added" : "compared",
+         "; use ", how == Reduction::sum ? "" : "real ",
+         "numbers, with a component for each number in a cell");
+  }
 }
 
 }  // namespace
@@ -31,11 +59,26 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
   if (fields.size() == 0) fail(call_, ": the list of fields is empty; give at least one field");
   const Grid grid = fields[0].field->grid();
   transport::Group& group = group_of(grid.comm());
+  take_fields(spec, fields, grid);
 
+  const HaloPlan split = plan(spec_, Flow::to_ghosts);
+  split_.emplace(group, split, Flow::to_ghosts, call_);
+  for (const auto& [transfer, cell] : split.constants) constants_.push_back({Copy(transfer), cell});
+  calls_ = split.calls;
+  if (!calls_.empty()) given_.resize(fields.size());
+
+  if (spec_.corners == Corners::automatic &&
+      axis_by_axis_is_cheaper(Access::state(grid).decomposition, planned_fields(shapes_, wires_), spec_)) {
+    HaloSpec in_stages = spec_;
+    in_stages.corners = Corners::axis_by_axis;
+    staged_.emplace(group, plan(in_stages, Flow::to_ghosts), Flow::to_ghosts, call_);
+  }
+}
+
+void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid) {
+  transport::Group& group = group_of(grid.comm());
   Agreement agreement(group, call_);
   agreement.attempt([&] {
-    agreement.same("the stencil is", spec.stencil == Stencil::box ? "box" : "star",
-                   "give every rank the same HaloSpec");
     agreement.same("the grid is", grid_text(grid), "give every rank a field of the same Grid");
     agreement.same("the number of fields is", fields.size(), "give every rank the same fields");
     for (std::size_t i = 0; i < fields.size(); ++i) {
@@ -47,26 +90,46 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
       agree_on_field(agreement, shape, fields.size() > 1 ? concat("field ", i, ": ") : "");
       shapes_.push_back(Access::pointer(*fields[i].field));
     }
+    spec_ = checked_halo_spec(spec, shapes_, call_);
+    agree_on_halo_spec(agreement, spec_);
   });
   agreement.settle();
 
   // Strides may order the axes differently on each rank; cells travel in the order of the first cell's owner.
-  const Decomposition& decomposition = Access::state(grid).decomposition;
-  std::vector<Nesting> wires;
-  for (const auto& shape : shapes_) wires.push_back(shape->layout.nesting);
-  group.broadcast(std::as_writable_bytes(std::span(wires)), grid.owner(0),
-                  [&] { return agreement.waiting(); });
-  std::vector<PlannedField> planned;
-  for (const auto& shape : shapes_) {
-    planned.push_back({shape->layout, static_cast<std::int64_t>(shape->element.size), wires[planned.size()]});
-  }
+  const auto from_first_owner = [&](auto values) {
+    group.broadcast(std::as_writable_bytes(values), grid.owner(0), [&] { return agreement.waiting(); });
+  };
+  for (const auto& shape : shapes_) wires_.push_back(shape->layout.nesting);
+  from_first_owner(std::span(wires_));
+  static std::atomic<std::int64_t> plans = 0;
+  number_ = ++plans;
+  from_first_owner(std::span(&number_, 1));
+}
 
-  HaloPlan plan = plan_halo(decomposition, group.rank(), planned, spec.stencil);
-  courier_ = Courier(group, plan.trades, call_);
-  early_ = std::vector<Copy>(plan.early.begin(), plan.early.end());
-  late_ = std::vector<Copy>(plan.late.begin(), plan.late.end());
-  interior_ = plan.interior;
-  rims_ = std::move(plan.rims);
+HaloPlan HaloState::plan(const HaloSpec& spec, Flow flow) const {
+  const Grid& grid = shapes_[0]->grid;
+  return plan_halo(Access::state(grid).decomposition, grid.comm().rank(), planned_fields(shapes_, wires_),
+                   spec, flow);
+}
+
+// Most plans never accumulate, so they open no edges for it.
+void HaloState::prepare_sums(Reduction how) {
+  const auto check = [&] {
+    for (std::size_t i = 0; i < shapes_.size(); ++i)
+      check_combinable(*shapes_[i], spec_, how, concat(call_, ": field ", i));
+  };
+  if (sums_) {
+    check();
+  } else {
+    transport::Group& group = group_of(shapes_[0]->grid.comm());
+    Agreement agreement(group, concat("Halo::accumulate", call_.substr(std::size("Halo") - 1)));
+    agreement.attempt(check);
+    agreement.same("the plan is number", number_,
+                   "accumulate with new plans in the same order on every rank");
+    agreement.settle();
+    sums_.emplace(group, plan(spec_, Flow::to_owners), Flow::to_owners, call_);
+  }
+  sums_->combine_by(how_ = how);
 }
 
 void HaloState::refuse_field(std::size_t number, const FieldShape& given) const {
@@ -85,6 +148,10 @@ void HaloState::refuse_field(std::size_t number, const FieldShape& given) const 
   differs("low ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.low); });
   differs("high ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.high); });
   differs("components", [](const FieldShape& shape) { return concat(shape.layout.spec.components); });
+  differs("values at", [](const FieldShape& shape) { return staggering_text(shape.layout.spec); });
+  differs("the walls and factors", [](const FieldShape& shape) { return rules_text(shape.layout.spec); });
+  differs("constants with the hash",
+          [](const FieldShape& shape) { return concat(hash_of_rules(shape.layout.spec)); });
   differs("the strides", [&](const FieldShape& shape) { return strides(shape.layout); });
   fail(call_, ": field ", number, " belongs to a grid on other ranks; make a Halo for that grid");
 }

@@ -60,6 +60,7 @@ class Cutter {
     if (part.bytes() > room() && pieces_.back().bytes > 0) pieces_.emplace_back();
     Piece& piece = pieces_.back();
     const bool pack = direction_ == Direction::pack;
+    if (pack) part.effect = {};  // the receiver applies it
     (pack ? part.to : part.from) = static_cast<std::int64_t>(piece.bytes);
     std::int64_t dense = part.element;
     for (Loop& loop : reversed(part.loops)) {

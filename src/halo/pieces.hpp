@@ -13,6 +13,9 @@
 
 namespace haloport::detail {
 
+/// An exchange, or its transpose.
+enum class Flow { to_ghosts, to_owners };
+
 /// What goes to one peer and what comes from it. Both ranks list the blocks of a direction in the same
 /// order and with the same counts. Only the field's side of each has a meaning.
 struct Trade {

@@ -1,8 +1,12 @@
 // A strided block of elements on its way from one place to another.
 #pragma once
 
+#include <haloport/reduction.hpp>
+
+#include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace haloport::detail {
@@ -14,6 +18,15 @@ struct Loop {
   std::int64_t to = 0;
 };
 
+/// What a transfer does besides copying: target = how(target, factor * source).
+struct Effect {
+  ElementType number{};
+  std::complex<double> factor = 1;
+  std::optional<Reduction> how{};
+
+  [[nodiscard]] bool copies() const noexcept { return !how && factor == 1.0; }
+};
+
 /// Offsets count bytes from the start of a field's storage, or of a buffer.
 struct Transfer {
   std::size_t field = 0;
@@ -21,6 +34,7 @@ struct Transfer {
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::vector<Loop> loops{};  ///< the outermost first
+  Effect effect{};
 
   [[nodiscard]] std::int64_t bytes() const noexcept {
     std::int64_t total = element;

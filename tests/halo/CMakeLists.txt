@@ -1,2 +1,22 @@
+add_library(options_reference OBJECT options_reference.cpp options_trial.cpp)
+target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
+
 target_sources(unit_tests PRIVATE halo_plan_test.cpp)
-target_sources(rank_tests PRIVATE field_sums_test.cpp field_test.cpp halo_test.cpp known_ghosts_test.cpp)
+target_sources(rank_tests PRIVATE field_sums_test.cpp field_test.cpp halo_test.cpp known_ghosts_test.cpp
+                                  many_neighbours_test.cpp options_test.cpp)
+target_link_libraries(rank_tests PRIVATE options_reference)
+add_job(ranks.many_neighbours RANKS 25 COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
+
+if(HALOPORT_OPENMP)
+  add_executable(thread_tests threads_test.cpp)
+  target_link_libraries(thread_tests PRIVATE options_reference reference OpenMP::OpenMP_CXX)
+  set(run COMMAND $<TARGET_FILE:thread_tests>)
+  set(sleeping OMP_WAIT_POLICY=passive)
+  add_job(threads.single RANKS 2 ${run} 0)
+  add_job(threads.funneled RANKS 2 ENV ${sleeping} ${run} 1)
+  add_job(threads.serialized RANKS 2 ENV ${sleeping} HALOPORT_TRANSPORT=mpi ${run} 2)
+  add_job(threads.multiple.alone RANKS 1 ENV ${sleeping} ${run} 3)
+  foreach(transport auto mpi)
+    add_job(threads.multiple.${transport} RANKS 2 ENV ${sleeping} HALOPORT_TRANSPORT=${transport} ${run} 3)
+  endforeach()
+endif()

@@ -57,8 +57,8 @@ TEST(FieldSums, PlainOnesCountEachOwnedElementOnce) {
     using Complex = std::complex<float>;
     const Field<Complex> a = field_of<Complex>(grid, {.ghosts = 1}, {counts.begin(), counts.end()}, 5);
     const Field<Complex> i = field_of(grid, {}, std::vector(n, Complex(0, 1)), {});
-    EXPECT_EQ(dot(i, a), std::complex<double>(0, -n * (n + 1) / 2));
-    EXPECT_EQ(exact_dot(a, i), Complex(0, n * (n + 1) / 2));
+    EXPECT_EQ(dot(i, a), std::complex<double>(0, -0.5 * n * (n + 1)));
+    EXPECT_EQ(exact_dot(a, i), Complex(0, 0.5F * n * (n + 1)));
     EXPECT_REFUSED(dot(u, Field<short>(grid)), "2 components", "1 component");
   });
 }

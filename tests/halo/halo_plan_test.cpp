@@ -26,6 +26,7 @@ struct PlayedRank {
   std::vector<TestArray> arrays;
   HaloPlan plan;
 
+  [[nodiscard]] const Stage& stage() const { return plan.stages.at(0); }
   std::byte* storage(const Copy& copy) { return arrays[copy.field()].bytes.data(); }
   void run(const std::vector<Transfer>& transfers) {
     for (const Transfer& transfer : transfers) {
@@ -48,10 +49,10 @@ std::vector<PlayedRank> plan_all(const HaloCase& problem) {
           played.arrays.emplace_back(problem, f, owned, static_cast<std::size_t>(rank) * 10 + f);
       const Layout layout(owned.extents(), array.spec, "test");
       if (rank == 0) wires.push_back(layout.nesting);
-      fields.push_back({layout, static_cast<std::int64_t>(array.element), wires[f]});
+      fields.push_back({layout, {.size = array.element}, wires[f]});
     }
-    played.plan = plan_halo(decomposition, rank, fields, problem.stencil);
-    EXPECT_TRUE(splits_rightly(problem, owned, played.plan.interior, played.plan.rims));
+    played.plan = plan_halo(decomposition, rank, fields, {.stencil = problem.stencil}, Flow::to_ghosts);
+    EXPECT_TRUE(splits_rightly(problem, owned, played.plan.overlap.interior, played.plan.overlap.rims));
   }
   return ranks;
 }
@@ -65,7 +66,7 @@ void play(const HaloCase& problem, Route route) {
   };
   std::map<std::pair<long, long>, Sent> mail;
   for (PlayedRank& rank : ranks) {
-    for (const Trade& trade : rank.plan.trades) {
+    for (const Trade& trade : rank.stage().trades) {
       const Pieces pieces = cut_into_pieces(trade, route);
       Sent& sent = mail[{&rank - ranks.data(), trade.rank}] = {{}, pieces.lanes().capacities};
       for (const Piece& piece : pieces.sends) {
@@ -73,14 +74,14 @@ void play(const HaloCase& problem, Route route) {
         for (const Copy& copy : piece.copies) copy(rank.storage(copy), buffer.data());
       }
     }
-    rank.run(rank.plan.early);
+    rank.run(rank.stage().early);
     for (TestArray& array : rank.arrays) {
       ASSERT_TRUE(array.holds(0, TestArray::Filled::from_own_cells, 0));
       array.write_owned(1);
     }
   }
   for (PlayedRank& rank : ranks) {
-    for (const Trade& trade : rank.plan.trades) {
+    for (const Trade& trade : rank.stage().trades) {
       const auto sent = mail.extract({trade.rank, &rank - ranks.data()});
       const Pieces pieces = cut_into_pieces(trade, route);
       ASSERT_FALSE(sent.empty());
@@ -91,7 +92,7 @@ void play(const HaloCase& problem, Route route) {
           copy(sent.mapped().buffers[lane].data(), rank.storage(copy));
       }
     }
-    rank.run(rank.plan.late);
+    rank.run(rank.stage().late);
     for (const TestArray& array : rank.arrays) ASSERT_TRUE(array.holds(1, TestArray::Filled::all, 0));
   }
   EXPECT_TRUE(mail.empty());
@@ -104,7 +105,7 @@ TEST(HaloPlan, FillsEveryGhostOfSmallRandomGrids) {
 
 TEST(HaloPlan, FillsEveryGhostWhenMessagesGoInPieces) {
   for (int seed = 0; seed < 60; ++seed) {
-    play(test::random_halo_case(static_cast<std::uint64_t>(1000 + seed), 2 + seed % 3, 40000),
+    play(test::random_halo_case(1000 + static_cast<std::uint64_t>(seed), 2 + seed % 3, 40000),
          seed % 2 == 0 ? Route::mpi : Route::shared_memory);
   }
 }
@@ -125,11 +126,11 @@ TEST(HaloPlan, CutsAnElementLargerThanAPiece) {
        Route::shared_memory);
 }
 
-HaloPlan plan_of_cube(const GridSpec& spec, int rank, Stencil stencil) {
+Stage plan_of_cube(const GridSpec& spec, int rank, Stencil stencil) {
   const Decomposition decomposition = decomposition_of(spec);
   const Layout layout(decomposition.owned(rank).extents(), {.ghosts = 1}, "test");
-  const std::vector<PlannedField> fields{{layout, 8, layout.nesting}};
-  return plan_halo(decomposition, rank, fields, stencil);
+  const std::vector<PlannedField> fields{{layout, element_type<double>, layout.nesting}};
+  return plan_halo(decomposition, rank, fields, {.stencil = stencil}, Flow::to_ghosts).stages.at(0);
 }
 
 TEST(HaloPlan, LooksOnlyAtNeighboursInAJobOfABillionRanks) {
@@ -141,12 +142,46 @@ TEST(HaloPlan, LooksOnlyAtNeighboursInAJobOfABillionRanks) {
 
 TEST(HaloPlan, BuffersHoldNoMoreThanTheFaces) {
   const GridSpec spec{.cells = {128, 128, 256}, .ranks = {1, 1, 2}, .periodic = {true, true, true}};
-  const HaloPlan plan = plan_of_cube(spec, 1, Stencil::box);
+  const Stage plan = plan_of_cube(spec, 1, Stencil::box);
   ASSERT_EQ(plan.trades.size(), 1U);
   std::size_t bytes = 0;
   for (const std::size_t capacity : cut_into_pieces(plan.trades[0], Route::shared_memory).lanes().capacities)
     bytes += capacity;
   EXPECT_EQ(bytes, 2U * 128 * 128 * 8);
+}
+
+struct Messages {
+  std::size_t direct = 0;
+  std::size_t in_stages = 0;
+  bool stages_are_chosen = false;
+};
+
+Messages messages_on_a_torus(int axes, std::int64_t ranks, Stencil stencil = Stencil::box) {
+  const Decomposition grid = decomposition_of({.cells = Index::filled(axes, 4 * ranks),
+                                               .ranks = Index::filled(axes, ranks),
+                                               .periodic = PerAxis<bool>::filled(axes, true)});
+  const Layout layout(grid.owned(0).extents(), {.ghosts = 3}, "test");
+  const std::vector<PlannedField> fields{{layout, element_type<double>, layout.nesting}};
+  const auto count = [&](Corners corners) {
+    std::size_t trades = 0;
+    for (const Stage& stage :
+         plan_halo(grid, 0, fields, {.stencil = stencil, .corners = corners}, Flow::to_ghosts).stages)
+      trades += stage.trades.size();
+    return trades;
+  };
+  return {count(Corners::direct), count(Corners::axis_by_axis),
+          axis_by_axis_is_cheaper(grid, fields, {.stencil = stencil})};
+}
+
+TEST(HaloPlan, AxisByAxisTakesTwoMessagesAnAxisAndIsChosenForManyNeighbours) {
+  const Messages six = messages_on_a_torus(6, 4);
+  EXPECT_EQ(six.direct, 728U);
+  EXPECT_EQ(six.in_stages, 12U);
+  EXPECT_TRUE(six.stages_are_chosen);
+  EXPECT_TRUE(messages_on_a_torus(4, 4).stages_are_chosen);
+  EXPECT_FALSE(messages_on_a_torus(3, 4).stages_are_chosen);
+  EXPECT_FALSE(messages_on_a_torus(6, 1).stages_are_chosen);
+  EXPECT_FALSE(messages_on_a_torus(6, 4, Stencil::star).stages_are_chosen);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ void exchange_in_every_way(const Grid& grid, const HaloCase& problem) {
 TEST(Halo, FillsEveryGhostOfRandomGrids) {
   on_any_ranks([](const Comm& comm) {
     for (int round = 0; round < 30; ++round) {
-      const HaloCase problem = random_halo_case(static_cast<std::uint64_t>(100 * comm.size() + round),
+      const HaloCase problem = random_halo_case(static_cast<std::uint64_t>(100L * comm.size() + round),
                                                 comm.size(), round < 27 ? 400 : 30000);
       exchange_in_every_way(Grid(comm, problem.grid), problem);
     }

@@ -92,19 +92,12 @@ std::string describe(const HaloCase& problem) {
   return text;
 }
 
-TestArray::TestArray(const HaloCase& problem, std::size_t field, const Box& owned, std::uint64_t seed)
-    : spec(problem.fields[field].spec),
-      element(problem.fields[field].element),
-      problem_(&problem),
-      field_(field),
-      owned_(owned),
-      stored_(owned),
-      seed_(seed) {
+TestLayout::TestLayout(FieldSpec& spec, const Box& cells, bool padded, std::uint64_t seed) : stored(cells) {
   std::vector<std::int64_t> extents;
-  for (int axis = 0; axis < owned.axes(); ++axis) {
-    stored_.start[axis] -= spec.ghosts.low[axis];
-    stored_.stop[axis] += spec.ghosts.high[axis];
-    extents.push_back(stored_.extent(axis));
+  for (int axis = 0; axis < cells.axes(); ++axis) {
+    stored.start[axis] -= spec.ghosts.low[axis];
+    stored.stop[axis] += spec.ghosts.high[axis] + (spec.staggered[axis] ? 1 : 0);
+    extents.push_back(stored.extent(axis));
   }
   extents.push_back(spec.components);
 
@@ -115,19 +108,34 @@ TestArray::TestArray(const HaloCase& problem, std::size_t field, const Box& owne
   fastest_first.insert(innermost ? fastest_first.begin() : fastest_first.end(), extents.size() - 1);
 
   Random random(seed);
-  const bool padded = problem.fields[field].padded;
   if (padded && random.one_in(2)) random.shuffle(fastest_first);
-  strides_.resize(extents.size());
-  std::int64_t size = 1;
+  strides.resize(extents.size());
   for (const std::size_t axis : fastest_first) {
-    strides_[axis] = size + (padded && random.one_in(3) ? random.between(1, 3) : 0);
-    size = strides_[axis] * extents[axis];
+    strides[axis] = static_cast<std::int64_t>(size) + (padded && random.one_in(3) ? random.between(1, 3) : 0);
+    size = static_cast<std::size_t>(strides[axis] * extents[axis]);
   }
   if (padded) {
-    spec.strides = std::span(strides_).first(strides_.size() - 1);
-    spec.component_stride = strides_.back();
+    spec.strides = std::span(strides).first(strides.size() - 1);
+    spec.component_stride = strides.back();
   }
-  bytes.resize(static_cast<std::size_t>(size) * element);
+}
+
+std::size_t TestLayout::offset(const Index& at, std::int64_t component) const {
+  std::int64_t sum = component * strides.back();
+  for (int axis = 0; axis < at.size(); ++axis)
+    sum += (at[axis] - stored.start[axis]) * strides[static_cast<std::size_t>(axis)];
+  return static_cast<std::size_t>(sum);
+}
+
+TestArray::TestArray(const HaloCase& problem, std::size_t field, const Box& owned, std::uint64_t seed)
+    : spec(problem.fields[field].spec),
+      element(problem.fields[field].element),
+      problem_(&problem),
+      field_(field),
+      owned_(owned),
+      seed_(seed),
+      layout_(spec, owned, problem.fields[field].padded, seed) {
+  bytes.resize(layout_.size * element);
   bytes = image(0);
 }
 
@@ -145,12 +153,10 @@ void TestArray::write_owned(int round) { paint(bytes, round, Filled::none, 0); }
 void TestArray::paint(std::vector<std::byte>& storage, int owned_round, Filled ghosts,
                       int ghost_round) const {
   if (owned_.empty()) return;
-  for (const Index& at : ghosts == Filled::none ? owned_ : stored_) {
+  for (const Index& at : ghosts == Filled::none ? owned_ : layout_.stored) {
     int ghost_axes = 0;
-    std::int64_t offset = 0;
     for (int axis = 0; axis < at.size(); ++axis) {
       ghost_axes += at[axis] < owned_.start[axis] || at[axis] >= owned_.stop[axis] ? 1 : 0;
-      offset += (at[axis] - stored_.start[axis]) * strides_[static_cast<std::size_t>(axis)];
     }
     const std::optional<Index> cell = cell_behind(problem_->grid, at);
     if (!cell || (ghost_axes > 1 && problem_->stencil == Stencil::star)) continue;
@@ -160,8 +166,7 @@ void TestArray::paint(std::vector<std::byte>& storage, int owned_round, Filled g
         field_ * 1000 + static_cast<std::uint64_t>(ghost_axes > 0 ? ghost_round : owned_round);
     for (const std::int64_t index : *cell) value = value * 1000003 + static_cast<std::uint64_t>(index);
     for (std::int64_t component = 0; component < spec.components; ++component) {
-      std::byte* const first =
-          &storage[static_cast<std::size_t>(offset + component * strides_.back()) * element];
+      std::byte* const first = &storage[layout_.offset(at, component) * element];
       for (std::size_t i = 0; i < element; ++i) {
         if (i % 8 == 0) value = mix(value);
         first[i] = static_cast<std::byte>(value >> (i % 8 * 8));

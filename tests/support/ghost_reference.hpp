@@ -29,6 +29,19 @@ HaloCase random_halo_case(std::uint64_t seed, int ranks, std::int64_t cells);
 
 std::string describe(const HaloCase& problem);
 
+/// Where one rank keeps each point of a field.
+struct TestLayout {
+  /// If `padded`, it draws strides and writes them into the spec.
+  TestLayout(FieldSpec& spec, const Box& cells, bool padded, std::uint64_t seed);
+
+  /// In elements, from a global index that is not wrapped.
+  [[nodiscard]] std::size_t offset(const Index& at, std::int64_t component) const;
+
+  Box stored;
+  std::vector<std::int64_t> strides;  ///< the axes, then the components
+  std::size_t size = 1;
+};
+
 /// One rank's storage of one field. Owned cells hold a value made from their global index; all else starts
 /// as sentinels that differ by rank and position.
 class TestArray {
@@ -54,9 +67,8 @@ class TestArray {
   const HaloCase* problem_;
   std::size_t field_;
   Box owned_;
-  Box stored_;
   std::uint64_t seed_;
-  std::vector<std::int64_t> strides_;  // the axes, then the components
+  TestLayout layout_;
 };
 
 /// Whether the boxes tile the owned cells, and the interior is exactly the cells whose stencil reaches no

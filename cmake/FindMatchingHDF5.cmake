@@ -1,0 +1,32 @@
+# The HDF5 that suits this build: parallel with MPI, serial without. Debian installs three side by side, and
+# CMake's own module would take any. This gives the target MatchingHDF5::hdf5; set HDF5_ROOT to choose one.
+
+if(NOT HALOPORT_MPI)
+  set(hdf5_flavour serial)
+elseif(MPI_CXX_LIBRARIES MATCHES mpich)
+  set(hdf5_flavour mpich)
+else()
+  set(hdf5_flavour openmpi)
+endif()
+
+set(hdf5_roots ${HDF5_ROOT} $ENV{HDF5_ROOT} $ENV{HDF5_DIR})
+find_path(MatchingHDF5_INCLUDE_DIR H5pubconf.h HINTS ${hdf5_roots} ${MPI_CXX_INCLUDE_DIRS}
+          PATH_SUFFIXES hdf5/${hdf5_flavour} include)
+find_library(MatchingHDF5_LIBRARY hdf5 HINTS ${hdf5_roots} PATH_SUFFIXES hdf5/${hdf5_flavour} lib lib64)
+mark_as_advanced(MatchingHDF5_INCLUDE_DIR MatchingHDF5_LIBRARY)
+if(MatchingHDF5_INCLUDE_DIR)
+  file(STRINGS ${MatchingHDF5_INCLUDE_DIR}/H5pubconf.h hdf5_parallel REGEX "^#define H5_HAVE_PARALLEL ")
+  if((hdf5_parallel AND HALOPORT_MPI) OR NOT (hdf5_parallel OR HALOPORT_MPI))
+    set(hdf5_matches_mpi ON)
+  endif()
+endif()
+
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(MatchingHDF5 REQUIRED_VARS MatchingHDF5_LIBRARY MatchingHDF5_INCLUDE_DIR
+                                                             hdf5_matches_mpi)
+
+if(MatchingHDF5_FOUND AND NOT TARGET MatchingHDF5::hdf5)
+  add_library(MatchingHDF5::hdf5 UNKNOWN IMPORTED)
+  set_target_properties(MatchingHDF5::hdf5 PROPERTIES IMPORTED_LOCATION ${MatchingHDF5_LIBRARY}
+                                                      INTERFACE_INCLUDE_DIRECTORIES ${MatchingHDF5_INCLUDE_DIR})
+endif()

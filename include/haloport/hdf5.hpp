@@ -1,0 +1,43 @@
+// Output and restart. Link `haloport::hdf5`, or `haloport-hdf5` with pkg-config.
+#pragma once
+
+#include <haloport/field_sums.hpp>
+
+#include <filesystem>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace haloport {
+
+/// A name in a file, and the field or the number that it stands for, which must outlive the call.
+template <class Void>
+struct BasicDataset {
+  template <class F>
+  requires std::derived_from<std::remove_cvref_t<F>, FieldBase> BasicDataset(std::string its_name, F&& given)
+      : name(std::move(its_name)), field(&given), data(given.data()), element(given.element()) {}
+
+  /// A number that is the same on every rank, such as the time.
+  template <class T>
+  requires Number<std::remove_cvref_t<T>> BasicDataset(std::string its_name, T&& number)
+      : name(std::move(its_name)), data(&number), element(element_type<std::remove_cvref_t<T>>) {}
+
+  std::string name;
+  const FieldBase* field = nullptr;
+  Void* data = nullptr;
+  ElementType element;
+};
+
+using Saved = BasicDataset<const void>;
+using Restored = BasicDataset<void>;
+
+/// Replaces the file with one that holds each field's owned cells as a dataset of the global shape. If the
+/// write fails or is killed, an earlier file stays whole. Collective over the fields' ranks.
+HALOPORT_API void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets);
+
+/// Fills each field's owned cells, on any decomposition. If a dataset is missing or has another shape or
+/// type, it throws before anything changes. Collective over the fields' ranks.
+HALOPORT_API void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets);
+
+}  // namespace haloport

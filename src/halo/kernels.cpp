@@ -1,0 +1,61 @@
+// The kernels that only copy.
+#include "halo/kernels.hpp"
+
+#include <cstdlib>
+#include <cstring>
+
+namespace haloport::detail {
+
+namespace {
+
+template <std::size_t Bytes>
+struct FixedRun {
+  explicit FixedRun(const Inner& /*inner*/) {}
+  void operator()(const std::byte* from, std::byte* to) const noexcept { std::memcpy(to, from, Bytes); }
+};
+
+// For runs of at least `Chunk` bytes that are too short to pay for a call. The last chunk may overlap.
+template <std::size_t Chunk>
+struct ChunkedRun {
+  explicit ChunkedRun(const Inner& inner) : last(inner.run - Chunk) {}
+  void operator()(const std::byte* from, std::byte* to) const noexcept {
+    for (std::size_t at = 0; at < last; at += Chunk) std::memcpy(to + at, from + at, Chunk);
+    std::memcpy(to + last, from + last, Chunk);
+  }
+  std::size_t last;
+};
+
+struct LongRun {
+  explicit LongRun(const Inner& inner) : bytes(inner.run) {}
+  void operator()(const std::byte* from, std::byte* to) const noexcept { std::memcpy(to, from, bytes); }
+  std::size_t bytes;
+};
+
+}  // namespace
+
+Loop rows_ahead(const Inner& inner) {
+  constexpr std::int64_t rows = 16;
+  if (inner.rows.count < 3 * rows || inner.run > 64) return {.count = 0};
+  const auto far = [](std::int64_t stride) { return std::abs(stride) >= 384 ? rows * stride : 0; };
+  return {.count = rows, .from = far(inner.rows.from), .to = far(inner.rows.to)};
+}
+
+Kernel copying_kernel(Inner& inner) {
+  switch (inner.run) {
+    case 4: return kernel_for<FixedRun<4>>(inner);
+    case 8: return kernel_for<FixedRun<8>>(inner);
+    case 12: return kernel_for<FixedRun<12>>(inner);
+    case 16: return kernel_for<FixedRun<16>>(inner);
+    case 24: return kernel_for<FixedRun<24>>(inner);
+    case 32: return kernel_for<FixedRun<32>>(inner);
+    case 64: return kernel_for<FixedRun<64>>(inner);
+    default: break;
+  }
+  if (inner.run < 4) return kernel_for<ChunkedRun<1>>(inner);
+  if (inner.run < 16) return kernel_for<ChunkedRun<4>>(inner);
+  if (inner.run < 64) return kernel_for<ChunkedRun<16>>(inner);
+  if (inner.run <= 256) return kernel_for<ChunkedRun<32>>(inner);
+  return kernel_for<LongRun>(inner);
+}
+
+}  // namespace haloport::detail

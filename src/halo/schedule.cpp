@@ -1,0 +1,98 @@
+#include "halo/schedule.hpp"
+
+#include "comm/agreement.hpp"
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace haloport::detail {
+
+namespace {
+
+void run_in_place(std::span<const Copy> copies, Storages fields) noexcept {
+  for (const Copy& copy : copies) copy(fields[copy.field()], fields[copy.field()]);
+}
+
+}  // namespace
+
+Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, const std::string& call)
+    : call_(call), overlap_(plan.overlap) {
+  for (const Stage& stage : plan.stages) {
+    steps_.push_back({stage.talks ? Courier(group, stage.trades, flow, call) : Courier(),
+                      std::vector<Copy>(stage.early.begin(), stage.early.end()),
+                      std::vector<Copy>(stage.late.begin(), stage.late.end())});
+  }
+  if (steps_.empty()) steps_.emplace_back();
+  if (flow == Flow::to_ghosts || steps_.size() == 1) return;
+  constexpr std::int64_t whole = std::numeric_limits<std::int64_t>::max();
+  save_ = cut(plan.borrowed, Direction::pack, whole).front();
+  restore_ = cut(plan.borrowed, Direction::unpack, whole).front();
+  Agreement agreement(group, call);
+  agreement.attempt([&] { saved_ = allocate_bytes(save_.bytes, cache_line, "a copy of the ghosts"); });
+  agreement.settle();
+}
+
+void Schedule::launch(Storages fields) {
+  Step& step = steps_[current_];
+  step.courier.send(fields, unpack_early_);
+  run_in_place(step.early, fields);  // while the pieces travel
+}
+
+void Schedule::start(Storages fields, bool blocking) {
+  for (; abandoned_ && current_ < steps_.size(); ++current_) steps_[current_].courier.receive_all({});
+  abandoned_ = false;
+  current_ = 0;
+  unpack_early_ = blocking;
+  for (const Copy& copy : save_.copies) copy(fields[copy.field()], saved_.get());
+  launch(fields);
+  while (current_ + 1 < steps_.size() && steps_[current_].courier.alone()) conclude_step(fields);
+}
+
+void Schedule::conclude_step(Storages fields) {
+  if (const int rank = steps_[current_].courier.quitter(); rank != no_rank) {
+    abandon();
+    fail(call_, ": rank ", rank,
+         " has given up this call, whose corners go axis by axis through it; finish what every rank starts");
+  }
+  run_in_place(steps_[current_].late, fields);
+  if (++current_ < steps_.size()) return launch(fields);
+  for (const Copy& copy : restore_.copies) copy(saved_.get(), fields[copy.field()]);
+}
+
+bool Schedule::test(Storages fields) {
+  while (current_ < steps_.size() && steps_[current_].courier.receive(fields)) conclude_step(fields);
+  return current_ == steps_.size();
+}
+
+void Schedule::finish(Storages fields) {
+  while (current_ < steps_.size()) {
+    steps_[current_].courier.receive_all(fields);
+    conclude_step(fields);
+  }
+}
+
+// The peers of the later stages must not wait for what this rank can no longer send.
+void Schedule::abandon() noexcept {
+  abandoned_ = true;
+  try {
+    for (Step& step : std::span(steps_).subspan(current_ + 1)) step.courier.send_nothing();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): MPI has ended, so nobody waits
+  }
+}
+
+void Schedule::combine_by(Reduction how) {
+  for (Step& step : steps_) {
+    step.courier.combine_by(how);
+    for (Copy& copy : step.early) copy.combine_by(how);
+  }
+}
+
+std::vector<HaloPeer> Schedule::peers() const {
+  std::vector<HaloPeer> all;
+  for (const Step& step : steps_) step.courier.add_peers(all);
+  std::ranges::sort(all, {}, &HaloPeer::rank);
+  return all;
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,52 @@
+// A plan made ready to run: its stages, one after another.
+#pragma once
+
+#include "core/memory.hpp"
+#include "halo/courier.hpp"
+#include "halo/halo_plan.hpp"
+
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+class Schedule {
+ public:
+  /// Opens the edges. `call` names the plan in messages. Collective.
+  Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, const std::string& call);
+
+  /// `blocking` says that `finish` follows at once.
+  void start(Storages fields, bool blocking);
+  /// These three come only after `start`, and end the run unless `test` returns false.
+  bool test(Storages fields);
+  void finish(Storages fields);
+  void abandon() noexcept;
+
+  /// For sums.
+  void combine_by(Reduction how);
+
+  [[nodiscard]] const Overlap& overlap() const noexcept { return overlap_; }
+  [[nodiscard]] std::vector<HaloPeer> peers() const;
+
+ private:
+  struct Step {
+    Courier courier;
+    std::vector<Copy> early;
+    std::vector<Copy> late;
+  };
+
+  void launch(Storages fields);
+  void conclude_step(Storages fields);
+
+  std::string call_;
+  std::vector<Step> steps_;
+  Overlap overlap_;
+  Piece save_;
+  Piece restore_;
+  Bytes saved_;
+  std::size_t current_ = 0;
+  bool unpack_early_ = false;
+  bool abandoned_ = false;
+};
+
+}  // namespace haloport::detail
