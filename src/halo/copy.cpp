@@ -1,5 +1,6 @@
 #include "halo/copy.hpp"
 
+#include "core/memory.hpp"
 #include "core/reversed.hpp"
 #include "halo/team.hpp"
 
@@ -72,6 +73,12 @@ Copy::Copy(const Transfer& transfer, Unsliced /*tag*/)
 Copy::Copy(const Transfer& transfer) : Copy(transfer, Unsliced{}) {
   for (const Transfer& slice : slices_of(transfer)) slices_.push_back({slice, Unsliced{}});
   simple_ &= slices_.empty();
+}
+
+std::int64_t Copy::cost() const noexcept {
+  std::int64_t runs = inner_.pair.count * inner_.rows.count * inner_.planes.count;
+  for (const Loop& loop : outer_) runs *= loop.count;
+  return runs * static_cast<std::int64_t>(inner_.run + cache_line);
 }
 
 void Copy::combine_by(Reduction how) {

@@ -27,6 +27,9 @@ class Copy {
     }
   }
 
+  /// Its bytes, and a cache line more for each contiguous run.
+  [[nodiscard]] std::int64_t cost() const noexcept;
+
   /// For a copy that combines: from now on in this way.
   void combine_by(Reduction how);
 

@@ -167,11 +167,13 @@ class Planner {
       // Mirrors, and ghosts so wide that they reach round to this rank's own cells.
       for (Block block : direct_blocks(field, here_, here_)) {
         field.add_transfers(block, own_nesting(field), stage.early);
+        field.add_transfers(block, own_nesting(field), stage.joint);
         for (Comb& comb : block) comb = comb.targets();
         add_folds(field, block, stage.early);
       }
-      add_late_folds(field, stage.late);
+      add_folds(field, add_late_folds(field, stage.late), stage.joint);
     }
+    if (stage.late.empty()) stage.joint.clear();
   }
 
   // Fills the ghosts beside `region` on the axes that fold.
@@ -190,8 +192,8 @@ class Planner {
     }
   }
 
-  // The same beside what has been received, in disjoint slabs.
-  void add_late_folds(const FieldMap& field, std::vector<Transfer>& copies) const {
+  // The same beside what has been received, in disjoint slabs. Returns all that those and the home cover.
+  Block add_late_folds(const FieldMap& field, std::vector<Transfer>& copies) const {
     Block slab = home_block(field);
     for (int axis = 0; axis < axes(); ++axis) {
       if (folds(field, axis)) continue;
@@ -211,6 +213,7 @@ class Planner {
       }
       slab(axis) = map.staying(here_[axis], all);
     }
+    return slab;
   }
 
   // The ghosts of one axis, beside those that the axes before it have filled.

@@ -22,6 +22,7 @@ struct Stage {
   std::vector<Trade> trades{};    ///< in the order of the peers' coordinates, which is that of the additions
   std::vector<Transfer> early{};  ///< in order, while the trades travel
   std::vector<Transfer> late{};   ///< in order, once all has arrived: they read only ghosts
+  std::vector<Transfer> joint{};  ///< if any, they can replace both of those once all has arrived
 };
 
 /// A box beyond a wall, to be filled with one cell's value.

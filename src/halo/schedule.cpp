@@ -10,6 +10,14 @@ namespace haloport::detail {
 
 namespace {
 
+constexpr std::int64_t cost_of_waiting = 16 * 1024;
+
+std::int64_t cost_of(std::span<const Copy> copies) {
+  std::int64_t total = 0;
+  for (const Copy& copy : copies) total += copy.cost();
+  return total;
+}
+
 void run_in_place(std::span<const Copy> copies, Storages fields) noexcept {
   for (const Copy& copy : copies) copy(fields[copy.field()], fields[copy.field()]);
 }
@@ -21,7 +29,11 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
   for (const Stage& stage : plan.stages) {
     steps_.push_back({stage.talks ? Courier(group, stage.trades, flow, call) : Courier(),
                       std::vector<Copy>(stage.early.begin(), stage.early.end()),
-                      std::vector<Copy>(stage.late.begin(), stage.late.end())});
+                      std::vector<Copy>(stage.late.begin(), stage.late.end()),
+                      std::vector<Copy>(stage.joint.begin(), stage.joint.end())});
+    // Early copies are free while a rank would wait, but may cut long rows into a middle and two short ends.
+    Step& step = steps_.back();
+    if (cost_of(step.early) + cost_of(step.late) - cost_of(step.joint) < cost_of_waiting) step.joint.clear();
   }
   if (steps_.empty()) steps_.emplace_back();
   if (flow == Flow::to_ghosts || steps_.size() == 1) return;
@@ -35,27 +47,28 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
 
 void Schedule::launch(Storages fields) {
   Step& step = steps_[current_];
-  step.courier.send(fields, unpack_early_);
-  run_in_place(step.early, fields);  // while the pieces travel
+  step.courier.send(fields, blocking_);
+  if (!blocking_ || step.joint.empty()) run_in_place(step.early, fields);  // while the pieces travel
 }
 
 void Schedule::start(Storages fields, bool blocking) {
   for (; abandoned_ && current_ < steps_.size(); ++current_) steps_[current_].courier.receive_all({});
   abandoned_ = false;
   current_ = 0;
-  unpack_early_ = blocking;
+  blocking_ = blocking;
   for (const Copy& copy : save_.copies) copy(fields[copy.field()], saved_.get());
   launch(fields);
   while (current_ + 1 < steps_.size() && steps_[current_].courier.alone()) conclude_step(fields);
 }
 
 void Schedule::conclude_step(Storages fields) {
-  if (const int rank = steps_[current_].courier.quitter(); rank != no_rank) {
+  const Step& step = steps_[current_];
+  if (const int rank = step.courier.quitter(); rank != no_rank) {
     abandon();
     fail(call_, ": rank ", rank,
          " has given up this call, whose corners go axis by axis through it; finish what every rank starts");
   }
-  run_in_place(steps_[current_].late, fields);
+  run_in_place(blocking_ && !step.joint.empty() ? step.joint : step.late, fields);
   if (++current_ < steps_.size()) return launch(fields);
   for (const Copy& copy : restore_.copies) copy(saved_.get(), fields[copy.field()]);
 }

@@ -33,6 +33,7 @@ class Schedule {
     Courier courier;
     std::vector<Copy> early;
     std::vector<Copy> late;
+    std::vector<Copy> joint;  // what a blocking call runs instead, if any
   };
 
   void launch(Storages fields);
@@ -45,7 +46,7 @@ class Schedule {
   Piece restore_;
   Bytes saved_;
   std::size_t current_ = 0;
-  bool unpack_early_ = false;
+  bool blocking_ = false;
   bool abandoned_ = false;
 };
 

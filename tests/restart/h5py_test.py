@@ -22,7 +22,7 @@ class Outside(unittest.TestCase):
         self.path = self.folder / "state.h5"
 
     def launch(self, test, succeeds=True):
-        command = [*sys.argv[1:], f"--gtest_filter=Outside.{test}"]
+        command = [*sys.argv[1:], "--gtest_color=no", f"--gtest_filter=Outside.{test}"]
         job = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(job.returncode == 0, succeeds, job.stdout + job.stderr)
         self.assertEqual("[  PASSED  ] 1 test" in job.stdout, succeeds)
