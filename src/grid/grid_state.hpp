@@ -32,6 +32,7 @@ struct ProcessGridState {
   std::shared_ptr<const RankMap> map;
   Index coords;
   std::uint32_t serial = 0;                      ///< among the process grids on `comm`
+  bool may_reorder = false;                      ///< whether it was allowed to renumber its ranks
   mutable std::map<unsigned, Comm> sub_grids{};  ///< by a bit for each axis
   mutable ChannelLedger channels{};
 
@@ -47,7 +48,7 @@ struct GridState {
 };
 
 /// Every rank of `comm` calls it, in the same order, but none waits.
-ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map);
+ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder = false);
 
 /// One line that tells grids apart, for messages.
 std::string grid_text(const Grid& grid);

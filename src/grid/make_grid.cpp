@@ -128,7 +128,7 @@ Grid::Grid(const Comm& comm, const GridSpec& spec) {
     decomposition = decompose(std::move(map), std::move(wishes));
   });
   agreement.settle();
-  const ProcessGrid processes = make_process_grid(comm, decomposition.map);
+  const ProcessGrid processes = make_process_grid(comm, decomposition.map, spec.reorder);
   state_ = make_state(processes, std::move(decomposition));
 }
 

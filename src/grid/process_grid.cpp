@@ -34,7 +34,7 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
                                     spec.numbering);
   });
   agreement.settle();
-  *this = make_process_grid(comm, std::move(map));
+  *this = make_process_grid(comm, std::move(map), spec.reorder);
 }
 
 const Comm& ProcessGrid::comm() const { return Access::state(*this).comm; }
@@ -72,10 +72,10 @@ int ProcessGridState::neighbour(int axis, std::int64_t step, int sign) const {
   return map->rank_at(at);
 }
 
-ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map) {
+ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder) {
   const Index coords = map->coords(comm.rank());
   auto state = std::make_shared<ProcessGridState>(
-      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++});
+      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++, may_reorder});
   for (int axis = 0; axis < coords.size(); ++axis) {
     for (const int sign : {-1, 1}) {
       const int peer = state->neighbour(axis, 1, sign);
