@@ -126,7 +126,7 @@ std::string plan_as_text(const Report& report, const PlanOptions& options) {
                       spec.cells.empty() ? "" : " on " + shape_text(spec.cells) + " cells",
                       to_string(placement.periodic()));
   text += fmt::format("Order    {}{}\n",
-                      spec.order == RankOrder::last_axis_fastest
+                      spec.numbering == Order::row_major
                           ? "last axis fastest (row-major), as MPI_Cart_create numbers ranks"
                           : "first axis fastest (column-major), as WRF and MILC number ranks",
                       options.order.empty() ? "; assumed, see --order" : "");
@@ -159,7 +159,7 @@ std::string plan_as_json(const Report& report) {
   Json all = {{"ranks", placement.ranks()},
               {"cells", report.spec.cells},
               {"periodic", placement.periodic()},
-              {"order", report.spec.order == RankOrder::last_axis_fastest ? "last-fastest" : "first-fastest"},
+              {"order", report.spec.numbering == Order::row_major ? "last-fastest" : "first-fastest"},
               {"traffic", report.spec.traffic == Traffic::halo ? "halo" : "transposes"},
               {"machine", summary_of(machine)},
               {"strategy", placement.strategy()},

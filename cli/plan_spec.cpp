@@ -65,12 +65,12 @@ PerAxis<bool> periodic_from(const std::string& text) {
   return periodic.size() == 1 ? PerAxis<bool>(periodic[0]) : periodic;
 }
 
-RankOrder order_from(const std::string& text) {
+Order order_from(const std::string& text) {
   const std::string name = in_lower_case(text);
-  if (name == "first-fastest" || name == "column-major") return RankOrder::first_axis_fastest;
+  if (name == "first-fastest" || name == "column-major") return Order::column_major;
   if (!name.empty() && name != "last-fastest" && name != "row-major")
     refuse_option("--order", text, "give last-fastest (or row-major) or first-fastest (or column-major)");
-  return RankOrder::last_axis_fastest;
+  return Order::row_major;
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ PlacementSpec spec_from(const PlanOptions& options) {
   if (options.ranks.empty() && options.cells.empty())
     throw Error("plan: the grid is missing; give --ranks 32x32, --cells 512x512x256, or both");
   PlacementSpec spec{.traffic = options.transposes ? Traffic::transpose : Traffic::halo,
-                     .order = order_from(options.order),
+                     .numbering = order_from(options.order),
                      .divide = options.divide,
                      .effort = options.effort,
                      .seed = options.seed};

@@ -20,12 +20,6 @@ enum class Traffic {
   transpose  ///< an equal share of a rank's cells to every rank in its line, along each axis
 };
 
-/// How a program numbers the ranks of its grid.
-enum class RankOrder {
-  last_axis_fastest,  ///< as `MPI_Cart_create` and Haloport do
-  first_axis_fastest  ///< as WRF and MILC do
-};
-
 /// Options of a `Placement`.
 struct PlacementSpec {
   /// Cells along each axis. Without them every face counts 1, or every rank transposes 1.
@@ -39,7 +33,8 @@ struct PlacementSpec {
   /// Bytes sent along each axis for one cell; 0 for an axis without traffic.
   Index bytes = 1;
   /// The program's numbering, which decides what the launch order costs and what launcher files say.
-  RankOrder order = RankOrder::last_axis_fastest;
+  /// `MPI_Cart_create` numbers row-major; WRF and MILC number column-major.
+  Order numbering = Order::row_major;
   /// Whether chosen entries of `ranks` must divide `cells`.
   bool divide = false;
   /// Whether the grid may have fewer ranks than the machine has slots.
@@ -108,7 +103,7 @@ class HALOPORT_API Placement {
   /// No placement of this grid on this machine costs less.
   [[nodiscard]] double lower_bound() const;
 
-  /// The text of a launcher file, with the ranks numbered in the spec's `order`.
+  /// The text of a launcher file, with the ranks numbered in the spec's `numbering`.
   [[nodiscard]] std::string file_text(LauncherFile format, int cores_per_rank = 1) const;
 
   /// Whether this stands for a placement.

@@ -2,8 +2,9 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "core/settings.hpp"
-#include "placement/machine.hpp"
 #include "transport/runtime.hpp"
+
+#include <haloport/machine.hpp>
 
 namespace haloport {
 
@@ -13,7 +14,7 @@ namespace {
 
 int node_in_model(const std::string& spec, const transport::Group& group) {
   if (spec.empty()) return 0;
-  const auto machine = placement::Machine::parse(spec, "HALOPORT_MACHINE");
+  const auto machine = Machine::parse(spec, "HALOPORT_MACHINE");
   if (machine.slots() < group.world_size()) {
     fail("HALOPORT_MACHINE is ", quoted(spec), ", which holds ", counted(machine.slots(), "rank"),
          ", but the job has ", group.world_size(), "; describe a larger machine, or unset it");

@@ -76,7 +76,7 @@ Index cheapest_shape(const Model& model, const PlacementSpec& spec, const Table<
     const Pattern pattern = pattern_for(spec, shapes[bounds[i].second]);
     const Candidate found = search({.pattern = pattern,
                                     .model = model,
-                                    .order = spec.order,
+                                    .order = spec.numbering,
                                     .effort = spec.effort / 100,
                                     .seed = spec.seed});
     if (const double cost = packing * pattern.total() + found.cost; cost < least) {

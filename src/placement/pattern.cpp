@@ -88,8 +88,8 @@ void Pattern::for_each_line(detail::FunctionRef<void(const Line&)> visit) const 
   }
 }
 
-int vertex_of(const Index& ranks, RankOrder order, int rank) {
-  if (order == RankOrder::last_axis_fastest) return rank;
+int vertex_of(const Index& ranks, Order order, int rank) {
+  if (order == Order::row_major) return rank;
   std::int64_t vertex = 0;
   std::int64_t rest = rank;
   for (const std::int64_t extent : ranks) {

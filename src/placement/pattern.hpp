@@ -47,6 +47,6 @@ struct Pattern {
 };
 
 /// The vertex that a program calls `rank`.
-int vertex_of(const Index& ranks, RankOrder order, int rank);
+int vertex_of(const Index& ranks, Order order, int rank);
 
 }  // namespace haloport::placement

@@ -11,7 +11,7 @@ namespace haloport::placement {
 struct Plan {
   Machine machine;
   Pattern pattern;
-  RankOrder order = RankOrder::last_axis_fastest;
+  Order order = Order::row_major;
   Table<int> slots;  ///< of each vertex
   std::string strategy;
 };

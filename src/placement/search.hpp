@@ -11,7 +11,7 @@ namespace haloport::placement {
 struct Problem {
   const Pattern& pattern;
   const Model& model;
-  RankOrder order = RankOrder::last_axis_fastest;
+  Order order = Order::row_major;
   int home = -1;      ///< the node that vertex 0 must stand on, if any
   double effort = 1;  ///< scales every bound on work
   std::uint64_t seed = 0;

@@ -138,7 +138,7 @@ void offer_tiles(const Problem& problem, Contest& contest) {
   const int slots = model.most_slots();
   if (model.torus() || slots == 1 || problem.pattern.traffic != Traffic::halo) return;
   Table<int> nodes = nodes_in_tree_order(model);
-  std::ranges::stable_partition(nodes, [&](int node) { return model.slots(node) == slots; });
+  std::stable_partition(nodes.begin(), nodes.end(), [&](int node) { return model.slots(node) == slots; });
   const int full_nodes = problem.pattern.size() / slots;
   if (full_nodes > 0 && model.slots(nodes[full_nodes - 1]) < slots) return;
 

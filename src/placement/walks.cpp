@@ -98,7 +98,7 @@ class Walker {
   void consider(Table<int> points, const Table<int>& way_back) {
     points.resize(static_cast<std::size_t>(length_ - way_back.count()));
     points.insert(points.end(), way_back.begin(), way_back.end());
-    std::ranges::rotate(points, std::ranges::find(points, 0));
+    std::rotate(points.begin(), std::ranges::find(points, 0), points.end());
     if (closed_ && length_ <= longest_polished_walk) polish(points);
     double sum = closed_ ? hops(points.back(), points[0]) : 0;
     for (int i = 1; i < length_; ++i) sum += hops(points[i - 1], points[i]);

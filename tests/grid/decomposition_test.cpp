@@ -22,7 +22,7 @@ TEST(AxisCuts, TheFirstRanksGetOneCellMore) {
   }
 }
 
-TEST(InferDecomposition, FindsTheCutsInAnyRankOrder) {
+TEST(InferDecomposition, FindsTheCutsInAnyOrder) {
   const std::vector<std::int64_t> x{0, 1, 5, 6, 20};
   const std::vector<std::int64_t> y{0, 7, 9, 10};
   std::vector<Box> boxes{{{3, 3}, {3, 9}}};

@@ -54,7 +54,7 @@ Machine random_machine(Random& random, std::int64_t nodes, std::int64_t slots) {
 PlacementSpec random_spec(Random& random, int slots) {
   PlacementSpec spec{.traffic = random.one_in(4) ? Traffic::transpose : Traffic::halo,
                      .bytes = {},
-                     .order = random.one_in(3) ? RankOrder::first_axis_fastest : RankOrder::last_axis_fastest,
+                     .numbering = random.one_in(3) ? Order::column_major : Order::row_major,
                      .leave_out = true,
                      .seed = random.bits()};
   const bool cells = random.one_in(2);
@@ -258,7 +258,7 @@ TEST(Placement, ChoosesExtentsThatDivideAndLeavesRanksOutWhenAsked) {
 TEST(Placement, WritesLauncherFiles) {
   // Rank (i, j) is i + 2j. The heavy axis 1 stays within a host: a has i = 0, and b has i = 1.
   const PlacementSpec spec{
-      .ranks = {2, 3}, .bytes = {1, 9}, .order = RankOrder::first_axis_fastest, .keep_first = true};
+      .ranks = {2, 3}, .bytes = {1, 9}, .numbering = Order::column_major, .keep_first = true};
   const Placement placement(Machine::from_node_list("a,b", "3"), spec);
   EXPECT_EQ(placement.file_text(LauncherFile::host_per_rank), "a\nb\na\nb\na\nb\n");
   EXPECT_EQ(placement.file_text(LauncherFile::cray), "0,2,4,1,3,5\n");
