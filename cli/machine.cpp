@@ -3,7 +3,8 @@
 #include "json.hpp"
 #include "output.hpp"
 
-#include <haloport/error.hpp>
+#include <haloport/session.hpp>
+#include <haloport/sites.hpp>
 
 #include <fmt/format.h>
 
@@ -21,6 +22,10 @@ Machine refined(Machine machine, const MachineSource& source) {
   if (!source.launch_order.empty()) machine = machine.with_launch_order(source.launch_order);
   if (!source.map_file.empty()) machine = machine.with_map_file(source.map_file);
   return machine;
+}
+
+bool names_machine(const MachineSource& source) {
+  return source.spec || source.host_file || source.node_list;
 }
 
 bool fills_nodes_in_order(const Machine& machine) {
@@ -90,7 +95,7 @@ Machine machine_from(const MachineSource& source) {
     return refined(Machine::from_host_file(*source.host_file, source.default_slots), source);
   if (source.node_list)
     return refined(Machine::from_node_list(*source.node_list, source.tasks_per_node), source);
-  throw Error("DETECT");
+  return refined(Machine::detect(source.cpus_per_task), source);
 }
 
 std::vector<std::string> inputs_of(const MachineSource& source) {
@@ -114,7 +119,15 @@ std::string name_of(const Machine& machine, int node) {
 }
 
 int run_machine(const MachineOptions& options) {
-  const Machine machine = machine_from(options.source);
+  std::optional<Session> session;
+  Machine job;
+  if (under_launcher()) {
+    const Comm world = session.emplace().world();
+    job = Sites(world).machine();
+    if (world.rank() != 0) return 0;
+  }
+  const Machine machine =
+      job && !names_machine(options.source) ? refined(job, options.source) : machine_from(options.source);
   const std::string text = options.json ? machine_as_json(machine) : machine_as_text(machine);
   if (!options.save.empty()) write_files({{options.save, machine.file_text()}}, inputs_of(options.source));
   print(text);

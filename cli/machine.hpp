@@ -16,7 +16,7 @@ Machine machine_from(const MachineSource& source);
 /// Whatever in `source` may be the path of a file.
 std::vector<std::string> inputs_of(const MachineSource& source);
 
-/// "cluster of 50 nodes, 2400 slots".
+/// "cluster of 50 nodes with 2400 slots".
 std::string summary_of(const Machine& machine);
 
 /// A node's host name, or else "node 7".

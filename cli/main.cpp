@@ -54,8 +54,8 @@ void add_machine_source(CLI::App& command, cli::MachineSource& source) {
 }
 
 void add_machine(CLI::App& app, cli::MachineOptions& options, int& status) {
-  CLI::App& command =
-      *app.add_subcommand("machine", "Print the machine that is detected or read, and save it.");
+  CLI::App& command = *app.add_subcommand(
+      "machine", "Print and save the machine that is detected or read; under a launcher, the job's.");
   add_machine_source(command, options.source);
   command.add_option("--save", options.save, "Write a machine file, for --machine and HALOPORT_MACHINE");
   command.add_flag("--json", options.json, "Print one JSON object");

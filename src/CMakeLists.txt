@@ -37,7 +37,9 @@ add_library(
   comm/queue.cpp
   comm/reduce.cpp
   comm/session.cpp
+  comm/sites.cpp
   comm/two_levels.cpp
+  comm/whereabouts.cpp
   comm/wiring.cpp)
 add_subdirectory(placement)
 add_subdirectory(grid)

@@ -51,16 +51,23 @@ class Cuts {
 struct GridSpec {
   /// Cells along each axis.
   Index cells{};
-  /// Ranks along each axis. Entries of 0 (the default) are chosen to make the halo smallest.
+  /// Ranks along each axis. Entries of 0 (the default) are chosen for the cells and the machine together.
   Index ranks{};
   /// Which axes wrap round. By default none does.
   PerAxis<bool> periodic{};
   /// The caller's own cuts. By default, of N cells on P ranks the first N mod P ranks get one more.
   Cuts cuts{};
-  /// Whether the ranks may be renumbered. Rank 0 stays rank 0, and `comm()` has the new order.
+  /// Whether the ranks may be renumbered to suit the machine. Rank 0 stays rank 0, and `comm()` has the new
+  /// order.
   bool reorder = true;
   /// Which axis runs fastest in the rank numbers.
   Order numbering = Order::row_major;
+  /// The traffic that placing the ranks makes cheap.
+  Traffic traffic = Traffic::halo;
+  /// Whether chosen entries of `ranks` must divide `cells`.
+  bool divide = false;
+  /// Whether the grid may have fewer ranks than the communicator. The others get an empty `Grid`.
+  bool leave_out = false;
 };
 
 /// A box of cells on 1 to 8 axes, divided among the ranks of a process grid. Copies are cheap.

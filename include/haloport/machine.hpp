@@ -45,8 +45,8 @@ class HALOPORT_API Machine {
   /// From Slurm's notation, such as `n[08-11]` and `48(x3),24`. A single count stands for every node.
   [[nodiscard]] static Machine from_node_list(std::string_view nodes, std::string_view tasks_per_node);
   /// What a process sees without a launcher: `HALOPORT_MACHINE`, else its Slurm allocation, else this host
-  /// with a slot for each core. `Sites` finds the machine of a running job.
-  [[nodiscard]] static Machine detect();
+  /// with a slot for every `cores_per_rank` cores. `Sites` finds the machine of a running job.
+  [[nodiscard]] static Machine detect(int cores_per_rank = 1);
 
   /// These hosts, under the switches that Slurm's `topology.conf` gives them.
   [[nodiscard]] Machine with_switches(const std::string& topology_conf) const;

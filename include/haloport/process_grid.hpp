@@ -2,8 +2,10 @@
 
 #include <haloport/comm.hpp>
 #include <haloport/per_axis.hpp>
+#include <haloport/placement.hpp>
 #include <haloport/ports.hpp>
 #include <haloport/route.hpp>
+#include <haloport/sites.hpp>
 
 #include <cstdint>
 #include <memory>
@@ -18,14 +20,19 @@ struct ProcessGridState;
 
 /// Options of a `ProcessGrid`.
 struct ProcessGridSpec {
-  /// Ranks along each axis. Entries of 0 are chosen, as equal as can be.
+  /// Ranks along each axis. Entries of 0 are chosen, for a cube of cells and for the machine.
   Index ranks{};
   /// Which axes wrap round. By default none does.
   PerAxis<bool> periodic{};
-  /// Whether the ranks may be renumbered. Rank 0 stays rank 0, and `comm()` has the new order.
+  /// Whether the ranks may be renumbered to suit the machine. Rank 0 stays rank 0, and `comm()` has the new
+  /// order.
   bool reorder = true;
   /// Which axis runs fastest in the rank numbers.
   Order numbering = Order::row_major;
+  /// The traffic that placing the ranks makes cheap.
+  Traffic traffic = Traffic::halo;
+  /// Whether the grid may have fewer ranks than the communicator. The others get an empty `ProcessGrid`.
+  bool leave_out = false;
 };
 
 /// Ranks arranged on 1 to 8 axes. Copies are cheap.
@@ -35,6 +42,11 @@ class HALOPORT_API ProcessGrid {
   ProcessGrid() = default;
   /// Collective.
   ProcessGrid(const Comm& comm, const ProcessGridSpec& spec);
+
+  /// The grid in the machine's own shape, in which a rank's coordinates are its place: those of its node on a
+  /// torus or mesh, or else the node's number, and then its position in the node. Ranks are renumbered to
+  /// match. Every node must have equally many. Collective.
+  [[nodiscard]] static ProcessGrid of_machine(const Comm& comm);
 
   /// The communicator to which every rank number here refers.
   [[nodiscard]] const Comm& comm() const;

@@ -44,6 +44,9 @@ class HALOPORT_API Session {
   Comm world_;
 };
 
+/// Whether a launcher such as `mpiexec` or `srun` started this process, by its variables. It starts no MPI.
+[[nodiscard]] HALOPORT_API bool under_launcher();
+
 /// Seconds since some moment of this process, on a clock that never goes back.
 [[nodiscard]] HALOPORT_API double wall_time() noexcept;
 

@@ -1,10 +1,10 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
+#include "core/hash.hpp"
 #include "core/settings.hpp"
+#include "placement/detection.hpp"
 #include "transport/runtime.hpp"
-
-#include <haloport/machine.hpp>
 
 namespace haloport {
 
@@ -12,12 +12,12 @@ namespace detail {
 
 namespace {
 
-int node_in_model(const std::string& spec, const transport::Group& group) {
-  if (spec.empty()) return 0;
-  const auto machine = Machine::parse(spec, "HALOPORT_MACHINE");
+int node_in_model(const Machine& machine, const transport::Group& group) {
+  if (!machine) return 0;
   if (machine.slots() < group.world_size()) {
-    fail("HALOPORT_MACHINE is ", quoted(spec), ", which holds ", counted(machine.slots(), "rank"),
-         ", but the job has ", group.world_size(), "; describe a larger machine, or unset it");
+    fail("HALOPORT_MACHINE is ", quoted(settings().machine), ", which holds ",
+         counted(machine.slots(), "rank"), ", but the job has ", group.world_size(),
+         "; describe a larger machine, or unset it");
   }
   return machine.node_of(group.world_rank());
 }
@@ -28,15 +28,20 @@ Comm make_comm(std::unique_ptr<transport::Group> group) {
   int node = 0;
   Agreement agreement(*group, "Comm");
   agreement.attempt([&] {
-    node = node_in_model(settings().machine, *group);
-    agreement.same("HALOPORT_MACHINE is", quoted(settings().machine),
-                   "have the launcher pass it to every rank");
+    constexpr std::string_view pass_on = "have the launcher pass it to every rank";
+    const placement::Described& described = placement::described_machine();
+    node = node_in_model(described.machine, *group);
+    agreement.same("HALOPORT_MACHINE is", quoted(settings().machine), pass_on);
+    agreement.same("the machine file has the checksum", described.checksum, "give every host the same file");
+    agreement.same("HALOPORT_SHUFFLE is", settings().shuffle, pass_on);
     transport::set_timeout(settings().timeout);
   });
   agreement.settle();
   group->find_node(settings().shared_memory ? node : -1,
                    [] { return "Comm waits for the other ranks on this host"; });
   auto state = std::make_shared<CommState>();
+  state->fingerprint = hash_of_values(std::vector{group->rank(), group->world_rank()});
+  group->all_reduce_words({&state->fingerprint, 1}, Reduction::sum, [&] { return agreement.waiting(); });
   state->group = std::move(group);
   return Access::wrap<Comm>(std::move(state));
 }

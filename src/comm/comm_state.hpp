@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/two_levels.hpp"
+#include "comm/whereabouts.hpp"
 #include "core/access.hpp"
 #include "transport/group.hpp"
 
@@ -21,6 +22,8 @@ struct CommState {
   /// To the ranks on this node that a shift or a transfer has involved; null where that takes MPI after all.
   std::map<int, std::unique_ptr<transport::Edge>> pipes{};
   std::uint32_t process_grids = 0;  ///< made so far, the same on every rank
+  std::uint64_t fingerprint = 0;    ///< equal for communicators of the same ranks in the same order
+  std::optional<Whereabouts> whereabouts{};
 
   /// Collective the first time.
   TwoLevels& two_levels(std::string_view call) { return levels ? *levels : levels.emplace(*group, call); }

@@ -27,6 +27,8 @@ Session::Session(int* argc, char*** argv, const SessionSpec& spec)
 
 Session::~Session() = default;
 
+bool under_launcher() { return !detail::settings().launch.variable.empty(); }
+
 double wall_time() noexcept {
   static const auto first = std::chrono::steady_clock::now();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - first).count();

@@ -32,11 +32,24 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
     }
   }
 
+  if (const std::string_view shuffle = read("HALOPORT_SHUFFLE"); !shuffle.empty()) {
+    const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(shuffle);
+    if (!seed)
+      fail("HALOPORT_SHUFFLE is ", quoted(shuffle), "; set it to a seed such as 1, or to 0 for no shuffle");
+    result.shuffle = *seed;
+  }
+
+  result.slurm.nodes = read("SLURM_JOB_NODELIST");
+  result.slurm.tasks_per_node = read("SLURM_TASKS_PER_NODE");
+  result.slurm.address = read("SLURM_TOPOLOGY_ADDR");
+  result.slurm.address_pattern = read("SLURM_TOPOLOGY_ADDR_PATTERN");
+
   // The innermost launcher comes first. SLURM_NTASKS is no evidence: a batch script has it too.
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "PALS_LOCAL_SIZE",
                            "SLURM_STEP_NUM_TASKS"}) {
     if (const std::optional<int> ranks = parse_number<int>(read(name))) {
-      result.launch = {name, *ranks};
+      // The shell of an interactive allocation is a step of one task.
+      if (*ranks > 1 || !std::string_view(name).starts_with("SLURM")) result.launch = {name, *ranks};
       break;
     }
   }

@@ -3,6 +3,7 @@
 
 #include "core/function_ref.hpp"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -14,11 +15,21 @@ struct Launch {
   int ranks = 1;
 };
 
+/// What Slurm says of the allocation, and of the switches above this task.
+struct Slurm {
+  std::string nodes;
+  std::string tasks_per_node;
+  std::string address;
+  std::string address_pattern;
+};
+
 struct Settings {
   bool shared_memory = true;      ///< HALOPORT_TRANSPORT
   std::string machine;            ///< HALOPORT_MACHINE; empty to detect it
   std::optional<double> timeout;  ///< HALOPORT_TIMEOUT, in seconds
+  std::uint64_t shuffle = 0;      ///< HALOPORT_SHUFFLE: a seed, or 0
   Launch launch;
+  Slurm slurm;
 };
 
 /// `lookup` gives a variable's value, or null. Throws on a value that is not understood.

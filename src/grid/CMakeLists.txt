@@ -6,6 +6,7 @@ target_sources(
           grid.cpp
           infer_decomposition.cpp
           make_grid.cpp
+          place_ranks.cpp
           process_grid.cpp
           rank_map.cpp
           sub_grids.cpp)

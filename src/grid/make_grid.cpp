@@ -4,7 +4,7 @@
 #include "core/checks.hpp"
 #include "core/hash.hpp"
 #include "grid/grid_state.hpp"
-#include "placement/choose_ranks.hpp"
+#include "grid/place_ranks.hpp"
 
 #include <algorithm>
 
@@ -89,7 +89,8 @@ Decomposition decompose(std::shared_ptr<const RankMap> map, Wishes wishes) {
 }
 
 std::shared_ptr<const GridState> make_state(const ProcessGrid& processes, Decomposition decomposition) {
-  std::uint64_t fingerprint = hash_of(concat(processes.periodic(), decomposition.map->fingerprint()));
+  std::uint64_t fingerprint = hash_of(concat(Access::state(processes.comm()).fingerprint,
+                                             processes.periodic(), decomposition.map->fingerprint()));
   for (const AxisCuts& axis : decomposition.cuts)
     fingerprint = hash_of(concat(fingerprint, ":", hash_of_values(axis.list())));
   const Box owned = decomposition.owned(processes.comm().rank());
@@ -114,22 +115,19 @@ std::vector<Box> gather_boxes(transport::Group& group, const Box& mine, transpor
 }  // namespace
 
 Grid::Grid(const Comm& comm, const GridSpec& spec) {
-  Decomposition decomposition;
+  Wishes wishes;
+  PlacementWishes placing;
   Agreement agreement(group_of(comm), std::string(grid_call));
   agreement.attempt([&] {
     const auto lists = static_cast<int>(std::min<std::size_t>(spec.cuts.lists().size(), max_axes));
-    Wishes wishes = read_spec(
-        spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}), agreement);
-    agreement.same("reorder is", spec.reorder, same_spec);
-    agreement.same("numbering is", name_of(spec.numbering), same_spec);
-    auto map =
-        std::make_shared<RankMap>(placement::choose_ranks(comm.size(), wishes.ranks, wishes.cells, grid_call),
-                                  wishes.periodic, spec.numbering);
-    decomposition = decompose(std::move(map), std::move(wishes));
+    wishes = read_spec(spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}),
+                       agreement);
+    placing = PlacementWishes::of(spec, wishes.ranks, wishes.periodic);
+    placing.spec.cells = wishes.cells;
+    placing.spec.divide = spec.divide;
   });
-  agreement.settle();
-  const ProcessGrid processes = make_process_grid(comm, decomposition.map, spec.reorder);
-  state_ = make_state(processes, std::move(decomposition));
+  if (const ProcessGrid processes = place_ranks(comm, placing, agreement, grid_call, same_spec))
+    state_ = make_state(processes, decompose(Access::state(processes).map, std::move(wishes)));
 }
 
 Grid::Grid(const ProcessGrid& processes, const GridSpec& spec) {

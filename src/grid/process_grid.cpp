@@ -2,7 +2,7 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
-#include "placement/choose_ranks.hpp"
+#include "grid/place_ranks.hpp"
 
 namespace haloport {
 
@@ -15,7 +15,7 @@ const RankMap& map_of(const ProcessGrid& processes) { return *Access::state(proc
 ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
   constexpr std::string_view call = "ProcessGrid";
   constexpr std::string_view remedy = "give every rank the same ProcessGridSpec";
-  std::shared_ptr<const RankMap> map;
+  PlacementWishes wishes;
   Agreement agreement(group_of(comm), std::string(call));
   agreement.attempt([&] {
     if (spec.ranks.empty() && spec.periodic.size() == 0) {
@@ -28,13 +28,9 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
     const PerAxis<bool> periodic = spell_out(spec.periodic, axes, call, "periodic");
     agreement.same("ranks is", ranks, remedy);
     agreement.same("periodic is", periodic, remedy);
-    agreement.same("reorder is", spec.reorder, remedy);
-    agreement.same("numbering is", name_of(spec.numbering), remedy);
-    map = std::make_shared<RankMap>(placement::choose_ranks(comm.size(), ranks, {}, call), periodic,
-                                    spec.numbering);
+    wishes = PlacementWishes::of(spec, ranks, periodic);
   });
-  agreement.settle();
-  *this = make_process_grid(comm, std::move(map), spec.reorder);
+  *this = place_ranks(comm, wishes, agreement, call, remedy);
 }
 
 const Comm& ProcessGrid::comm() const { return Access::state(*this).comm; }

@@ -1,7 +1,8 @@
 # Machines and their formats.
 target_sources(
   haloport_objects
-  PRIVATE host_list.cpp
+  PRIVATE detection.cpp
+          host_list.cpp
           hosts.cpp
           launch_order.cpp
           lines.cpp
@@ -27,6 +28,7 @@ target_sources(
           local_search.cpp
           pattern.cpp
           placement.cpp
+          run_time.cpp
           seats.cpp
           slicing.cpp
           stretch.cpp

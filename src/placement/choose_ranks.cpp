@@ -94,9 +94,4 @@ Table<Index> best_shapes(int size, const Index& ranks, const Index& cells, bool 
   return shapes;
 }
 
-Index choose_ranks(int size, const Index& ranks, const Index& cells, std::string_view call) {
-  check_fit(size, ranks, call, "the communicator");
-  return best_shapes(size, ranks, cells, false, 1)[0];
-}
-
 }  // namespace haloport::placement

@@ -46,8 +46,7 @@ std::string cray_order(const Plan& plan, const Model& model) {
 
 std::string launcher_file_text(const Plan& plan, LauncherFile format, int cores_per_rank) {
   const Model& model = Access::state(plan.machine);
-  if (cores_per_rank < 1)
-    fail("Placement::file_text: cores_per_rank is ", cores_per_rank, "; give at least 1");
+  check_cores_per_rank(cores_per_rank, "Placement::file_text");
   if (format == LauncherFile::cray) return cray_order(plan, model);
   if (format == LauncherFile::host_per_rank && model.hosts.empty())
     fail("a file with one host per rank needs host names; take the machine from a host file or a node list");

@@ -71,8 +71,7 @@ Machine Machine::with_switches(const std::string& topology_conf) const {
 }
 
 Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) const {
-  if (cores_per_rank < 1)
-    fail("Machine::with_node_xml: cores_per_rank is ", cores_per_rank, "; give at least 1");
+  placement::check_cores_per_rank(cores_per_rank, "Machine::with_node_xml");
   const std::vector<placement::Domain> cores = placement::cores_in_xml(path);
   if (const int most = Access::state(*this).most_slots();
       std::int64_t{most} * cores_per_rank > std::ssize(cores)) {
@@ -80,9 +79,7 @@ Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) cons
          ", too few for ", counted(most, "rank"), " of ", counted(cores_per_rank, "core"),
          "; describe the node that the job gets");
   }
-  std::vector<placement::Domain> of_slot;
-  for (std::size_t core = 0; core < cores.size(); core += static_cast<std::size_t>(cores_per_rank))
-    of_slot.push_back(cores[core]);
+  const std::vector<placement::Domain> of_slot = domains_of_slots(cores, cores_per_rank);
   return edited(*this, [&](Model& model) {
     model.interiors.clear();
     model.interior_of.clear();

@@ -140,6 +140,17 @@ Interior interior_from(std::span<const Domain> domains) {
   return interior;
 }
 
+void check_cores_per_rank(int cores_per_rank, std::string_view call) {
+  if (cores_per_rank < 1) fail(call, ": cores_per_rank is ", cores_per_rank, "; give at least 1");
+}
+
+std::vector<Domain> domains_of_slots(std::span<const Domain> cores, int cores_per_rank) {
+  std::vector<Domain> slots;
+  const auto step = static_cast<std::size_t>(cores_per_rank);
+  for (std::size_t core = 0; core + step <= cores.size(); core += step) slots.push_back(cores[core]);
+  return slots;
+}
+
 Model subset_of(const Model& model, std::span<const int> ranks) {
   Table<int> launch;
   for (const int rank : ranks) launch.push_back(model.launch_slot(rank));

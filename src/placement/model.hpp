@@ -87,6 +87,11 @@ void check_size(std::int64_t nodes, std::int64_t slots);
 /// From the domain of each slot. A new package or NUMA domain begins wherever the number changes.
 Interior interior_from(std::span<const Domain> domains);
 
+void check_cores_per_rank(int cores_per_rank, std::string_view call);
+
+/// The domain of each slot that `cores` fill, which is that of its first core.
+std::vector<Domain> domains_of_slots(std::span<const Domain> cores, int cores_per_rank);
+
 /// The same nodes with only the slots of `ranks`, which are distinct, launched in that order.
 Model subset_of(const Model& model, std::span<const int> ranks);
 

@@ -51,9 +51,9 @@ int slot_of(const Placement& chosen, int rank, std::string_view name) {
 
 Plan placement::make_plan(const Machine& machine, const PlacementSpec& spec) {
   const Model& model = Access::state(machine);
-  Plan plan{machine, Pattern::of(spec), spec.order, {}, {}};
+  Plan plan{machine, Pattern::of(spec), spec.numbering, {}, {}};
   const int home = spec.keep_first ? model.node_of_slot(model.launch_slot(0)) : -1;
-  const Problem problem{plan.pattern, model, spec.order, home, spec.effort, spec.seed};
+  const Problem problem{plan.pattern, model, spec.numbering, home, spec.effort, spec.seed};
   const Candidate best = search(problem);
   plan.slots = seat_vertices(problem, best.nodes);
   plan.strategy = best.strategy;

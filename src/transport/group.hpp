@@ -61,6 +61,8 @@ class Group {
   virtual void find_node(int node, Describe what) = 0;
   /// Those ranks and this one, in order.
   [[nodiscard]] virtual std::span<const int> node_ranks() const = 0;
+  /// The lowest rank on this rank's host, whatever `find_node` was given.
+  [[nodiscard]] int first_on_host() const noexcept { return first_on_host_; }
   /// The route that an edge to `peer` has taken last, or would try first.
   [[nodiscard]] virtual Route route_to(int peer) const = 0;
 
@@ -100,11 +102,14 @@ class Group {
   }
 
  protected:
-  Group(int rank, int size) : rank_(rank), size_(size) {}
+  Group(int rank, int size) : rank_(rank), size_(size), first_on_host_(rank) {}
+
+  void set_first_on_host(int rank) noexcept { first_on_host_ = rank; }
 
  private:
   int rank_;
   int size_;
+  int first_on_host_;
 };
 
 }  // namespace haloport::transport

@@ -112,6 +112,7 @@ void MpiGroup::find_node(int node, Describe what) {
   complete(gather, what);
   check(MPI_Comm_free(&host));
 
+  set_first_on_host(members.front().rank);
   node_ranks_.clear();
   for (const Member& member : members) {
     CPU_OR(&self.cores, &self.cores, &member.cores);

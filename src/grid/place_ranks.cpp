@@ -1,0 +1,92 @@
+#include "grid/place_ranks.hpp"
+
+#include "comm/comm_state.hpp"
+#include "comm/whereabouts.hpp"
+#include "core/settings.hpp"
+#include "grid/grid_state.hpp"
+#include "placement/model.hpp"
+#include "placement/run_time.hpp"
+
+#include <algorithm>
+
+namespace haloport {
+
+using namespace detail;
+using placement::Renumbering;
+
+namespace {
+
+// Only rank 0 searches, so that ranks agree even where their processors round differently.
+Renumbering search_on_first_rank(const Comm& comm, const Machine& job, const PlacementSpec& spec,
+                                 std::string_view call) {
+  transport::Group& group = group_of(comm);
+  Renumbering order;
+  Agreement agreement(group, std::string(call));
+  agreement.attempt([&] {
+    order = group.rank() == 0 ? placement::renumber(job, spec, call)
+                              : Renumbering{spec.ranks, placement::Table<int>(group.size())};
+  });
+  agreement.settle();
+  const auto what = [&] { return agreement.waiting(); };
+  group.broadcast(std::as_writable_bytes(std::span(order.ranks.begin(), order.ranks.end())), 0, what);
+  group.broadcast(std::as_writable_bytes(std::span(order.new_rank)), 0, what);
+  return order;
+}
+
+// Makes no communicator if nothing moves.
+Comm renumbered(const Comm& comm, const placement::Table<int>& new_rank) {
+  if (new_rank == placement::first_numbers(comm.size())) return comm;
+  const int mine = new_rank[comm.rank()];
+  return comm.split(mine == no_rank ? -1 : 0, mine);
+}
+
+}  // namespace
+
+ProcessGrid detail::place_ranks(const Comm& comm, const PlacementWishes& wishes, Agreement& agreement,
+                                std::string_view call, std::string_view remedy) {
+  const PlacementSpec& spec = wishes.spec;
+  Renumbering order;
+  agreement.attempt([&] {
+    agreement.same("reorder is", wishes.reorder, remedy);
+    agreement.same("numbering is", name_of(spec.numbering), remedy);
+    agreement.same("traffic is", spec.traffic == Traffic::halo ? "halo" : "transpose", remedy);
+    agreement.same("divide is", spec.divide, remedy);
+    agreement.same("leave_out is", spec.leave_out, remedy);
+    order = placement::in_order(placement::ranks_for_domain(comm.size(), spec, call), comm.size());
+  });
+  agreement.settle();
+
+  if (wishes.reorder && comm.size() > 1) {
+    const Machine& job = whereabouts_of(comm, call).own;
+    if (placement::has_structure(job)) order = search_on_first_rank(comm, job, spec, call);
+    if (settings().shuffle != 0) order = placement::shuffled(order.ranks, comm.size(), settings().shuffle);
+  }
+  const Comm placed = renumbered(comm, order.new_rank);
+  if (!placed) return {};
+  return make_process_grid(placed, std::make_shared<RankMap>(order.ranks, spec.periodic, spec.numbering),
+                           wishes.reorder);
+}
+
+ProcessGrid ProcessGrid::of_machine(const Comm& comm) {
+  constexpr std::string_view call = "ProcessGrid::of_machine";
+  const placement::Model& model = Access::state(whereabouts_of(comm, call).own);
+  // Every rank sees the same machine, so all of them throw or none does.
+  const int slots = model.most_slots();
+  if (std::int64_t{slots} * model.nodes() != comm.size()) {
+    fail(call, ": ", counted(comm.size(), "rank"), " do not fill ", counted(model.nodes(), "node"), " with ",
+         slots, " each; start equally many ranks on every node of the machine");
+  }
+  Index ranks = model.torus() ? model.shape : Index{model.nodes()};
+  PerAxis<bool> periodic = model.torus() ? model.wraps : PerAxis<bool>{false};
+  if (ranks.size() < max_axes) {
+    ranks.push_back(slots);
+    periodic.push_back(false);
+  } else if (slots > 1) {
+    fail(call, ": the machine's ", max_axes, " axes leave none for the slots; use Sites::across_nodes first");
+  }
+  placement::Table<int> slot_of_rank(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank) slot_of_rank[rank] = model.launch_slot(rank);
+  return make_process_grid(renumbered(comm, slot_of_rank), std::make_shared<RankMap>(ranks, periodic), true);
+}
+
+}  // namespace haloport

@@ -1,0 +1,35 @@
+// From a communicator to a process grid whose ranks are placed on the machine.
+#pragma once
+
+#include "comm/agreement.hpp"
+
+#include <haloport/process_grid.hpp>
+
+#include <string_view>
+
+namespace haloport::detail {
+
+/// What `GridSpec` and `ProcessGridSpec` ask of placement, with every list spelled out.
+struct PlacementWishes {
+  PlacementSpec spec;
+  bool reorder = true;
+
+  /// From the members that the two specs share.
+  template <class Spec>
+  static PlacementWishes of(const Spec& given, const Index& ranks, const PerAxis<bool>& periodic) {
+    return {{.ranks = ranks,
+             .periodic = periodic,
+             .traffic = given.traffic,
+             .bytes = Index::filled(ranks.size(), 1),
+             .numbering = given.numbering,
+             .leave_out = given.leave_out},
+            given.reorder};
+  }
+};
+
+/// Settles `agreement`, which has been through the rest of the spec, and places the ranks. A rank that is
+/// left out gets an empty process grid. Collective.
+ProcessGrid place_ranks(const Comm& comm, const PlacementWishes& wishes, Agreement& agreement,
+                        std::string_view call, std::string_view remedy);
+
+}  // namespace haloport::detail

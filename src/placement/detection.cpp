@@ -1,0 +1,156 @@
+#include "placement/detection.hpp"
+
+#include "core/hash.hpp"
+#include "core/parse.hpp"
+#include "core/settings.hpp"
+#include "core/text.hpp"
+#include "placement/cores.hpp"
+#include "placement/formats.hpp"
+#include "placement/host_list.hpp"
+#include "placement/lines.hpp"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace haloport::placement {
+
+using namespace detail;
+
+namespace {
+
+// The fields of a report, which no name can hold: the host, Slurm's name for it, and its switches.
+constexpr char field_mark = ',';
+constexpr std::size_t first_switch_field = 2;
+
+// Where a level has several switches, Slurm lists them. Nothing if the text is no list of names.
+std::string first_name_in(std::string_view list) {
+  std::string first;
+  try {
+    for_each_host(list, [&](const std::string& name) { first = first.empty() ? name : first; });
+  } catch (const Error&) {
+    return {};
+  }
+  return first;
+}
+
+bool tell_apart(const Table<std::string>& names) {
+  const std::unordered_set<std::string_view> distinct(names.begin(), names.end());
+  return distinct.size() == names.size() && !distinct.contains("");
+}
+
+void read_reports(std::string_view reports, Model& model) {
+  Table<std::string> slurm_names;
+  Table<Switch> switches;
+  Table<int> leaves;
+  std::unordered_map<std::string_view, int> numbers;
+  for (const std::string_view report : split(reports.substr(0, reports.size() - 1), '\n')) {
+    const std::vector<std::string_view> fields = split(report, field_mark);
+    model.hosts.emplace_back(fields[0]);
+    slurm_names.emplace_back(fields[1]);
+    int above = -1;
+    for (const std::string_view name : std::span(fields).subspan(first_switch_field)) {
+      const auto [entry, fresh] = numbers.try_emplace(name, switches.count());
+      if (fresh) switches.push_back({std::string(name), above, above < 0 ? 0 : switches[above].depth + 1});
+      above = entry->second;
+    }
+    leaves.push_back(above >= 0 && switches[above].depth < most_switch_levels ? above : -1);
+  }
+  if (!tell_apart(model.hosts)) model.hosts.clear();
+  // A launcher that copies its own environment gives every node the address of one.
+  if (tell_apart(slurm_names) && std::ranges::min(leaves) >= 0) {
+    model.set_switches(switches, leaves);
+  } else if (!switches.empty()) {
+    model.doubt = "SLURM_TOPOLOGY_ADDR does not give every node its own address, so no switches are known";
+  }
+}
+
+Model model_of_allocation(const Slurm& slurm) {
+  Model model;
+  with_context([] { return "SLURM_JOB_NODELIST and SLURM_TASKS_PER_NODE"; },
+               [&] { model = read_node_list(slurm.nodes, slurm.tasks_per_node); });
+  return model;
+}
+
+Model model_of_this_host(int cores_per_rank) {
+  const std::vector<Domain> cores = cores_of_this_host();
+  const std::vector<Domain> slots = domains_of_slots(cores, cores_per_rank);
+  if (slots.empty()) {
+    fail("this host has ", counted(std::ssize(cores), "core"), ", too few for a rank of ", cores_per_rank,
+         "; describe the machine that the job gets");
+  }
+  Model model;
+  model.add_nodes(1, std::ssize(slots));
+  if (const std::string name = first_name_in(name_of_this_host()); !name.empty()) model.hosts.push_back(name);
+  model.set_interior(0, interior_from(slots));
+  return model;
+}
+
+}  // namespace
+
+const Described& described_machine() {
+  static const Described once = []() -> Described {
+    if (settings().machine.empty()) return {};
+    const Machine machine = Machine::parse(settings().machine, "HALOPORT_MACHINE");
+    return {machine, hash_of(machine.file_text())};
+  }();
+  return once;
+}
+
+std::string name_of_this_host() {
+  utsname system{};
+  return uname(&system) == 0 ? system.nodename : "";
+}
+
+std::string host_report(std::string_view name, std::string_view address, std::string_view pattern) {
+  std::string switches;
+  // The node comes last, and its name may hold dots.
+  for (auto levels = std::ranges::count(pattern, '.'); levels > 0; --levels) {
+    const std::size_t dot = std::min(address.find('.'), address.size());
+    if (const std::string above = first_name_in(address.substr(0, dot)); !above.empty())
+      switches += field_mark + above;
+    address.remove_prefix(std::min(dot + 1, address.size()));
+  }
+  return first_name_in(name) + field_mark + first_name_in(address) + switches + "\n";
+}
+
+Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {
+  const auto seen = [&](int rank) -> const Sighting& { return ranks[static_cast<std::size_t>(rank)]; };
+  Table<int> rank_in_slot = first_numbers(std::ssize(ranks));
+  std::ranges::stable_sort(rank_in_slot, {}, [&](int rank) { return seen(rank).first_on_host; });
+
+  Model model;
+  for (auto first = rank_in_slot.begin(), stop = first; first != rank_in_slot.end(); first = stop) {
+    stop =
+        std::find_if(first, rank_in_slot.end(), [&](int rank) { return seen(rank).first_on_host != *first; });
+    model.add_nodes(1, stop - first);
+    // A rank that may roam belongs to no domain, and then little is gained by placing the others.
+    if (std::any_of(first, stop, [&](int rank) { return seen(rank).domain.numa == Sighting::unbound; }))
+      continue;
+    std::stable_sort(first, stop, [&](int a, int b) { return seen(a).domain < seen(b).domain; });
+    std::vector<Domain> domains;
+    std::for_each(first, stop, [&](int rank) { domains.push_back(seen(rank).domain); });
+    model.set_interior(model.nodes() - 1, interior_from(domains));
+  }
+  Table<int> slot_of_rank(rank_in_slot.count());
+  for (int slot = 0; slot < rank_in_slot.count(); ++slot) slot_of_rank[rank_in_slot[slot]] = slot;
+  model.set_launch(std::move(slot_of_rank));
+  read_reports(reports, model);
+  return model;
+}
+
+}  // namespace haloport::placement
+
+namespace haloport {
+
+Machine Machine::detect(int cores_per_rank) {
+  placement::check_cores_per_rank(cores_per_rank, "Machine::detect");
+  if (const Machine& described = placement::described_machine().machine) return described;
+  const detail::Slurm& slurm = detail::settings().slurm;
+  return machine_from(slurm.nodes.empty() ? placement::model_of_this_host(cores_per_rank)
+                                          : placement::model_of_allocation(slurm));
+}
+
+}  // namespace haloport
