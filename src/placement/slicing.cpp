@@ -1,6 +1,8 @@
 #include "placement/slicing.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numbers>
 
 namespace haloport::placement {
 
@@ -24,6 +26,20 @@ void select_at(Table<std::int64_t>& keys, int first, int stop, std::span<const i
   std::nth_element(keys.begin() + first, keys.begin() + cuts[middle], keys.begin() + stop);
   select_at(keys, first, cuts[middle], cuts.first(middle));
   select_at(keys, cuts[middle], stop, cuts.subspan(middle + 1));
+}
+
+// The vertex rides below its key.
+constexpr int vertex_bits = std::bit_width(unsigned{max_machine_ranks - 1});
+
+template <class Key>
+void slice_by(std::span<int> vertices, std::span<const int> cuts, const Key& key_of) {
+  if (cuts.empty()) return;
+  Table<std::int64_t> keys;
+  keys.reserve(vertices.size());
+  for (const int vertex : vertices) keys.push_back(key_of(vertex) << vertex_bits | vertex);
+  select_at(keys, 0, keys.count(), cuts);
+  std::ranges::transform(keys, vertices.begin(),
+                         [](std::int64_t key) { return static_cast<int>(key & ((1 << vertex_bits) - 1)); });
 }
 
 }  // namespace
@@ -53,25 +69,34 @@ Table<Index> axis_orders(const Index& ranks) {
 }
 
 void slice(const Index& ranks, std::span<int> vertices, const Index& order, std::span<const int> cuts) {
-  if (cuts.empty()) return;
-  constexpr std::int64_t unit = std::int64_t{1} << 32;  // the vertex rides below its key
   Index worth = ranks;
-  std::int64_t stride = unit;
+  std::int64_t stride = 1;
   for (int i = order.size() - 1; i >= 0; --i) {
     const auto axis = static_cast<int>(order[i]);
     worth[axis] = stride;
     stride *= ranks[axis];
   }
-  Table<std::int64_t> keys;
-  keys.reserve(vertices.size());
-  for (const int vertex : vertices) {
-    std::int64_t key = vertex;
+  slice_by(vertices, cuts, [&](int vertex) {
+    std::int64_t key = 0;
     for_each_coord(ranks, vertex, [&](int axis, std::int64_t at) { key += at * worth[axis]; });
-    keys.push_back(key);
-  }
-  select_at(keys, 0, keys.count(), cuts);
-  std::ranges::transform(keys, vertices.begin(),
-                         [](std::int64_t key) { return static_cast<int>(key % unit); });
+    return key;
+  });
+}
+
+void slice_rippled(const Index& ranks, std::span<int> vertices, int axis, int along, int period,
+                   std::span<const int> cuts) {
+  constexpr int height_bits = 62 - 2 * vertex_bits;
+  // With the golden ratio in the period, no two crests are equally high, and the highest are evenly spread.
+  const auto turn = static_cast<std::uint32_t>(0x1p32 / (period + std::numbers::phi - 1));
+  slice_by(vertices, cuts, [&](int vertex) {
+    std::int64_t key = 0;
+    for_each_coord(ranks, vertex, [&](int which, std::int64_t at) {
+      const std::uint32_t phase = static_cast<std::uint32_t>(at) * turn;
+      if (which == axis) key += at << height_bits;
+      if (which == along) key += std::min(phase, ~phase) >> (31 - height_bits);
+    });
+    return key;
+  });
 }
 
 Index cheapest_cuts(const Pattern& pattern, std::span<const int> vertices) {

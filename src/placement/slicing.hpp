@@ -17,6 +17,11 @@ Table<Index> axis_orders(const Index& ranks);
 /// coordinates are compared in `order`. So a cut is flat but for one step on each further axis.
 void slice(const Index& ranks, std::span<int> vertices, const Index& order, std::span<const int> cuts);
 
+/// As `slice` across `axis`, but a cut steps up and down about every `period` vertices along another axis. So
+/// the part of a layer that lies before it is spread evenly, and not all at one end.
+void slice_rippled(const Index& ranks, std::span<int> vertices, int axis, int along, int period,
+                   std::span<const int> cuts);
+
 /// The axes, with that first across which `vertices` are probably cheapest to cut.
 Index cheapest_cuts(const Pattern& pattern, std::span<const int> vertices);
 

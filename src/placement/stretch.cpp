@@ -13,6 +13,7 @@ namespace haloport::placement {
 namespace {
 
 constexpr double folding_steps = 3e6;  // at an effort of 1
+constexpr std::int64_t shortest_ripple = 4;
 
 NodeBox box_of_nodes_with_slots(const Model& model) {
   NodeBox box{model.shape, Index::filled(model.shape.size(), 0), model.wraps, model.most_slots()};
@@ -61,12 +62,14 @@ Table<Index> shapes_near(const Index& ranks, const NodeBox& box, int count) {
   return shapes;
 }
 
-// Deals the vertices evenly to the layers of `shape`, one axis after another.
+// Deals the vertices evenly to the layers of `shape`, one axis after another. Flat cuts keep most neighbours
+// together, but shift a layer against the next by up to its length. Rippled cuts keep the layers in step.
 struct Stretcher {
   const Index& ranks;
   const Index& shape;
   const Index& order;
   const Assignment& folded;  // of the points of `shape`
+  bool rippled;
   Index strides = strides_of(shape);
   Assignment nodes = Assignment(volume_of(ranks));
 
@@ -80,7 +83,15 @@ struct Stretcher {
     Table<int> cuts;
     for (std::int64_t part = 0; part <= parts; ++part)
       cuts.push_back(static_cast<int>(std::ssize(vertices) * part / parts));
-    slice(ranks, vertices, rotated(order, level), part_of(cuts, 1, cuts.count() - 1));
+    const std::span<const int> inner = part_of(cuts, 1, cuts.count() - 1);
+    if (rippled && shape[axis] != ranks[axis] && level + 1 < order.size()) {
+      // Half a ripple is as long as it takes for the stretch to add up to one vertex.
+      const std::int64_t period = 2 * ranks[axis] / std::abs(shape[axis] - ranks[axis]);
+      slice_rippled(ranks, vertices, axis, static_cast<int>(order[level + 1]),
+                    static_cast<int>(std::max(period, shortest_ripple)), inner);
+    } else {
+      slice(ranks, vertices, rotated(order, level), inner);
+    }
     for (std::int64_t part = 0; part < parts; ++part)
       deal(part_of(vertices, cuts[part], cuts[part + 1]), level + 1, point + part * strides[axis]);
   }
@@ -95,8 +106,8 @@ void offer_stretched(const Problem& problem, const NodeBox& box, double steps, C
         shape, problem.pattern.periodic, problem.pattern.traffic, problem.pattern.weight, {}};
     for (const Fold& fold : best_folds(stretched, box, 1, steps / shapes.count())) {
       const Assignment folded = lay_fold(stretched, box, problem.model.shape, fold);
-      for (int i = 0; i < contest.allowance(orders.count()); ++i) {
-        Stretcher stretcher{ranks, shape, orders[i], folded};
+      for (int i = 0; i < contest.allowance(2 * orders.count()); ++i) {
+        Stretcher stretcher{ranks, shape, orders[i / 2], folded, i % 2 == 0};
         Table<int> vertices = first_numbers(volume_of(ranks));
         stretcher.deal(vertices, 0, 0);
         contest.offer(std::move(stretcher.nodes), "stretched fold");

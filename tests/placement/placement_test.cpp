@@ -188,10 +188,13 @@ TEST(Placement, PutsEveryNeighbourOneHopAwayWhereThatCanBeDone) {
 }
 
 TEST(Placement, StretchesAGridThatNoFoldFits) {
-  const Placement placement(Machine::parse("torus:8x8x8"),
-                            {.ranks = {22, 22}, .leave_out = true, .effort = 0});
-  EXPECT_EQ(placement.strategy(), "stretched fold");
-  EXPECT_LT(placement.loads().cost, 1.5 * 2 * 22 * 21);
+  // Neighbours stay within two hops on average, however large the grid.
+  for (const auto& [machine, side] : {std::pair{"torus:8x8x8", 22}, {"torus:32x32x32", 180}}) {
+    const Placement placement(Machine::parse(machine),
+                              {.ranks = {side, side}, .leave_out = true, .effort = 0});
+    EXPECT_EQ(placement.strategy(), "stretched fold");
+    EXPECT_LT(placement.loads().cost / (2 * side * (side - 1)), 2) << machine;
+  }
 }
 
 TEST(Placement, MixesShapesWhereNoBlockDivides) {
