@@ -53,7 +53,7 @@ struct Loads {
   double cost = 0;
   /// The most bytes between one node and all others.
   double busiest_node = 0;
-  /// The most bytes over one link. Not counted for transposes between over 2^27 pairs of a torus's nodes.
+  /// The most bytes over one link. Not counted for transposes between over 2^26 pairs of a torus's nodes.
   std::optional<double> busiest_link{};
   /// Bytes between the NUMA domains of a node, over all nodes. They are no part of `cost`.
   double between_domains = 0;

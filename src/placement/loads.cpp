@@ -6,7 +6,7 @@ namespace haloport::placement {
 
 namespace {
 
-constexpr double most_routed_pairs = 1 << 27;
+constexpr double most_routed_pairs = 1 << 26;
 
 // Counts how often each number occurs, and forgets in time proportional to those that did.
 class Tally {
@@ -136,7 +136,26 @@ class TorusLinks {
         strides_(strides_of(model.shape)),
         steps_(strides_.size(), Table<double>(model.nodes())) {}
 
-  void route(std::int64_t from, std::int64_t to, double bytes) {
+  // The way back takes other links, and half of the bytes.
+  void route(int a, int b, double bytes) {
+    send(a, b, bytes / 2);
+    send(b, a, bytes / 2);
+  }
+
+  double busiest() && {
+    double most = 0;
+    for (int axis = 0; axis < strides_.size(); ++axis) {
+      Table<double>& load = steps_[axis];
+      for (int node = 0; node < model_.nodes(); ++node) {
+        if (node / strides_[axis] % model_.shape[axis] > 0) load[node] += load[node - strides_[axis]];
+        most = std::max(most, load[node]);
+      }
+    }
+    return most;
+  }
+
+ private:
+  void send(std::int64_t from, std::int64_t to, double bytes) {
     for (int axis = 0; axis < strides_.size(); ++axis) {
       const std::int64_t extent = model_.shape[axis];
       const std::int64_t a = from / strides_[axis] % extent;
@@ -153,19 +172,6 @@ class TorusLinks {
     }
   }
 
-  double busiest() && {
-    double most = 0;
-    for (int axis = 0; axis < strides_.size(); ++axis) {
-      Table<double>& load = steps_[axis];
-      for (int node = 0; node < model_.nodes(); ++node) {
-        if (node / strides_[axis] % model_.shape[axis] > 0) load[node] += load[node - strides_[axis]];
-        most = std::max(most, load[node]);
-      }
-    }
-    return most;
-  }
-
- private:
   const Model& model_;
   Index strides_;
   Table<Table<double>> steps_;  // how much more the link above a node carries than the one below

@@ -134,8 +134,10 @@ inline Loads counted_loads(const Placement& placement, const std::vector<Flow>& 
     loads.cost += flow.bytes * hops_between(machine, a.node, b.node);
     loads.busiest_node =
         std::max({loads.busiest_node, nodes[a.node] += flow.bytes, nodes[b.node] += flow.bytes});
-    for (const std::string& link : links_between(machine, a.node, b.node))
-      loads.busiest_link = std::max(*loads.busiest_link, links[link] += flow.bytes);
+    for (const auto& way : {links_between(machine, a.node, b.node), links_between(machine, b.node, a.node)}) {
+      for (const std::string& link : way)
+        loads.busiest_link = std::max(*loads.busiest_link, links[link] += flow.bytes / 2);
+    }
   }
   return loads;
 }
