@@ -21,4 +21,5 @@ if(HALOPORT_COMMAND)
   set_source_files_properties(payload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
+add_subdirectory(placement)
 add_subdirectory(matrix)

@@ -34,7 +34,8 @@ void ByteCount::build(std::size_t bytes) {
   count_ = 1;
 }
 
-std::size_t ByteCount::received(const MPI_Status& status) const {
+// The status is a copy, since SimGrid takes no pointer to const.
+std::size_t ByteCount::received(MPI_Status status) const {
   if (type_ == MPI_BYTE) {
     int bytes = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &bytes));

@@ -44,7 +44,7 @@ class ByteCount {
   [[nodiscard]] MPI_Datatype type() const noexcept { return type_; }
 
   /// The bytes that arrived in a receive of this size.
-  [[nodiscard]] std::size_t received(const MPI_Status& status) const;
+  [[nodiscard]] std::size_t received(MPI_Status status) const;
 
  private:
   static constexpr std::size_t chunk = std::size_t{1} << 30;

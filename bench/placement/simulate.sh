@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Usage: simulate.sh [BUILD_FOLDER]
+# Builds the library with SimGrid's MPI, and times a halo on 512 ranks of a simulated torus and fat tree, in
+# launch order and placed. The times are simulated, on networks that are not calibrated to any real one.
+set -euo pipefail
+source=$(cd "$(dirname "$0")/../.." && pwd)
+build=${1:-$source/build/simgrid}
+command -v smpirun >/dev/null || { echo "simulate.sh needs SimGrid; install libsimgrid-dev" >&2; exit 1; }
+
+# Its programs are shared objects, which CMake's checks cannot run without this.
+SMPI_PRETEND_CC=1 cmake -S "$source" -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=smpicxx -DMPI_CXX_COMPILER=smpicxx \
+  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
+  -DBUILD_TESTING=OFF -DHALOPORT_EXAMPLES=OFF -DCMAKE_DISABLE_FIND_PACKAGE_hwloc=ON >/dev/null
+cmake --build "$build" --target simulated_halo
+cd "$build"
+
+# Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS CELLS...
+simulate() {
+  local title=$1 machine=$2 nodes=$3 topology=$4 parameters=$5 rank
+  shift 5
+  cat >platform.xml <<XML
+<?xml version="1.0"?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="c" prefix="n" suffix="" radical="0-$((nodes - 1))" speed="1Gf" core="$((512 / nodes))"
+           topology="$topology" topo_parameters="$parameters" bw="10GBps" lat="0.5us"
+           loopback_bw="100GBps" loopback_lat="0.1us"/>
+</platform>
+XML
+  for ((rank = 0; rank < 512; ++rank)); do echo "n$((rank * nodes / 512))"; done >hosts
+  echo "$title, cells $*"
+  # Only the network takes time, at the links' plain rates. A poll takes 1 us.
+  HALOPORT_TRANSPORT=mpi HALOPORT_MACHINE=$machine smpirun -np 512 -platform platform.xml -hostfile hosts \
+    --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/test:1e-6 --cfg=smpi/iprobe:1e-6 \
+    --cfg=smpi/grow-injected-times:no --log=root.thres:error bin/simulated_halo "$@"
+}
+
+{
+  echo "haloport-machine 1"
+  for leaf in {0..7}; do printf 'switch s%d\nnodes 8 slots=8 switch=s%d\n' "$leaf" "$leaf"; done
+} >tree.machine
+
+unset HALOPORT_SHUFFLE HALOPORT_TIMEOUT
+# SimGrid numbers a torus with the first axis fastest.
+simulate "8x4x4 torus, 4 ranks a node" torus:8x4x4/4 128 TORUS 4,4,8 384 384 384
+simulate "8x8x8 torus, 1 rank a node" torus:8x8x8 512 TORUS 8,8,8 8192 4096
+simulate "fat tree of 8 leaves with 8 nodes and 4 uplinks, 8 ranks a node" tree.machine 64 FAT_TREE "2;8,8;1,4;1,1" 384 384 384
