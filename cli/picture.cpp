@@ -159,10 +159,10 @@ class Panel {
   void draw_slice(std::int64_t slice, int x, int y) {
     const std::int64_t first = slice * sheet_.rows * sheet_.columns;
     if (sheet_.slices > 1) {
-      std::vector<std::int64_t> at;
+      Index at;
       for (int axis = 0; axis < sheet_.down; ++axis) at.push_back(first / stride(axis) % ranks_[axis]);
-      labels_ +=
-          fmt::format("<text x=\"{}\" y=\"{}\" font-size=\"10\">{}</text>\n", x, y + 4, fmt::join(at, ","));
+      labels_ += fmt::format("<text x=\"{}\" y=\"{}\" font-size=\"10\">{}</text>\n", x, y + 4,
+                             fmt::join(at.begin(), at.end(), ","));
       y += 14;
     }
     for (int row = 0; row < sheet_.shown_rows; ++row) {

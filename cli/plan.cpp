@@ -74,8 +74,8 @@ std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& repor
     launch(fmt::format("mpirun -np {} --rankfile {}", ranks, path_word(options.rank_file)));
     if (placement.machine().host(0).empty())
       report.notes.emplace_back(
-          "the machine has no host names, so the rank file counts the hosts of the allocation or of mpirun's "
-          "--hostfile");
+          "the machine has no host names, so the rank file counts the hosts of a batch system's allocation; "
+          "outside one, plan with --hostfile");
   }
   if (wanted(options.host_per_rank, LauncherFile::host_per_rank)) {
     launch(

@@ -23,7 +23,8 @@ add_executable(
   support/ranks.cpp
   comm/collectives_test.cpp
   comm/point_to_point_test.cpp
-  comm/ports_test.cpp)
+  comm/ports_test.cpp
+  comm/sites_test.cpp)
 target_link_libraries(rank_tests PRIVATE haloport reference)
 
 if(HALOPORT_MPI)
@@ -40,6 +41,11 @@ add_job(ranks.shared_memory RANKS 8 ${rank_tests})
 add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
 add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
+add_job(ranks.shuffled RANKS 8 ENV HALOPORT_SHUFFLE=1 ${rank_tests})
+set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Sites.*)
+add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine
+        "TEST_NODE_OF_RANK=1 3 0 2 3 2 1 0" ${placing_tests})
+add_job(ranks.line RANKS 8 ENV HALOPORT_MACHINE=mesh:8 "TEST_NODE_OF_RANK=0 1 2 3 4 5 6 7" ${placing_tests})
 
 add_subdirectory(placement)
 add_subdirectory(grid)

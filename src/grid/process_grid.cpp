@@ -18,7 +18,7 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
   PlacementWishes wishes;
   Agreement agreement(group_of(comm), std::string(call));
   agreement.attempt([&] {
-    if (spec.ranks.empty() && spec.periodic.size() == 0) {
+    if (spec.ranks.empty() && (spec.periodic.empty() || spec.periodic.bare())) {
       fail(
           call,
           ": ranks is empty, so the number of axes is unknown; give one entry per axis, 0 to have it chosen");

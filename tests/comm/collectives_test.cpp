@@ -108,7 +108,9 @@ TEST(Collectives, ExtremesKnowTheirLocationAndTreatNaNAndZerosAlike) {
   on_any_ranks([](const Comm& comm) {
     const int last = comm.size() - 1;
     const int rank = comm.rank();
-    EXPECT_EQ(comm.max(Located{rank / 2 * 1.5, rank}), (Located{last / 2 * 1.5, last / 2 * 2}));
+    const int pair = rank / 2;
+    const int last_pair = last / 2;
+    EXPECT_EQ(comm.max(Located{pair * 1.5, rank}), (Located{last_pair * 1.5, last_pair * 2}));
     std::vector<Located<short>> ties{{7, (1LL << 40) - rank}, {static_cast<short>(-rank), rank}};
     comm.min(ties);
     EXPECT_EQ(ties,

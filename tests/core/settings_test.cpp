@@ -17,21 +17,26 @@ TEST(Settings, DefaultToSharedMemoryAndNoTimeout) {
   const Settings settings = from_variables({{"HALOPORT_TIMEOUT", ""}});
   EXPECT_TRUE(settings.shared_memory);
   EXPECT_FALSE(settings.timeout);
+  EXPECT_EQ(settings.shuffle, 0U);
   EXPECT_EQ(settings.launch.ranks, 1);
 }
 
 TEST(Settings, TakeValuesAsJobScriptsWriteThem) {
   const Settings settings = from_variables({{"HALOPORT_TRANSPORT", "MPI\r"},
                                             {"HALOPORT_TIMEOUT", " 2.5 "},
+                                            {"HALOPORT_SHUFFLE", "12\r"},
                                             {"HALOPORT_MACHINE", "cluster:2x3\r"}});
   EXPECT_FALSE(settings.shared_memory);
   EXPECT_EQ(settings.timeout, 2.5);
+  EXPECT_EQ(settings.shuffle, 12U);
   EXPECT_EQ(settings.machine, "cluster:2x3");
 }
 
 TEST(Settings, RefuseWhatIsNotUnderstood) {
   EXPECT_REFUSED(from_variables({{"HALOPORT_TRANSPORT", "shm"}}), "HALOPORT_TRANSPORT", "\"shm\"",
                  "auto or mpi");
+  for (const char* seed : {"yes", "-1", "1.5"})
+    EXPECT_REFUSED(from_variables({{"HALOPORT_SHUFFLE", seed}}), "HALOPORT_SHUFFLE", seed, "a seed");
   for (const char* timeout : {"soon", "10s", "-1", "0", "nan", "inf", "1,5"}) {
     EXPECT_REFUSED(from_variables({{"HALOPORT_TIMEOUT", timeout}}), "HALOPORT_TIMEOUT", timeout, "seconds");
   }
@@ -40,6 +45,7 @@ TEST(Settings, RefuseWhatIsNotUnderstood) {
 TEST(Settings, ABatchScriptAloneIsNoLaunch) {
   EXPECT_EQ(from_variables({{"SLURM_NTASKS", "64"}}).launch.ranks, 1);
   EXPECT_EQ(from_variables({{"SLURM_STEP_NUM_TASKS", "64"}}).launch.ranks, 64);
+  EXPECT_EQ(from_variables({{"SLURM_STEP_NUM_TASKS", "1"}}).launch.variable, "");
   EXPECT_EQ(from_variables({{"SLURM_STEP_NUM_TASKS", "64"}, {"PMI_SIZE", "1"}}).launch.ranks, 1);
 }
 

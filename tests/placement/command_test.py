@@ -22,7 +22,9 @@ class CommandTest(unittest.TestCase):
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM_", "HALOPORT_"))}
 
     def start(self, words):
-        return subprocess.run(words, cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=120)
+        return subprocess.run(
+            words, cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=120
+        )
 
     def output(self, line):
         result = self.start([COMMAND, *shlex.split(line)])
@@ -53,7 +55,9 @@ class Plan(CommandTest):
 
     def test_options_describe_the_grid(self):
         def plan(options):
-            return json.loads(self.output(f"plan --json --effort 0 {options} --nodelist n[1-3] --tasks-per-node '4(x2),2'"))
+            return json.loads(
+                self.output(f"plan --json --effort 0 {options} --nodelist n[1-3] --tasks-per-node '4(x2),2'")
+            )
 
         self.assertEqual(plan("--ranks 5X2 --periodic")["periodic"], [True, True])
         self.assertEqual(plan("--periodic 0,1 --ranks 5,2")["periodic"], [False, True])
@@ -64,27 +68,44 @@ class Plan(CommandTest):
         self.assertEqual(plan("--ranks 3x3")["hosts"], ["n1", "n2", "n3"])
 
     def test_bad_options_are_named(self):
-        for options, cause in [("", "--ranks"), ("--ranks 4x", "--ranks"), ("--cells 1,024x8", "--cells"),
-                               ("--cells 1,024", "--cells"), ("--ranks 4x-1", "--ranks"), ("--ranks 3x3", "needs 9"),
-                               ("--ranks 2x2 --periodic 1,2", "--periodic"), ("--ranks 2x2 --order c", "--order"),
-                               ("--ranks 2x2 --rankfile f", "--order"), ("--cells 8x8 -n 9", "--np"),
-                               ("--ranks 2x2 --hostfile f", "excludes")]:
+        for options, cause in [
+            ("", "--ranks"),
+            ("--ranks 4x", "--ranks"),
+            ("--cells 1,024x8", "--cells"),
+            ("--cells 1,024", "--cells"),
+            ("--ranks 4x-1", "--ranks"),
+            ("--ranks 3x3", "needs 9"),
+            ("--ranks 2x2 --periodic 1,2", "--periodic"),
+            ("--ranks 2x2 --order c", "--order"),
+            ("--ranks 2x2 --rankfile f", "--order"),
+            ("--cells 8x8 -n 9", "--np"),
+            ("--ranks 2x2 --hostfile f", "excludes"),
+        ]:
             self.refused(f"plan --machine cluster:2x4 {options}", cause)
         self.refused("plan --ranks 2x2 --machine ''", "--machine")
 
     def test_hosts_and_paths_stay_text(self):
         hosts = ["</text><b>&amp;", "\"$(a)'", "n\u00e9"]
-        (self.folder / "hosts").write_bytes("".join(f"{host} slots=2\n" for host in hosts).encode() + b"n\xff:2\n")
-        plan = json.loads(self.output(
-            "plan --ranks 4x2 --hostfile hosts --json --svg p.svg --order row-major --rankfile \"it's $x\""))
+        (self.folder / "hosts").write_bytes(
+            "".join(f"{host} slots=2\n" for host in hosts).encode() + b"n\xff:2\n"
+        )
+        plan = json.loads(
+            self.output(
+                'plan --ranks 4x2 --hostfile hosts --json --svg p.svg --order row-major --rankfile "it\'s $x"'
+            )
+        )
         self.assertEqual(plan["hosts"], hosts + ["n\ufffd"])
-        self.assertEqual(shlex.split(plan["launch"][0]), ["mpirun", "-np", "8", "--rankfile", "it's $x", "./program"])
+        self.assertEqual(
+            shlex.split(plan["launch"][0]), ["mpirun", "-np", "8", "--rankfile", "it's $x", "./program"]
+        )
         titles = ElementTree.parse(self.folder / "p.svg").iter(SVG + "title")
         self.assertEqual({title.text for title in titles}, set(plan["hosts"]))
 
     def test_picture_has_a_square_per_rank_and_a_stroke_per_link_between_nodes(self):
         for ranks in ["48", "8x6", "4x4x3", "2x3x4x2", "2x1x2x2x2x3"]:
-            plan = json.loads(self.output(f"plan --ranks {ranks} --machine cluster:8x6 --effort 0 --json --svg p.svg"))
+            plan = json.loads(
+                self.output(f"plan --ranks {ranks} --machine cluster:8x6 --effort 0 --json --svg p.svg")
+            )
             panels = list(ElementTree.parse(self.folder / "p.svg").iter(SVG + "g"))
             for panel, name in zip(panels, ["default", "chosen"], strict=True):
                 drawn = "".join(path.get("d") for path in panel.iter(SVG + "path"))
@@ -98,10 +119,17 @@ class Plan(CommandTest):
         (self.folder / "hosts").write_text("a:2\nb:2\n")
         (self.folder / "old").write_text("kept")
         plan = "plan --ranks 2x2 --hostfile hosts --order row-major --rankfile old "
-        for options, cause in [("--svg no/p.svg", "no/p.svg"), ("--svg .", "folder"), ("--svg ./old", "two outputs"),
-                               ("--host-per-rank hosts", "also an input"), ("--mapfile map", "torus")]:
+        for options, cause in [
+            ("--svg no/p.svg", "no/p.svg"),
+            ("--svg .", "folder"),
+            ("--svg ./old", "two outputs"),
+            ("--host-per-rank hosts", "also an input"),
+            ("--mapfile map", "torus"),
+        ]:
             self.refused(plan + options, cause)
-            self.assertEqual({f.name: f.read_text() for f in self.folder.iterdir()}, {"hosts": "a:2\nb:2\n", "old": "kept"})
+            self.assertEqual(
+                {f.name: f.read_text() for f in self.folder.iterdir()}, {"hosts": "a:2\nb:2\n", "old": "kept"}
+            )
 
     def test_a_map_file_launches_what_was_planned(self):
         grid = "plan --ranks 8x8 --periodic --machine torus:4x4x4 --json "
@@ -123,13 +151,75 @@ class Machine(CommandTest):
 
     def test_detection_prefers_the_setting_then_slurm(self):
         def detected():
-            return [(node["host"], node["slots"]) for node in json.loads(self.output("machine --json"))["nodes"]]
+            return [
+                (node["host"], node["slots"]) for node in json.loads(self.output("machine --json"))["nodes"]
+            ]
 
         self.assertEqual([host for host, _ in detected()], [os.uname().nodename])
         self.environment.update(SLURM_JOB_NODELIST="n[1-2]", SLURM_TASKS_PER_NODE="3,2")
         self.assertEqual(detected(), [("n1", 3), ("n2", 2)])
         self.environment.update(HALOPORT_MACHINE="cluster:1x7")
         self.assertEqual(detected(), [("", 7)])
+
+
+class Launch(CommandTest):
+    """Open MPI follows the rank file. An agent in place of ssh starts every daemon on this computer."""
+
+    HOSTS = ["127.0.0.2", "127.0.0.3", "127.0.0.4"]
+    AGENT = '#!/bin/sh\nexport TEST_HOST=$1 TMPDIR=$PWD/$1\nmkdir -p "$TMPDIR"\nshift\nexec sh -c "$*"\n'
+    PROGRAM = (
+        '#!/bin/sh\necho "$OMPI_COMM_WORLD_RANK $TEST_HOST $(grep Cpus_allowed_list /proc/self/status)"\n'
+    )
+
+    def setUp(self):
+        super().setUp()
+        self.cores = json.loads(self.output("machine --json"))["slots"]
+        if self.cores < 2:
+            self.skipTest("it needs two cores to bind ranks to")
+        for name, text in [("agent", self.AGENT), ("program", self.PROGRAM)]:
+            (self.folder / name).write_text(text)
+            (self.folder / name).chmod(0o755)
+        self.environment.update(
+            OMPI_ALLOW_RUN_AS_ROOT="1",
+            OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+            OMPI_MCA_plm="rsh",
+            OMPI_MCA_plm_rsh_agent=str(self.folder / "agent"),
+            OMPI_MCA_plm_rsh_no_tree_spawn="1",
+            OMPI_MCA_oob_tcp_if_include="lo",
+            OMPI_MCA_if_base_do_not_resolve="1",
+        )
+
+    def launch(self, options):
+        """The plan, and the host and the processors that each rank finds itself on."""
+        plan = json.loads(self.output(f"plan --json --rankfile ranks {options}"))
+        result = self.start([os.environ["TEST_MPIRUN"], *shlex.split(plan["launch"][0])[1:]])
+        self.assertEqual(result.returncode, 0, result.stderr)
+        rows = sorted(line.split() for line in result.stdout.splitlines())
+        return plan, [row[1] for row in rows], [row[-1] for row in rows]
+
+    def test_ranks_start_on_their_hosts_and_cores(self):
+        (self.folder / "hosts").write_text("".join(f"{host} slots=2\n" for host in self.HOSTS))
+        # The first axis has the large faces, so the launch order is a poor placement.
+        grid = "--cells 4x300 --ranks 2x3 --order last-fastest"
+        # Without host names the rank file needs an allocation.
+        slurm = {"SLURM_JOBID": "1", "SLURM_NODELIST": ",".join(self.HOSTS), "SLURM_TASKS_PER_NODE": "2(x3)"}
+        for machine, variables in [("--hostfile hosts", {}), ("--machine cluster:3x2", slurm)]:
+            self.environment.update(variables)
+            plan, hosts, processors = self.launch(f"{grid} {machine}")
+            self.assertEqual(hosts, [self.HOSTS[node] for node in plan["node_of_rank"]])
+            self.assertEqual(hosts[:3], hosts[3:])
+            bound = sorted(set(zip(plan["slot_of_rank"], processors, strict=True)))
+            self.assertEqual([slot for slot, _ in bound], [0, 1])
+            self.assertNotEqual(bound[0][1], bound[1][1])
+
+    def test_a_threaded_rank_gets_all_its_cores(self):
+        (self.folder / "hosts").write_text("".join(f"{host} slots=1\n" for host in self.HOSTS))
+        _, hosts, processors = self.launch(
+            "--ranks 3 --order last-fastest --hostfile hosts --cpus-per-task 2"
+        )
+        self.assertEqual(hosts, self.HOSTS)
+        for listed in processors:
+            self.assertRegex(listed, "[-,]")
 
 
 if __name__ == "__main__":

@@ -30,10 +30,13 @@ Machine under_switches(const char* hosts, const std::string& conf) {
   return Machine::from_node_list(hosts, "1").with_switches(TextFile(conf).path());
 }
 
-// As an editor on Windows might leave it.
+// As an editor on Windows might leave it. A blank line would end a continued one, as it does for Slurm.
 std::string untidy(const std::string& text) {
   std::string out = "\xef\xbb\xbf# a comment\r\n\r\n";
-  for (const char c : text) out += c == '\n' ? " # more\r\n\t\r\n  " : c == ' ' ? " \t" : std::string(1, c);
+  for (const char c : text) {
+    const char* const line_end = out.ends_with('\\') ? " # more\r\n  " : " # more\r\n\t\r\n  ";
+    out += c == '\n' ? line_end : c == ' ' ? " \t" : std::string(1, c);
+  }
   return out;
 }
 

@@ -2,6 +2,7 @@
 
 if(HALOPORT_EXAMPLES)
   add_job(example.first_halo RANKS 1 COMMAND $<TARGET_FILE:first_halo>)
+  add_job(example.first_halo_shuffled RANKS 4 ENV HALOPORT_SHUFFLE=1 COMMAND $<TARGET_FILE:first_halo>)
   add_job(example.heat_refuses_bad_input RANKS 1 FAILS LINES 1 "cells is \"6x\"" COMMAND $<TARGET_FILE:heat> 6x)
   launch_command(launcher @)
   if(HALOPORT_MPI)
@@ -14,6 +15,7 @@ if(HALOPORT_EXAMPLES)
 endif()
 
 if(HALOPORT_COMMAND)
+  add_job(command.machine_of_a_job RANKS 3 LINES 1 "of 1 node with 3 slots" COMMAND $<TARGET_FILE:haloport_command> machine)
   set(bench COMMAND $<TARGET_FILE:haloport_command> bench)
   add_job(command.bench_checks_every_contender RANKS 2 LINES 1 "halo on a node: Haloport against hand-packed MPI" ${bench} --quick)
   add_job(command.bench_json RANKS 3 ENV HALOPORT_TRANSPORT=mpi LINES 1 "\"title\": \"halo through MPI\"" 0 "target [0-9]" ${bench} --quick --json halo port)

@@ -22,3 +22,11 @@ for ranks in $rank_counts; do
   echo "$ranks ranks: $found"
   [ -n "$found" ] && [ "$found" = "$expected" ] || exit 1
 done
+
+# Nor does the order of the ranks change a bit.
+ranks=${rank_counts##* }
+for setting in HALOPORT_SHUFFLE=1 HALOPORT_MACHINE=torus:2x2/2; do
+  found=$("${launcher[@]/#@/$ranks}" env "$setting" "$heat" 24 10 | value checksum)
+  echo "$ranks ranks with $setting: $found"
+  [ "$found" = "$expected" ] || exit 1
+done

@@ -35,6 +35,8 @@ set_tests_properties(job.collectives_over_2_gib PROPERTIES LABELS large)
 add_job(job.abort RANKS 3 FAILS LINES 1 "rank 2: the residual is 100% NaN" ${run} abort)
 add_job(job.comm_before_mpi RANKS 1 FAILS LINES 1 "caught: .*MPI has not been started" ${run} comm_before_mpi)
 add_job(job.machine_too_small RANKS 3 FAILS ENV HALOPORT_MACHINE=cluster:1x2 LINES + "holds 2 ranks, but the job has 3" ${run} plain)
+add_job(job.shuffle_on_one_rank RANKS 1 FAILS LINES + "HALOPORT_SHUFFLE is 7 on rank 1 but 0 on rank 0"
+        ${run} plain : ${MPIEXEC_NUMPROC_FLAG} 1 env HALOPORT_SHUFFLE=7 $<TARGET_FILE:scenarios> plain)
 add_job(job.owner_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} owner_without_memfd)
 add_job(job.guest_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} guest_without_memfd)
 add_job(job.one_rank_cannot_share RANKS 3 LINES 4 ": shared memory" 8 ": MPI" 1 ${said} ${run} middle_without_sharing)

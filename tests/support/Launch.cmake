@@ -2,10 +2,12 @@
 # A test that runs a program on n ranks, however few cores there are, and checks its status and output.
 
 set(launch_flags "")
-set(launch_environment --unset=HALOPORT_TRANSPORT --unset=HALOPORT_MACHINE HALOPORT_TIMEOUT=120)
+set(launch_environment --unset=HALOPORT_TRANSPORT --unset=HALOPORT_MACHINE --unset=HALOPORT_SHUFFLE
+                       HALOPORT_TIMEOUT=120)
 if(HALOPORT_MPI)
   execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
   if(launcher MATCHES "Open MPI|OpenRTE")
+    set(launcher_is_open_mpi ON)
     set(launch_flags --oversubscribe --bind-to none --mca mpi_yield_when_idle 1)
     list(APPEND launch_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
   elseif(launcher MATCHES "HYDRA")

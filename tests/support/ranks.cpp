@@ -47,13 +47,18 @@ void on_ranks(std::initializer_list<int> sizes, const RankTest& body) {
   }
 }
 
+int expected_node(int rank) {
+  std::istringstream nodes(variable("TEST_NODE_OF_RANK"));
+  int node = 0;
+  for (; rank >= 0; --rank) nodes >> node;
+  return node;
+}
+
+bool shuffled() { return !variable("HALOPORT_SHUFFLE").empty(); }
+
 Route expected_route(int a, int b) {
   if (a == b) return Route::self;
-  std::istringstream nodes(variable("TEST_NODE_OF_RANK"));
-  std::vector<int> node_of_rank(first_ranks.size());
-  for (int& node : node_of_rank) nodes >> node;
-  const bool together =
-      node_of_rank.at(static_cast<std::size_t>(a)) == node_of_rank.at(static_cast<std::size_t>(b));
+  const bool together = expected_node(a) == expected_node(b);
   return together && variable("HALOPORT_TRANSPORT") != "mpi" ? Route::shared_memory : Route::mpi;
 }
 
