@@ -14,6 +14,9 @@ SMPI_PRETEND_CC=1 cmake -S "$source" -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=s
 cmake --build "$build" --target simulated_halo
 cd "$build"
 
+# Only the set-up uses collectives; these have few messages to simulate.
+collectives=(--cfg=smpi/{allreduce:rdb,allgather:bruck,barrier:ompi_recursivedoubling,bcast:binomial_tree})
+
 # Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS CELLS...
 simulate() {
   local title=$1 machine=$2 nodes=$3 topology=$4 parameters=$5 rank
@@ -32,7 +35,8 @@ XML
   # Only the network takes time, at the links' plain rates. A poll takes 1 us.
   HALOPORT_TRANSPORT=mpi HALOPORT_MACHINE=$machine smpirun -np 512 -platform platform.xml -hostfile hosts \
     --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/test:1e-6 --cfg=smpi/iprobe:1e-6 \
-    --cfg=smpi/grow-injected-times:no --log=root.thres:error bin/simulated_halo "$@"
+    --cfg=smpi/grow-injected-times:no "${collectives[@]}" --log=root.thres:error bin/simulated_halo "$@" 2>&1 |
+    grep -v 'while MPI ends: .*MPI_ERR_OTHER' # SimGrid refuses the calls that MPI allows inside MPI_Finalize
 }
 
 {

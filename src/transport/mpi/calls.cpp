@@ -15,6 +15,7 @@ void refuse_mpi_error(int code) {
 
 bool test_all(std::span<MPI_Request> requests) {
   for (MPI_Request& request : requests) {
+    if (request == MPI_REQUEST_NULL) continue;  // SimGrid's test would leave `done` as it is
     int done = 0;
     check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
     if (done == 0) return false;
