@@ -34,6 +34,14 @@ std::string_view take_line(std::string_view& text) {
   return detail::trimmed(line.substr(0, line.find('#')));
 }
 
+// Text copied from a web page has no-break spaces, which would hide in a host's name.
+std::string with_plain_spaces(std::string text) {
+  constexpr std::string_view no_break = "\xc2\xa0";
+  for (std::size_t at = text.find(no_break); at != std::string::npos; at = text.find(no_break, at))
+    text[at] = text[at + 1] = ' ';
+  return text;
+}
+
 std::string take_word(std::string_view& text, std::string_view stops) {
   std::string word;
   do {
@@ -84,7 +92,7 @@ std::string read_text(const std::string& path) {
 }
 
 void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit) {
-  const std::string text = read_text(path);
+  const std::string text = with_plain_spaces(read_text(path));
   std::string_view rest = text;
   std::string line;
   for (int lines = 0; !rest.empty();) {

@@ -30,12 +30,12 @@ Machine under_switches(const char* hosts, const std::string& conf) {
   return Machine::from_node_list(hosts, "1").with_switches(TextFile(conf).path());
 }
 
-// As an editor on Windows might leave it. A blank line would end a continued one, as it does for Slurm.
+// As a web page and an editor on Windows might leave it. A blank line would end a continued one.
 std::string untidy(const std::string& text) {
   std::string out = "\xef\xbb\xbf# a comment\r\n\r\n";
   for (const char c : text) {
     const char* const line_end = out.ends_with('\\') ? " # more\r\n  " : " # more\r\n\t\r\n  ";
-    out += c == '\n' ? line_end : c == ' ' ? " \t" : std::string(1, c);
+    out += c == '\n' ? line_end : c == ' ' ? "\xc2\xa0 \t" : std::string(1, c);
   }
   return out;
 }
