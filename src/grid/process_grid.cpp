@@ -2,7 +2,7 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
-#include "placement/choose_ranks.hpp"
+#include "grid/place_ranks.hpp"
 
 namespace haloport {
 
@@ -15,10 +15,10 @@ const RankMap& map_of(const ProcessGrid& processes) { return *Access::state(proc
 ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
   constexpr std::string_view call = "ProcessGrid";
   constexpr std::string_view remedy = "give every rank the same ProcessGridSpec";
-  std::shared_ptr<const RankMap> map;
+  PlacementWishes wishes;
   Agreement agreement(group_of(comm), std::string(call));
   agreement.attempt([&] {
-    if (spec.ranks.empty() && spec.periodic.size() == 0) {
+    if (spec.ranks.empty() && (spec.periodic.empty() || spec.periodic.bare())) {
       fail(
           call,
           ": ranks is empty, so the number of axes is unknown; give one entry per axis, 0 to have it chosen");
@@ -28,13 +28,9 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
     const PerAxis<bool> periodic = spell_out(spec.periodic, axes, call, "periodic");
     agreement.same("ranks is", ranks, remedy);
     agreement.same("periodic is", periodic, remedy);
-    agreement.same("reorder is", spec.reorder, remedy);
-    agreement.same("numbering is", name_of(spec.numbering), remedy);
-    map = std::make_shared<RankMap>(placement::choose_ranks(comm.size(), ranks, {}, call), periodic,
-                                    spec.numbering);
+    wishes = PlacementWishes::of(spec, ranks, periodic);
   });
-  agreement.settle();
-  *this = make_process_grid(comm, std::move(map));
+  *this = place_ranks(comm, wishes, agreement, call, remedy);
 }
 
 const Comm& ProcessGrid::comm() const { return Access::state(*this).comm; }
@@ -72,10 +68,10 @@ int ProcessGridState::neighbour(int axis, std::int64_t step, int sign) const {
   return map->rank_at(at);
 }
 
-ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map) {
+ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder) {
   const Index coords = map->coords(comm.rank());
   auto state = std::make_shared<ProcessGridState>(
-      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++});
+      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++, may_reorder});
   for (int axis = 0; axis < coords.size(); ++axis) {
     for (const int sign : {-1, 1}) {
       const int peer = state->neighbour(axis, 1, sign);

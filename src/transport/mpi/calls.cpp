@@ -15,6 +15,7 @@ void refuse_mpi_error(int code) {
 
 bool test_all(std::span<MPI_Request> requests) {
   for (MPI_Request& request : requests) {
+    if (request == MPI_REQUEST_NULL) continue;  // SimGrid's test would leave `done` as it is
     int done = 0;
     check(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
     if (done == 0) return false;
@@ -34,7 +35,8 @@ void ByteCount::build(std::size_t bytes) {
   count_ = 1;
 }
 
-std::size_t ByteCount::received(const MPI_Status& status) const {
+// The status is a copy, since SimGrid takes no pointer to const.
+std::size_t ByteCount::received(MPI_Status status) const {
   if (type_ == MPI_BYTE) {
     int bytes = 0;
     check(MPI_Get_count(&status, MPI_BYTE, &bytes));
