@@ -42,6 +42,8 @@ else()
 endif()
 
 haloport_part(HALOPORT_HWLOC "NUMA detection" hwloc)
+set(BLA_SIZEOF_INTEGER 4)
+haloport_part(HALOPORT_BLAS "matrix products" BLAS)
 add_subdirectory(src)
 include(cmake/Install.cmake)
 

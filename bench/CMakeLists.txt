@@ -15,7 +15,8 @@ if(HALOPORT_COMMAND)
     plan_suite.cpp
     port_suite.cpp
     report.cpp
-    sweep_suite.cpp)
+    sweep_suite.cpp
+    transpose_suite.cpp)
   target_link_libraries(haloport_bench PUBLIC haloport_baselines PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
   # On its own, so that no contender gets these loops inlined and another not.
   set_source_files_properties(payload.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -45,13 +45,14 @@ void Harness::race(Table& table, const std::string& label, const std::vector<Con
     slowest = std::max(slowest, largest(sample(contenders[i], 1)));
   }
 
-  // A turn lasts about 4 ms. Its first sample only warms the caches.
-  const int runs = quick_ ? 1 : static_cast<int>(std::clamp(4000 / slowest, 3.0, 4000.0));
+  // A turn lasts about 4 ms. Its first sample only warms the caches, which a run of 20 ms does by itself.
+  const bool slow = slowest > 20e3;
+  const int runs = quick_ || slow ? 1 : static_cast<int>(std::clamp(4000 / slowest, 3.0, 4000.0));
   const int batch = contenders.front().before ? 1 : std::max(runs / 8, 1);
   std::vector<std::vector<double>> samples(contenders.size());
-  for (int turn = quick_ ? 1 : 11; turn > 0; --turn) {
+  for (int turn = quick_ ? 1 : slowest > 500e3 ? 3 : 11; turn > 0; --turn) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
-      static_cast<void>(sample(contenders[i], batch));
+      if (!slow) static_cast<void>(sample(contenders[i], batch));
       for (int done = 0; done < runs; done += batch) samples[i].push_back(sample(contenders[i], batch));
     }
   }

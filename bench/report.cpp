@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace haloport::bench {
 
@@ -41,6 +42,15 @@ std::string as_text(const Table& table) {
                         target_text(comparison.worst_target), found.met ? "" : ": MISSED");
   }
   return text + "\n\n";
+}
+
+std::string mpi_version() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  std::string version = text.data();
+  std::ranges::replace(version, '\t', ' ');
+  return version.substr(0, version.find_first_of(",\n"));
 }
 
 std::string as_json(std::span<const Table> tables, int ranks, const std::string& mpi) {

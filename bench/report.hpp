@@ -10,6 +10,9 @@ namespace haloport::bench {
 
 std::string as_text(const Table& table);
 
+/// The MPI's name and version, in one line.
+std::string mpi_version();
+
 std::string as_json(std::span<const Table> tables, int ranks, const std::string& mpi);
 
 }  // namespace haloport::bench

@@ -16,6 +16,7 @@ std::vector<Table> halo_suite(const Harness& harness);
 std::vector<Table> plan_suite(const Harness& harness);
 std::vector<Table> port_suite(const Harness& harness);
 std::vector<Table> sweep_suite(const Harness& harness);
+std::vector<Table> transpose_suite(const Harness& harness);
 
 struct Suite {
   std::string_view name;
@@ -23,12 +24,9 @@ struct Suite {
 };
 
 // Plans come first, while the heap has no freed memory that would hide theirs.
-inline constexpr std::array suites{Suite{"plan", plan_suite},
-                                   Suite{"halo", halo_suite},
-                                   Suite{"port", port_suite},
-                                   Suite{"sweep", sweep_suite},
-                                   Suite{"collective", collective_suite},
-                                   Suite{"neighbour", neighbour_suite},
-                                   Suite{"exact", exact_suite}};
+inline constexpr std::array suites{Suite{"plan", plan_suite},           Suite{"halo", halo_suite},
+                                   Suite{"transpose", transpose_suite}, Suite{"port", port_suite},
+                                   Suite{"sweep", sweep_suite},         Suite{"collective", collective_suite},
+                                   Suite{"neighbour", neighbour_suite}, Suite{"exact", exact_suite}};
 
 }  // namespace haloport::bench

@@ -5,21 +5,11 @@
 #include <haloport/haloport.hpp>
 
 #include <algorithm>
-#include <array>
 #include <iostream>
 
 namespace haloport::cli {
 
 namespace {
-
-std::string mpi_version() {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-  int length = 0;
-  MPI_Get_library_version(text.data(), &length);
-  std::string version = text.data();
-  std::ranges::replace(version, '\t', ' ');
-  return version.substr(0, version.find_first_of(",\n"));
-}
 
 void check_suites(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
@@ -41,7 +31,8 @@ int run_bench(const BenchOptions& options) {
 
   const bool text = world.rank() == 0 && !options.json;
   if (text)
-    std::cout << "Haloport " HALOPORT_VERSION ", " << mpi_version() << ", " << world.size() << " ranks\n\n";
+    std::cout << "Haloport " HALOPORT_VERSION ", " << bench::mpi_version() << ", " << world.size()
+              << " ranks\n\n";
   const bench::Harness harness(world, options.quick);
   std::vector<bench::Table> tables;
   for (const bench::Suite& suite : bench::suites) {
@@ -51,7 +42,8 @@ int run_bench(const BenchOptions& options) {
       tables.push_back(table);
     }
   }
-  if (world.rank() == 0 && options.json) std::cout << bench::as_json(tables, world.size(), mpi_version());
+  if (world.rank() == 0 && options.json)
+    std::cout << bench::as_json(tables, world.size(), bench::mpi_version());
   return 0;
 }
 

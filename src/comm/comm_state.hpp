@@ -15,12 +15,15 @@
 
 namespace haloport::detail {
 
+class StreamStore;
+
 struct CommState {
   std::unique_ptr<transport::Group> group;
   std::optional<TwoLevels> levels{};
   /// To the ranks on this node that a shift or a transfer has involved; null where that takes MPI after all.
   std::map<int, std::unique_ptr<transport::Edge>> pipes{};
-  std::uint32_t process_grids = 0;  ///< made so far, the same on every rank
+  std::shared_ptr<StreamStore> streams{};  ///< of one-off redistributions, shifts and products
+  std::uint32_t process_grids = 0;         ///< made so far, the same on every rank
 
   /// Collective the first time.
   TwoLevels& two_levels(std::string_view call) { return levels ? *levels : levels.emplace(*group, call); }

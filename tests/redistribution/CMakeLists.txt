@@ -1,0 +1,1 @@
+target_sources(rank_tests PRIVATE redistribution_test.cpp)

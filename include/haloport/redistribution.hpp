@@ -1,0 +1,157 @@
+#pragma once
+
+#include <haloport/comm.hpp>
+#include <haloport/data.hpp>
+#include <haloport/field.hpp>
+#include <haloport/per_axis.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace haloport {
+
+class MatrixBase;
+
+/// A field or a matrix, of any kind.
+template <class A>
+concept Distributed = std::derived_from<std::remove_cvref_t<A>, FieldBase> ||
+    std::derived_from<std::remove_cvref_t<A>, MatrixBase>;
+
+/// Options of a `Redistribution`.
+struct RedistributionSpec {
+  /// For each axis of the target, the source's axis that it is: `{1, 0}` transposes. By default, the same.
+  Index axes{};
+  /// The ranks that make the call. By default those of the array that has more, which must include the
+  /// other's.
+  Comm comm{};
+  /// What messages call the plan.
+  std::string name{};
+};
+
+namespace detail {
+
+class StreamState;
+struct Described;
+
+// A field or a matrix as compiled code sees it. An empty one has no shape.
+struct ArrayRef {
+  const void* shape = nullptr;
+  Described (*describe)(const void* shape) = nullptr;
+  std::uint64_t fingerprint = 0;
+  const void* data = nullptr;
+};
+
+HALOPORT_API ArrayRef array_ref(const FieldBase& field, const void* data);
+HALOPORT_API ArrayRef array_ref(const MatrixBase& matrix, const void* data);
+
+template <class A>
+void* written(A& array) {
+  static_assert(std::is_convertible_v<decltype(array.data()), void*>, "what is written to cannot be const");
+  return array.data();
+}
+
+struct PlainArray {
+  const void* data = nullptr;
+  std::size_t elements = 0;
+  ElementType element;
+  int root = 0;
+  Order order = Order::row_major;
+};
+
+HALOPORT_API void redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
+                                    const char* call);
+HALOPORT_API void move_whole(const ArrayRef& array, const PlainArray& plain, bool gathering);
+
+}  // namespace detail
+
+/// A redistribution or a shift in flight. Its pieces move only within `test` and `finish`, of both ranks, so
+/// all ranks finish several in the same order. Dropping it never waits, leaves the target half written, and
+/// ends the plan's use.
+class [[nodiscard]] HALOPORT_API PendingMove {
+ public:
+  /// Nothing in flight.
+  PendingMove() = default;
+  PendingMove(PendingMove&&) noexcept = default;
+  PendingMove& operator=(PendingMove&& other) noexcept;
+  ~PendingMove();
+
+  /// Moves what it can without waiting, and tells whether this rank is done.
+  [[nodiscard]] bool test();
+  /// Waits until this rank is done. Does nothing if it is.
+  void finish();
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+/// A plan for copying the owned cells of a field or matrix to another of the same shape, which may be divided
+/// and stored in any other way. It keeps layouts, never data, and serves any arrays that are laid out the
+/// same. A rank that a grid leaves out gives an empty field for it.
+class HALOPORT_API Redistribution {
+ public:
+  /// No plan, until one is assigned.
+  Redistribution() = default;
+  /// Collective over the ranks of both arrays.
+  template <Distributed From, Distributed To>
+  Redistribution(const From& from, const To& to, const RedistributionSpec& spec = {}) {
+    open(detail::array_ref(from, nullptr), detail::array_ref(to, nullptr), spec);
+  }
+
+  Redistribution(Redistribution&&) noexcept = default;
+  Redistribution& operator=(Redistribution&&) noexcept = default;
+
+  /// Copies. Every rank calls it, and waits only for those that it trades with. Ghosts are left alone.
+  template <Distributed From, Distributed To>
+  void run(const From& from, To&& to) {
+    start(from, to).finish();
+  }
+  /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the
+  /// target.
+  template <Distributed From, Distributed To>
+  PendingMove start(const From& from, To&& to) {
+    return start_arrays(detail::array_ref(from, from.data()), detail::array_ref(to, detail::written(to)));
+  }
+
+  /// Whether this stands for a plan.
+  explicit operator bool() const noexcept { return state_ != nullptr; }
+
+ private:
+  void open(const detail::ArrayRef& from, const detail::ArrayRef& to, const RedistributionSpec& spec);
+  PendingMove start_arrays(const detail::ArrayRef& from, const detail::ArrayRef& to);
+
+  friend struct detail::Access;
+  static constexpr const char* type_name = "Redistribution";
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+/// Plans and runs a `Redistribution` once. Collective over the ranks of both arrays.
+template <Distributed From, Distributed To>
+void redistribute(const From& from, To&& to, const RedistributionSpec& spec = {}) {
+  detail::redistribute_once(detail::array_ref(from, from.data()), detail::array_ref(to, detail::written(to)),
+                            spec, "redistribute");
+}
+
+/// Copies all owned cells into `whole` on the rank `root` of the array's communicator: dense, in `order`,
+/// with the components innermost. Other ranks' `whole` is ignored. Collective.
+template <Distributed From, WritableRange Whole>
+void gather(const From& from, Whole&& whole, int root = 0, Order order = Order::row_major) {
+  const auto span = detail::as_span(whole);
+  detail::move_whole(detail::array_ref(from, from.data()),
+                     {span.data(), span.size(), element_type<detail::ValueOf<Whole>>, root, order}, true);
+}
+
+/// The reverse of `gather`. Collective.
+template <Contiguous Whole, Distributed To>
+void scatter(const Whole& whole, To&& to, int root = 0, Order order = Order::row_major) {
+  const auto span = detail::as_span(whole);
+  detail::move_whole(detail::array_ref(to, detail::written(to)),
+                     {span.data(), span.size(), element_type<detail::ValueOf<const Whole>>, root, order},
+                     false);
+}
+
+}  // namespace haloport

@@ -1,0 +1,54 @@
+// The plan of a product. Nothing here communicates.
+//
+// One operand stays where it is, and spans two of the three indices. The third is taken in panels. For each,
+// a rank gets the parts of the other factors that match its part of the one that stays. If C is among those
+// that move, its owners get the ranks' terms instead, and add them in a fixed order.
+#pragma once
+
+#include "redistribution/spread.hpp"
+#include "redistribution/stream_plan.hpp"
+
+#include <haloport/gemm.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace haloport::detail {
+
+/// The operands and the indices of C(m, n) += A(m, k) B(k, n).
+enum GemmOperand : std::size_t { operand_a, operand_b, operand_c };
+enum GemmIndex : std::size_t { index_m, index_n, index_k };
+
+/// The most that a panel takes. A rank has up to four.
+inline constexpr std::int64_t gemm_panel_bytes = std::int64_t{8} << 20;
+
+/// One local product on each rank.
+struct GemmTask {
+  std::array<Selection, 3> selections;  ///< by index
+  std::array<std::int64_t, 3> sizes{};  ///< this rank's m, n and k; zeros if it has nothing to do
+  bool first = false;                   ///< whether no task before it adds to its part of C
+  std::int64_t terms = 0;               ///< that C's owners get, if it moves
+  /// For a factor whose panel lies in this rank's own storage as the BLAS wants it, the offset in bytes.
+  std::array<std::optional<std::int64_t>, 3> at_hand{};
+};
+
+struct GemmPlan {
+  /// The shapes match, and no size is 0.
+  GemmPlan(std::array<Spread, 3> spreads, const GemmSpec& spec, int rank);
+
+  std::array<Spread, 3> operands;
+  std::array<std::array<GemmIndex, 2>, 3> indices;  ///< of each operand's rows and columns
+  GemmOperand stays = operand_c;
+  std::vector<GemmTask> tasks;
+  /// A move brings the factors of the task with its number, and travels during the task before. It takes away
+  /// the terms of the one before that.
+  std::vector<StreamPlan> moves;
+  /// Bytes of each operand's panel on this rank, and of the terms that it gets.
+  std::array<std::int64_t, 3> panel_bytes{};
+  std::int64_t term_bytes = 0;
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,246 @@
+// All ranks overwrite the same window of local indices in a step, and move on towards where the data comes
+// from. So most of it is read before it is overwritten. The rest is read from a stash: what wraps round the
+// end of the matrix, and in a window narrower than a block, the edge of the block that the neighbour needs
+// last. Across the shift, the matrix is taken in strips, which bounds the stash.
+#include "matrix/shift_plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace haloport::detail {
+
+namespace {
+
+enum ShiftStorage : std::size_t { in_place, from_stash, to_stash };
+
+struct ShiftPart {
+  std::int64_t coord = 0;
+  Strand strand;
+  ShiftStorage storage = in_place;
+};
+
+// One step of a strip.
+struct ShiftWindow {
+  std::vector<ShiftPart> sends;
+  std::vector<ShiftPart> receives;
+  std::vector<std::array<Strand, 2>> saves;  // in the matrix, and in the stash
+};
+
+// The indices that have their source `displacement` further on.
+struct Stretch {
+  Interval targets;
+  std::int64_t displacement = 0;
+  bool wraps = false;
+};
+
+Interval common_part(Interval a, Interval b) {
+  return {std::max(a.start, b.start), std::min(a.stop, b.stop)};
+}
+
+Interval moved(Interval part, std::int64_t by) { return {part.start + by, part.stop + by}; }
+
+std::vector<Strand> own_strands(const SpreadAxis& axis, Interval part) {
+  return shared_strands(axis, axis.dealing, {part})[axis.coord];
+}
+
+class ShiftPlanner {
+ public:
+  ShiftPlanner(const Spread& matrix, std::size_t axis, std::int64_t distance)
+      : matrix_(&matrix), axis_(axis), along_(matrix.axes[axis]), across_(matrix.axes[1 - axis]) {
+    const std::int64_t extent = along_.dealing.extent();
+    upward_ = distance <= extent / 2;
+    const Interval low{0, extent - distance};
+    stretches_ = {Stretch{low, distance, !upward_}, Stretch{{low.stop, extent}, -low.stop, upward_}};
+    const Stretch& wrapping = stretches_[upward_ ? 1 : 0];
+    wrapped_ = moved(wrapping.targets, wrapping.displacement);
+    if (across_.tile_stride == 0) across_ = {.dealing = Dealing(across_.count()), .stride = across_.stride};
+    choose_sizes();
+    for (const Stretch& stretch : stretches_) {
+      for (const auto& entry : strands(along_, stretch.targets, stretch, false)) sources_.insert(entry.first);
+      for (const auto& entry : strands(along_, stretch.targets, stretch, true)) targets_.insert(entry.first);
+    }
+  }
+
+  void fill(ShiftPlan& plan) const {
+    std::vector<ShiftWindow> windows;
+    const std::int64_t block = along_.dealing.block();
+    const std::int64_t most = along_.dealing.most();
+    for (std::int64_t start = 0; start < most;) {
+      const std::int64_t stop =
+          std::min(most, start + (width_ < block ? std::min(width_, block - start % block) : width_));
+      windows.push_back(window({start, stop}));
+      start = stop;
+    }
+    if (!upward_) std::ranges::reverse(windows);
+    if (windows.size() > 1) {
+      save(windows.front(), wrapped_, wrap_origin());
+      plan.stash_bytes =
+          static_cast<std::size_t>((wrap_width_ + edge_width_) * height_) * matrix_->element.size;
+    }
+    for (std::int64_t start = 0; start < across_.count(); start += height_)
+      add_strip(plan.stream, windows, {start, std::min(start + height_, across_.count())});
+  }
+
+ private:
+  // Every rank along the shift comes to the same sizes.
+  void choose_sizes() {
+    const Dealing& dealing = along_.dealing;
+    for (std::int64_t coord = 0; coord < dealing.ranks(); ++coord)
+      wrap_width_ = std::max(wrap_width_, dealing.count(coord, {wrapped_}));
+    if (dealing.ranks() > 1 && wrapped_.length() / dealing.ranks() < dealing.block())
+      edge_width_ = wrapped_.length() % dealing.block();
+
+    const auto element = static_cast<std::int64_t>(matrix_->element.size);
+    const std::int64_t cells = stream_piece / element;
+    const std::int64_t tallest =
+        axis_ == 0 ? cells / dealing.most()
+                   : std::min(cells, shift_stash_bytes / element / (wrap_width_ + edge_width_));
+    height_ = even_share(across_.count(), std::max<std::int64_t>(tallest, 1));
+    width_ = std::min(cells / height_, dealing.most());
+    if (width_ >= dealing.block()) edge_width_ = 0;
+    if (width_ > dealing.block() && width_ < dealing.most()) width_ -= width_ % dealing.block();
+
+    stash_along_ = {
+        .dealing = dealing, .coord = along_.coord, .stride = axis_ == 0 ? element : height_ * element};
+    stash_across_ = {.dealing = across_.dealing,
+                     .coord = across_.coord,
+                     .stride = axis_ == 0 ? (wrap_width_ + edge_width_) * element : element,
+                     .packed = true};
+  }
+
+  // The local index that the stash would start with, for each of its two parts.
+  [[nodiscard]] std::int64_t wrap_origin() const {
+    return along_.dealing.before(along_.coord, wrapped_.start);
+  }
+  [[nodiscard]] std::int64_t edge_origin(Interval locals) const { return edge_start(locals) - wrap_width_; }
+  [[nodiscard]] std::int64_t edge_start(Interval locals) const {
+    const std::int64_t block = along_.dealing.block();
+    return locals.start / block * block + (upward_ ? 0 : block - edge_width_);
+  }
+
+  [[nodiscard]] Interval globals(std::int64_t coord, Interval locals) const {
+    return {along_.dealing.global(coord, locals.start), along_.dealing.global(coord, locals.stop - 1) + 1};
+  }
+
+  [[nodiscard]] static Strands strands(const SpreadAxis& axis, Interval targets, const Stretch& stretch,
+                                       bool sending) {
+    if (targets.length() <= 0) return {};
+    const std::int64_t by = stretch.displacement;
+    return shared_strands(axis, axis.dealing, {sending ? moved(targets, by) : targets}, sending ? -by : by);
+  }
+
+  void add_parts(std::vector<ShiftPart>& parts, Interval locals, std::int64_t source, std::int64_t target,
+                 bool sending) const {
+    const std::int64_t peer = sending ? target : source;
+    // Where the source's windows that came before this one end.
+    const std::int64_t frontier = along_.dealing.global(source, upward_ ? locals.start : locals.stop);
+    for (const Stretch& stretch : stretches_) {
+      const Interval all = common_part(globals(target, locals), stretch.targets);
+      for (const bool below : {true, false}) {
+        const std::int64_t cut = frontier - stretch.displacement;
+        const Interval part = common_part(all, below ? Interval{0, cut} : Interval{cut, all.stop});
+        const bool stashed = sending && below == upward_;
+        Strands found = strands(stashed ? stash_along_ : along_, part, stretch, sending);
+        for (Strand& strand : found[peer]) {
+          if (stashed)
+            strand.offset -= (stretch.wraps ? wrap_origin() : edge_origin(locals)) * stash_along_.stride;
+          parts.push_back({peer, strand, stashed ? from_stash : in_place});
+        }
+      }
+    }
+  }
+
+  void save(ShiftWindow& window, Interval part, std::int64_t origin) const {
+    part.stop = std::min(part.stop, along_.dealing.extent());
+    const std::vector<Strand> from = own_strands(along_, part);
+    std::vector<Strand> to = own_strands(stash_along_, part);
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      to[i].offset -= origin * stash_along_.stride;
+      window.saves.push_back({from[i], to[i]});
+    }
+  }
+
+  [[nodiscard]] ShiftWindow window(Interval locals) const {
+    ShiftWindow window;
+    for (const std::int64_t target : targets_) add_parts(window.sends, locals, along_.coord, target, true);
+    for (const std::int64_t source : sources_)
+      add_parts(window.receives, locals, source, along_.coord, false);
+    const bool opens_block =
+        upward_ ? locals.start % along_.dealing.block() == 0
+                : locals.stop % along_.dealing.block() == 0 || locals.stop == along_.dealing.most();
+    if (edge_width_ > 0 && opens_block) {
+      const std::int64_t start = edge_start(locals);
+      save(window, globals(along_.coord, {start, start + edge_width_}), edge_origin(locals));
+    }
+    return window;
+  }
+
+  [[nodiscard]] Transfer block(const Strand& along, const Strand& across, ShiftStorage storage) const {
+    return block_of(axis_ == 1 ? std::array{&along, &across} : std::array{&across, &along}, storage,
+                    matrix_->element);
+  }
+
+  [[nodiscard]] Trade& trade_with(Trades& trades, std::int64_t coord) const {
+    const SpreadAxis& other = matrix_->axes[1 - axis_];
+    const int rank =
+        matrix_->ranks[static_cast<std::size_t>(coord * along_.slot_step + other.coord * other.slot_step)];
+    return trades.try_emplace(rank, Trade{.rank = rank}).first->second;
+  }
+
+  void add_strip(StreamPlan& plan, std::span<const ShiftWindow> windows, Interval locals) const {
+    const Interval part{across_.dealing.global(across_.coord, locals.start),
+                        across_.dealing.global(across_.coord, locals.stop - 1) + 1};
+    const std::vector<Strand> in_matrix = own_strands(across_, part);
+    const std::vector<Strand> in_stash = own_strands(stash_across_, part);
+    for (const ShiftWindow& window : windows) {
+      const std::size_t step = plan.steps.size();
+      plan.steps.emplace_back();
+      Trades trades;
+      for (std::size_t i = 0; i < in_matrix.size(); ++i) {
+        for (const auto& [coord, strand, storage] : window.sends)
+          trade_with(trades, coord)
+              .sends.push_back(block(strand, storage == from_stash ? in_stash[i] : in_matrix[i], storage));
+        for (const auto& [coord, strand, storage] : window.receives)
+          trade_with(trades, coord).receives.push_back(block(strand, in_matrix[i], storage));
+        for (const auto& [from, to] : window.saves)
+          plan.steps[step].saves.emplace_back(
+              joined(block(from, in_matrix[i], to_stash), block(to, in_stash[i], to_stash)));
+      }
+      // A window is no larger than a piece. This rank's own share goes through a buffer too, as it overlaps.
+      for (const auto& entry : trades) plan.add(entry.second, step, stream_piece);
+    }
+  }
+
+  const Spread* matrix_;
+  std::size_t axis_;
+  SpreadAxis along_;
+  SpreadAxis across_;
+  SpreadAxis stash_along_{Dealing(0)};
+  SpreadAxis stash_across_{Dealing(0)};
+  bool upward_ = true;  // whether the windows ascend, which is when that leaves less to wrap
+  std::array<Stretch, 2> stretches_;
+  Interval wrapped_;  // the sources that wrap round
+  std::int64_t wrap_width_ = 0;
+  std::int64_t edge_width_ = 0;
+  std::int64_t height_ = 1;  // of a strip
+  std::int64_t width_ = 1;   // of a window
+  std::set<std::int64_t> sources_;
+  std::set<std::int64_t> targets_;
+};
+
+}  // namespace
+
+ShiftPlan::ShiftPlan(const Spread& matrix, std::size_t axis, std::int64_t distance) : by(distance) {
+  if (distance != 0 && matrix.present && matrix.axes[1 - axis].count() > 0)
+    ShiftPlanner(matrix, axis, distance).fill(*this);
+}
+
+StreamArrays ShiftPlan::arrays(std::byte* matrix, std::byte* stash) {
+  StreamArrays arrays;
+  arrays.sources[in_place] = arrays.sources[to_stash] = arrays.targets[in_place] = matrix;
+  arrays.sources[from_stash] = arrays.targets[to_stash] = stash;
+  return arrays;
+}
+
+}  // namespace haloport::detail

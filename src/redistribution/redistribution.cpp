@@ -1,0 +1,200 @@
+// Making and running a redistribution, a gather or a scatter.
+#include "comm/agreement.hpp"
+#include "comm/comm_state.hpp"
+#include "core/checks.hpp"
+#include "core/reversed.hpp"
+#include "redistribution/meeting.hpp"
+#include "redistribution/stream_state.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace haloport {
+
+using namespace detail;
+
+namespace {
+
+std::optional<Described> described(const ArrayRef& array) {
+  if (array.shape == nullptr) return std::nullopt;
+  return array.describe(array.shape);
+}
+
+Index cells_of(const Spread& spread) {
+  Index cells;
+  for (std::size_t axis = 0; axis + 1 < spread.axes.size(); ++axis)
+    cells.push_back(spread.axes[axis].dealing.extent());
+  return cells;
+}
+
+std::string array_text(const Spread& spread) {
+  const std::int64_t components = spread.axes.back().dealing.extent();
+  return concat(shape_text(cells_of(spread)), " of ", spread.element,
+                components > 1 ? concat(" with ", components, " components") : "");
+}
+
+// Numbers the source's axes as the target does.
+void permute(Spread& from, const Index& axes, const std::string& call) {
+  if (axes.empty()) return;
+  std::vector<std::size_t> order(from.axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto same = [](std::int64_t given, std::size_t axis) { return std::cmp_equal(given, axis); };
+  const auto lists = [&](std::size_t axis) {
+    return std::ranges::any_of(axes, [&](std::int64_t given) { return same(given, axis); });
+  };
+  if (!same(axes.size(), order.size() - 1) || !std::all_of(order.begin(), order.end() - 1, lists)) {
+    fail(call, ": axes is ", axes, ", but the source has ", counted(std::ssize(order) - 1, "axis", "axes"),
+         "; list each of them once, in the target's order");
+  }
+  std::ranges::transform(axes, order.begin(),
+                         [](std::int64_t axis) { return static_cast<std::size_t>(axis); });
+  const std::vector<SpreadAxis> before = from.axes;
+  std::ranges::transform(order, from.axes.begin(), [&](std::size_t axis) { return before[axis]; });
+  for (std::size_t& axis : from.nesting)
+    axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
+}
+
+StreamPlan plan_whole(const Spread& from, const Spread& to, int rank) {
+  std::vector<Selection> selections;
+  selections.reserve(to.axes.size());
+  for (const SpreadAxis& axis : to.axes) selections.push_back({{0, axis.dealing.extent()}});
+  Trades trades;
+  add_trades(trades, from, to, selections, 0);
+  return turns_short_runs(from, to) ? plan_turning_stream(trades, rank) : plan_stream(trades, rank);
+}
+
+void check_apart(const Footprint& from, const void* source, const Footprint& to, const void* target,
+                 const std::string& call) {
+  if (from.overlaps(source, to, target))
+    fail(call, ": the source and the target overlap in memory; give the target storage of its own");
+}
+
+StreamArrays arrays_of(const void* source, const void* target) {
+  return {.sources = {static_cast<const std::byte*>(source)},
+          .targets = {static_cast<std::byte*>(const_cast<void*>(target))}};
+}
+
+struct PlannedMove {
+  Comm comm;
+  std::string call;
+  StreamPlan plan{};
+};
+
+Comm comm_for(const std::optional<Described>& from, const std::optional<Described>& to,
+              const std::string& call) {
+  if (!from && !to) {
+    fail(call,
+         ": the source and the target are both empty on this rank; leave it out of the call, or set comm");
+  }
+  return !from || (to && to->comm.size() > from->comm.size()) ? to->comm : from->comm;
+}
+
+PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const RedistributionSpec& spec,
+                      std::string_view what) {
+  const std::optional<Described> own_from = described(source);
+  const std::optional<Described> own_to = described(target);
+  const std::string call = spec.name.empty() ? std::string(what) : concat(what, " ", quoted(spec.name));
+  PlannedMove move{spec.comm ? spec.comm : comm_for(own_from, own_to, call), call};
+
+  Agreement opening(group_of(move.comm), call);
+  opening.same("axes is", spec.axes, "give every rank the same RedistributionSpec");
+  opening.settle();
+  Spread from = meet(move.comm, own_from, call, "source");
+  const Spread to = meet(move.comm, own_to, call, "target");
+
+  Agreement closing(group_of(move.comm), call);
+  closing.attempt([&] {
+    permute(from, spec.axes, call);
+    if (array_text(from) != array_text(to)) {
+      fail(call, ": the source is ", array_text(from),
+           spec.axes.empty() ? "" : " with its axes in the new order", ", but the target is ", array_text(to),
+           "; give arrays of one shape and element type");
+    }
+    if (source.data != nullptr) check_apart(Footprint(from), source.data, Footprint(to), target.data, call);
+    move.plan = plan_whole(from, to, move.comm.rank());
+  });
+  closing.settle();
+  return move;
+}
+
+// All of `like`, dense, on one rank.
+Spread whole_on(const Spread& like, int root, bool present, Order order) {
+  Spread whole{.element = like.element, .ranks = {root}, .present = present};
+  const std::size_t axes = like.axes.size() - 1;
+  for (std::size_t axis = 0; axis <= axes; ++axis) {
+    whole.axes.push_back(
+        {.dealing = Dealing(std::vector<std::int64_t>{0, like.axes[axis].dealing.extent()})});
+    whole.nesting.push_back(order == Order::row_major || axis == axes ? axis : axes - 1 - axis);
+  }
+  auto stride = static_cast<std::int64_t>(like.element.size);
+  for (const std::size_t axis : reversed(whole.nesting))
+    whole.axes[axis].stride = std::exchange(stride, stride * whole.axes[axis].dealing.extent());
+  return whole;
+}
+
+void check_plain(const Spread& spread, const PlainArray& plain, const std::string& call) {
+  const auto cells = checked_product(cells_of(spread));
+  const auto needed = checked_product({cells.value_or(most_cells), spread.axes.back().dealing.extent()});
+  const bool typed = plain.element.kind == spread.element.kind && plain.element.size == spread.element.size;
+  if (!typed || !std::cmp_equal(needed.value_or(-1), plain.elements)) {
+    fail(call, ": the root's array has ", plain.elements, " of ", plain.element, ", but ", array_text(spread),
+         " needs ", needed.value_or(most_cells), "; give the root exactly those");
+  }
+}
+
+}  // namespace
+
+void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
+                               const char* call) {
+  const PlannedMove move = plan_move(from, to, spec, call);
+  run_once(move.comm, move.call, move.plan, arrays_of(from.data, to.data));
+}
+
+void detail::move_whole(const ArrayRef& array, const PlainArray& plain, bool gathering) {
+  const std::string call = gathering ? "gather" : "scatter";
+  const std::optional<Described> own = described(array);
+  if (!own)
+    fail(call, ": the field or matrix is empty on this rank; call it only on the ranks that have one");
+  const Comm& comm = own->comm;
+  const bool is_root = comm.rank() == plain.root;
+
+  Agreement opening(group_of(comm), call);
+  opening.same("the root is", plain.root, "give every rank the same");
+  opening.same("the order is", name_of(plain.order), "give every rank the same");
+  opening.attempt([&] {
+    check_rank(plain.root, comm.size(), call, "the root");
+    if (is_root) check_plain(own->spread, plain, call);
+  });
+  opening.settle();
+  const Spread spread = meet(comm, own, call, gathering ? "source" : "target");
+
+  StreamPlan plan;
+  Agreement closing(group_of(comm), call);
+  closing.attempt([&] {
+    const Spread whole = whole_on(spread, plain.root, is_root, plain.order);
+    check_apart(Footprint(spread), array.data, Footprint(whole), plain.data, call);
+    plan = gathering ? plan_whole(spread, whole, comm.rank()) : plan_whole(whole, spread, comm.rank());
+  });
+  closing.settle();
+  run_once(comm, call, plan,
+           gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data));
+}
+
+void Redistribution::open(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec) {
+  PlannedMove move = plan_move(from, to, spec, "Redistribution");
+  state_ = std::make_shared<StreamState>(move.comm, move.call, std::move(move.plan));
+  state_->source = ExpectedArray(from);
+  state_->target = ExpectedArray(to);
+}
+
+PendingMove Redistribution::start_arrays(const ArrayRef& from, const ArrayRef& to) {
+  StreamState& state = Access::state(*this);
+  state.source.check(from, state.call(), "source");
+  state.target.check(to, state.call(), "target");
+  check_apart(state.source.footprint(), from.data, state.target.footprint(), to.data, state.call());
+  state.start(arrays_of(from.data, to.data));
+  return Access::wrap<PendingMove>(state_);
+}
+
+}  // namespace haloport

@@ -1,0 +1,88 @@
+// How an array is spread over ranks, and where this rank keeps its part. Plain data.
+#pragma once
+
+#include "redistribution/dealing.hpp"
+
+#include <haloport/element_type.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+/// Offsets and strides count bytes.
+struct SpreadAxis {
+  Dealing dealing;
+  std::int64_t slot_step = 0;  ///< in `Spread::ranks`, from one coordinate to the next
+
+  // The rest is this rank's own.
+  std::int64_t coord = 0;
+  std::int64_t stride = 0;
+  std::int64_t tile_stride = 0;  ///< from block to block, or 0 where they follow on by `stride`
+  bool packed = false;           ///< whether the storage holds only the indices that are being moved
+
+  [[nodiscard]] std::int64_t offset(std::int64_t local) const {
+    if (tile_stride == 0) return local * stride;
+    return local / dealing.block() * tile_stride + local % dealing.block() * stride;
+  }
+  [[nodiscard]] std::int64_t count() const { return dealing.count(coord); }
+};
+
+/// Own indices that follow each other by the axis's stride.
+struct EvenPart {
+  std::int64_t offset = 0;    ///< bytes
+  std::int64_t position = 0;  ///< among the selected ones
+  std::int64_t length = 0;
+};
+
+/// This rank's indices among `selection`, in as few parts of at most `longest` as can be.
+std::vector<EvenPart> even_parts(const SpreadAxis& axis, const Selection& selection,
+                                 std::int64_t longest = most_cells);
+
+struct Spread {
+  ElementType element{};
+  std::vector<SpreadAxis> axes{};
+  /// The axes from the slowest in memory to the fastest. Cells travel in this order, so all ranks give the
+  /// same.
+  std::vector<std::size_t> nesting{};
+  /// The rank in each slot. The slot of some coordinates is their sum, weighted by `slot_step`.
+  std::vector<int> ranks{};
+  /// Added to that slot, for each rank that holds the same indices: copies in a target, terms in a source.
+  std::vector<std::int64_t> replicas{0};
+
+  // The rest is this rank's own.
+  bool present = false;  ///< whether it stands in a slot
+  std::int64_t origin = 0;
+  std::int64_t replica_stride = 0;  ///< in a target, between what the source's replicas give
+};
+
+/// Gives the first axes of a spread the slots of a process grid, and finds the place of `rank`.
+void seat(Spread& spread, const RankMap& map, int rank);
+
+/// Elements on a lattice, for telling whether two arrays share memory.
+class Footprint {
+ public:
+  Footprint() = default;
+  explicit Footprint(const Spread& spread);
+
+  /// Exact for equal strides, as parts of one array have; otherwise it compares the first and last bytes.
+  [[nodiscard]] bool overlaps(const void* data, const Footprint& other, const void* other_data) const;
+
+ private:
+  struct Level {
+    std::int64_t stride = 0;
+    std::int64_t count = 0;
+  };
+
+  static bool meet(std::span<const Level> a, std::span<const Level> b, std::int64_t distance);
+
+  std::int64_t origin_ = 0;
+  std::int64_t reach_ = 0;     // 0 without elements
+  std::vector<Level> levels_;  // the slowest first, and the element's bytes last
+};
+
+/// "float64, 100 on 2 ranks in blocks of 8 from 0 x ...": what all ranks must agree on.
+std::string outline_text(const Spread& spread);
+
+}  // namespace haloport::detail

@@ -1,0 +1,98 @@
+#include "redistribution/stream_state.hpp"
+
+#include "comm/comm_state.hpp"
+#include "redistribution/meeting.hpp"
+#include "transport/wait.hpp"
+
+#include <utility>
+
+namespace haloport {
+
+namespace detail {
+
+namespace {
+
+Capacities capacities_of(const StreamPlan& plan) {
+  Capacities capacities;
+  plan.raise(capacities);
+  return capacities;
+}
+
+std::string layout_text(const Spread& spread) {
+  const auto elements = [&](std::int64_t bytes) {
+    return bytes / static_cast<std::int64_t>(spread.element.size);
+  };
+  std::string text = concat(outline_text(spread), ", offset ", elements(spread.origin), ", strides");
+  for (const SpreadAxis& axis : spread.axes) text += concat(" ", elements(axis.stride));
+  return text;
+}
+
+}  // namespace
+
+ExpectedArray::ExpectedArray(const ArrayRef& array) : fingerprint_(array.fingerprint) {
+  if (array.shape == nullptr) return;
+  const Spread spread = array.describe(array.shape).spread;
+  text_ = layout_text(spread);
+  footprint_ = Footprint(spread);
+}
+
+void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role) const {
+  if (given.fingerprint == fingerprint_) return;
+  const std::string text = ExpectedArray(given).text_;
+  fail(call, ": the ", role, " is ", text, ", but the plan was made for ",
+       text == text_ ? "one with other ranks or ghosts" : text_,
+       "; give one that is laid out like the plan's, or make another plan");
+}
+
+StreamState::StreamState(Comm comm, std::string call, StreamPlan plan)
+    : comm_(std::move(comm)), call_(std::move(call)), plan_(std::move(plan)) {
+  ports_.open(group_of(comm_), capacities_of(plan_), call_);
+}
+
+void StreamState::start(const StreamArrays& arrays) {
+  if (abandoned_) fail(call_, ": a run was dropped before it had finished; make a new plan on every rank");
+  if (stream_) fail(call_, ": a run is still in flight; finish it first, or make a second plan");
+  stream_.emplace(plan_, ports_, arrays);
+}
+
+bool StreamState::test() {
+  if (!stream_->advance()) {
+    transport::idle_briefly();
+    return false;
+  }
+  stream_.reset();
+  return true;
+}
+
+void StreamState::finish() {
+  stream_->finish(call_);
+  stream_.reset();
+}
+
+void run_once(const Comm& comm, const std::string& call, const StreamPlan& plan, const StreamArrays& arrays) {
+  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays).finish(call);
+}
+
+}  // namespace detail
+
+PendingMove& PendingMove::operator=(PendingMove&& other) noexcept {
+  PendingMove taken(std::move(other));
+  std::swap(state_, taken.state_);
+  return *this;
+}
+
+PendingMove::~PendingMove() {
+  if (state_) state_->abandon();
+}
+
+bool PendingMove::test() {
+  if (state_ && state_->test()) state_.reset();
+  return !state_;
+}
+
+void PendingMove::finish() {
+  if (state_) state_->finish();
+  state_.reset();
+}
+
+}  // namespace haloport

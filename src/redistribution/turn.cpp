@@ -1,0 +1,124 @@
+#include "redistribution/turn.hpp"
+
+#include "core/memory.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+namespace haloport::detail {
+
+namespace {
+
+// A `Cell` of 0 is not known until run time.
+template <std::size_t Cell>
+void turn_cells(Turn::Tile tile, const std::byte* source, std::byte* target) noexcept {
+  const std::size_t bytes = Cell > 0 ? Cell : static_cast<std::size_t>(tile.cell);
+  for (std::int64_t k = 0; k < tile.read.count; ++k) {
+    for (std::int64_t i = 0; i < tile.write.count; ++i) {
+      std::memcpy(target + k * tile.read.to + i * tile.write.to,
+                  source + k * tile.read.from + i * tile.write.from, bytes);
+    }
+  }
+}
+
+// The target's rows are too short for the hardware to see what comes next. The address may lie outside the
+// array.
+void prefetch_row(const std::byte* row, std::int64_t offset, std::int64_t bytes) noexcept {
+  const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(offset);
+  for (std::uintptr_t at = start; at < start + static_cast<std::uintptr_t>(bytes); at += cache_line)
+    __builtin_prefetch(reinterpret_cast<const void*>(at), 1);  // NOLINT(performance-no-int-to-ptr)
+}
+
+using Words4 [[gnu::vector_size(16)]] = std::uint32_t;
+using Words2 [[gnu::vector_size(16)]] = std::uint64_t;
+
+std::array<Words2, 1> turned(const std::array<Words2, 1>& rows) { return rows; }
+
+std::array<Words2, 2> turned(const std::array<Words2, 2>& rows) {
+  return {Words2{rows[0][0], rows[1][0]}, Words2{rows[0][1], rows[1][1]}};
+}
+
+std::array<Words2, 4> turned(const std::array<Words2, 4>& rows) {
+  const auto weave = [&](std::size_t row, int at) {
+    const auto a = reinterpret_cast<Words4>(rows[row]);
+    const auto b = reinterpret_cast<Words4>(rows[row + 1]);
+    return reinterpret_cast<Words2>(Words4{a[at], b[at], a[at + 1], b[at + 1]});
+  };
+  const auto low = turned(std::array{weave(0, 0), weave(2, 0)});
+  const auto high = turned(std::array{weave(0, 2), weave(2, 2)});
+  return {low[0], low[1], high[0], high[1]};
+}
+
+// Squares whose rows are 16 bytes long turn in registers. Both loops step by one cell at their own end.
+template <std::size_t Cell>
+void turn_squares(Turn::Tile tile, const std::byte* source, std::byte* target) noexcept {
+  constexpr std::int64_t side = sizeof(Words2) / Cell;
+  constexpr std::int64_t cell = Cell;
+  constexpr std::int64_t rows_ahead = 8;
+  const std::int64_t rows = tile.read.count / side * side;
+  const std::int64_t length = tile.write.count / side * side;
+  for (std::int64_t k = 0; k < rows; k += side) {
+    std::byte* const to = target + k * tile.read.to;
+    for (std::int64_t row = 0; row < side; ++row)
+      prefetch_row(to, (rows_ahead + row) * tile.read.to, length * cell);
+    for (std::int64_t i = 0; i < length; i += side) {
+      std::array<Words2, sizeof(Words2) / Cell> square;
+      for (std::int64_t row = 0; row < side; ++row)
+        std::memcpy(square.data() + row, source + (i + row) * tile.write.from + k * cell, sizeof(Words2));
+      square = turned(square);
+      for (std::int64_t row = 0; row < side; ++row)
+        std::memcpy(to + row * tile.read.to + i * cell, square.data() + row, sizeof(Words2));
+    }
+  }
+  const auto rim = [&](std::int64_t k, std::int64_t i, std::int64_t stop) {
+    if (k == stop || i == tile.write.count) return;
+    Turn::Tile rest = tile;
+    rest.read.count = stop - k;
+    rest.write.count -= i;
+    turn_cells<Cell>(rest, source + k * cell + i * tile.write.from, target + k * tile.read.to + i * cell);
+  };
+  rim(0, length, rows);
+  rim(rows, 0, tile.read.count);
+}
+
+Turn::Kernel kernel_for_tile(const Turn::Tile& tile) {
+  const bool dense = tile.read.from == tile.cell && tile.write.to == tile.cell;
+  switch (tile.cell) {
+    case 1: return turn_cells<1>;
+    case 2: return turn_cells<2>;
+    case 4: return dense ? turn_squares<4> : turn_cells<4>;
+    case 8: return dense ? turn_squares<8> : turn_cells<8>;
+    case 12: return turn_cells<12>;
+    case 16: return dense ? turn_squares<16> : turn_cells<16>;
+    case 24: return turn_cells<24>;
+    default: return turn_cells<0>;
+  }
+}
+
+}  // namespace
+
+Turn::Turn(const Transfer& transfer)
+    : from_(transfer.from), to_(transfer.to), tile_{transfer.element, {}, {}} {
+  std::ranges::copy_if(transfer.loops, std::back_inserter(outer_),
+                       [](const Loop& loop) { return loop.count > 1; });
+  for (; !outer_.empty() && outer_.back().to == tile_.cell; outer_.pop_back())
+    tile_.cell *= outer_.back().count;
+  const auto take = [&](Loop& loop, std::int64_t Loop::*stride) {
+    if (outer_.empty()) return;
+    const auto fastest = std::ranges::min_element(outer_, {}, stride);
+    loop = *fastest;
+    outer_.erase(fastest);
+  };
+  take(tile_.write, &Loop::to);
+  take(tile_.read, &Loop::from);
+  kernel_ = kernel_for_tile(tile_);
+}
+
+void Turn::run(std::size_t depth, const std::byte* source, std::byte* target) const noexcept {
+  if (depth == outer_.size()) return kernel_(tile_, source, target);
+  const Loop& loop = outer_[depth];
+  for (std::int64_t i = 0; i < loop.count; ++i) run(depth + 1, source + i * loop.from, target + i * loop.to);
+}
+
+}  // namespace haloport::detail

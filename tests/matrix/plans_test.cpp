@@ -1,0 +1,73 @@
+// The plans of products and shifts for matrices and rank counts that no test could run.
+#include "matrix/gemm_plan.hpp"
+#include "matrix/shift_plan.hpp"
+
+#include <gtest/gtest.h>
+
+namespace haloport::detail {
+namespace {
+
+constexpr std::size_t mebibyte = 1 << 20;
+
+// Doubles in one column-major array, as rank 0 has them.
+Spread dealt_doubles(const Index& ranks, std::int64_t rows, std::int64_t cols, std::int64_t block = 64) {
+  Spread spread{.element = element_type<double>,
+                .axes = {{Dealing(rows, block, ranks[0], 0)}, {Dealing(cols, block, ranks[1], 0)}},
+                .nesting = {1, 0}};
+  seat(spread, RankMap(ranks, PerAxis<bool>::filled(2, false)), 0);
+  spread.axes[0].stride = 8;
+  spread.axes[1].stride = 8 * spread.axes[0].count();
+  return spread;
+}
+
+GemmPlan product_plan(const Index& ranks, std::int64_t m, std::int64_t n, std::int64_t k) {
+  return {{dealt_doubles(ranks, m, k), dealt_doubles(ranks, k, n), dealt_doubles(ranks, m, n)}, {}, 0};
+}
+
+std::size_t port_bytes(std::span<const StreamPlan> plans) {
+  Capacities capacities;
+  for (const StreamPlan& plan : plans) plan.raise(capacities);
+  std::size_t total = 0;
+  for (const auto& entry : capacities) total += 4 * entry.second;
+  return total;
+}
+
+TEST(GemmPlan, KeepsTheOperandThatLeavesLeastToMove) {
+  EXPECT_EQ(product_plan({2, 2}, 3000, 3000, 200).stays, operand_c);
+  EXPECT_EQ(product_plan({2, 2}, 3000, 200, 3000).stays, operand_a);
+  EXPECT_EQ(product_plan({2, 2}, 200, 3000, 3000).stays, operand_b);
+  EXPECT_EQ(product_plan({1, 2}, 300, 300, 20000).stays, operand_a);
+  EXPECT_EQ(product_plan({2, 1}, 300, 300, 20000).stays, operand_b);
+}
+
+TEST(GemmPlan, CopiesNoFactorThatIsAtHand) {
+  EXPECT_EQ(product_plan({1, 1}, 900, 800, 700).panel_bytes, (std::array<std::int64_t, 3>{}));
+  EXPECT_EQ(product_plan({1, 2}, 2000, 2000, 2000).panel_bytes[operand_b], 0);
+  EXPECT_EQ(product_plan({2, 1}, 2000, 2000, 2000).panel_bytes[operand_a], 0);
+}
+
+TEST(GemmPlan, KeepsItsWorkSpaceWithinTheCap) {
+  for (const Index& ranks : {Index{1, 2}, Index{3, 2}, Index{8, 8}}) {
+    for (const Index& sizes : {Index{9000, 9000, 9000}, Index{300, 300, 3000000}, Index{30000, 700, 30000},
+                               Index{1, 40000, 40000}, Index{5000000, 9, 9}}) {
+      SCOPED_TRACE(to_string(ranks) + to_string(sizes));
+      const GemmPlan plan = product_plan(ranks, sizes[0], sizes[1], sizes[2]);
+      const auto [a, b, c] = plan.panel_bytes;
+      EXPECT_LE(a + b + 2 * c + plan.term_bytes, 32 * mebibyte);
+      EXPECT_LE(port_bytes(plan.moves), 8 * mebibyte);
+    }
+  }
+}
+
+TEST(ShiftPlan, KeepsItsWorkSpaceWithinTheCap) {
+  for (const std::size_t axis : {0U, 1U}) {
+    for (const std::int64_t distance : {1, 64, 700, 1999, 3999}) {
+      const ShiftPlan plan(dealt_doubles({2, 2}, 4000, 4000), axis, distance);
+      EXPECT_LE(plan.stash_bytes, mebibyte);
+      EXPECT_LE(port_bytes({&plan.stream, 1}), 2 * mebibyte / 8);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace haloport::detail
