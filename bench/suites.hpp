@@ -19,6 +19,7 @@ std::vector<Table> halo_suite(const Harness& harness);
 std::vector<Table> plan_suite(const Harness& harness);
 std::vector<Table> port_suite(const Harness& harness);
 std::vector<Table> sweep_suite(const Harness& harness);
+std::vector<Table> transpose_suite(const Harness& harness);
 
 struct Suite {
   std::string_view name;
@@ -31,6 +32,7 @@ inline constexpr std::array suites{Suite{"plan", plan_suite},
                                    Suite{"halo", halo_suite},
                                    Suite{"accumulate", accumulate_suite},
                                    Suite{"axes", axes_suite},
+                                   Suite{"transpose", transpose_suite},
                                    Suite{"threads", thread_suite, true},
                                    Suite{"port", port_suite},
                                    Suite{"sweep", sweep_suite},
