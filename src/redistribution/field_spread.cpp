@@ -16,6 +16,7 @@ Described describe_field(const void* pointer) {
   for (int axis = 0; axis <= layout.axes(); ++axis) {
     spread.axes.push_back({.dealing = axis < layout.axes() ? Dealing(shape.points->along(axis).list())
                                                            : Dealing(layout.spec.components),
+                           .first = axis < layout.axes() ? shape.first_point[axis] : 0,
                            .stride = layout.stride(axis) * size});
     spread.nesting.push_back(static_cast<std::size_t>(layout.nesting[static_cast<std::size_t>(axis)]));
   }

@@ -15,6 +15,7 @@ namespace haloport::detail {
 struct SpreadAxis {
   Dealing dealing;
   std::int64_t slot_step = 0;  ///< in `Spread::ranks`, from one coordinate to the next
+  std::int64_t first = 0;      ///< the user's name for index 0; staggered fields may count from 1
 
   // The rest is this rank's own.
   std::int64_t coord = 0;

@@ -286,6 +286,25 @@ TEST(Redistribution, RefusesArraysThatDoNotMatch) {
   });
 }
 
+TEST(Redistribution, MovesTheOwnedPointsOfStaggeredFields) {
+  on_ranks({1, 2, 3}, [](const Comm& comm) {
+    const Grid rows(comm, {.cells = {5, 4}, .ranks = {0, 1}, .periodic = {true, false}});
+    const Grid columns(comm, {.cells = {5, 4}, .ranks = {1, 0}, .periodic = {true, false}});
+    Field<std::int64_t> from(rows, {.ghosts = 1, .staggered = true, .owned_face = Side::high});
+    Field<std::int64_t> to(columns, {.staggered = true, .owned_face = Side::high});
+    from.fill([](const Index& at) { return 10 * at[0] + at[1]; });
+    redistribute(from, to);
+    for (const Index& at : to.owned()) EXPECT_EQ(to(columns.to_local(at)), 10 * at[0] + at[1]);
+
+    std::vector<std::int64_t> whole(25);
+    gather(to, whole);
+    for (std::size_t i = 0; comm.rank() == 0 && i < 25; ++i) EXPECT_EQ(whole[i], 10 * (i / 5 + 1) + i % 5);
+
+    Field<std::int64_t> low_faces(columns, {.staggered = true});
+    EXPECT_REFUSED(redistribute(from, low_faces), "owning high faces on axis 0, but the target");
+  });
+}
+
 TEST(Redistribution, CopiesBetweenInterleavedPartsOfOneArray) {
   on_ranks({1, 2}, [](const Comm& comm) {
     const Grid grid(comm, {.cells = {6 * comm.size()}});
