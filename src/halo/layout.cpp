@@ -12,9 +12,9 @@ namespace haloport::detail {
 namespace {
 
 // Sums and products that stay within what a field may hold.
-class Arithmetic {
+class SizeArithmetic {
  public:
-  explicit Arithmetic(std::string_view call) : call_(call) {}
+  explicit SizeArithmetic(std::string_view call) : call_(call) {}
 
   [[nodiscard]] std::int64_t multiply_add(std::int64_t a, std::int64_t b, std::int64_t c = 0) const {
     std::int64_t product = 0;
@@ -55,7 +55,7 @@ void nest_by_order(Layout& layout) {
 }
 
 // Each stride that was not given follows densely on the ones inside it.
-void fill_strides(Layout& layout, const Arithmetic& checked, std::string_view call) {
+void fill_strides(Layout& layout, const SizeArithmetic& checked, std::string_view call) {
   const FieldSpec& spec = layout.spec;
   const Index given =
       spec.strides.empty() ? Index{} : spell_out(spec.strides, layout.axes(), call, "strides");
@@ -79,7 +79,7 @@ Layout::Layout(const Index& owned_extents, const FieldSpec& given, std::string_v
   spec.ghosts.high = spell_out(given.ghosts.high, axes(), call, "ghosts");
   check_counts(spec, call);
 
-  const Arithmetic checked(call);
+  const SizeArithmetic checked(call);
   nest_by_order(*this);
   fill_strides(*this, checked, call);
   const std::span<int> order = nesting_of(*this);

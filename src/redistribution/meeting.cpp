@@ -21,7 +21,8 @@ std::vector<std::int64_t> outline_words(const Spread& spread) {
                                   static_cast<std::int64_t>(spread.element.size), std::ssize(spread.ranks)};
   auto nested = spread.nesting.begin();
   for (const SpreadAxis& axis : spread.axes) {
-    words.insert(words.end(), {static_cast<std::int64_t>(*nested++), axis.slot_step, axis.first, axis.tile_stride});
+    words.insert(words.end(),
+                 {static_cast<std::int64_t>(*nested++), axis.slot_step, axis.first, axis.tile_stride});
     axis.dealing.write(words);
   }
   return words;
@@ -38,8 +39,10 @@ Spread from_outline(std::span<const std::int64_t> words) {
     const std::int64_t slot_step = next();
     const std::int64_t first = next();
     const std::int64_t tile_stride = next();
-    spread.axes.push_back(
-        {.dealing = Dealing::read(words), .slot_step = slot_step, .first = first, .tile_stride = tile_stride});
+    spread.axes.push_back({.dealing = Dealing::read(words),
+                           .slot_step = slot_step,
+                           .first = first,
+                           .tile_stride = tile_stride});
   }
   return spread;
 }

@@ -31,7 +31,7 @@ Index cells_of(const Spread& spread) {
 std::string array_text(const Spread& spread) {
   const std::int64_t components = spread.axes.back().dealing.extent();
   std::string text = concat(shape_text(cells_of(spread)), " of ", spread.element,
-                components > 1 ? concat(" with ", components, " components") : "");
+                            components > 1 ? concat(" with ", components, " components") : "");
   for (std::size_t axis = 0; axis < spread.axes.size(); ++axis)
     if (spread.axes[axis].first != 0) text += concat(", owning high faces on axis ", axis);
   return text;

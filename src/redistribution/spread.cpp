@@ -98,7 +98,8 @@ std::string outline_text(const Spread& spread) {
         &axis == &spread.axes.back())
       break;  // one component
     text += concat(&axis == spread.axes.data() ? ", " : " by ", axis.dealing,
-                   axis.first != 0 ? concat(" counted from ", axis.first) : "", axis.tile_stride != 0 ? " as tiles" : "");
+                   axis.first != 0 ? concat(" counted from ", axis.first) : "",
+                   axis.tile_stride != 0 ? " as tiles" : "");
   }
   return text;
 }
