@@ -14,6 +14,10 @@ struct BenchOptions {
   bool quick = false;
 };
 
+struct CheckOptions {
+  bool json = false;
+};
+
 /// Where the machine comes from. Without any of the first three it is detected.
 struct MachineSource {
   std::optional<std::string> spec;
@@ -59,6 +63,7 @@ struct PlanOptions {
 
 /// Each returns the exit status, or throws.
 int run_bench(const BenchOptions& options);
+int run_check(const CheckOptions& options);
 int run_machine(const MachineOptions& options);
 int run_plan(const PlanOptions& options);
 

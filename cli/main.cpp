@@ -112,6 +112,12 @@ int main(int argc, char** argv) try {
   command.add_flag("--quick", bench.quick, "Check small cases; the times then mean nothing");
   command.callback([&] { status = cli::run_bench(bench); });
 
+  cli::CheckOptions check;
+  CLI::App& checking = *app.add_subcommand(
+      "check", "Verify and time the routes between neighbouring ranks. Start it as you start your jobs.");
+  checking.add_flag("--json", check.json, "Print one JSON object, with every link");
+  checking.callback([&] { status = cli::run_check(check); });
+
   cli::MachineOptions machine;
   add_machine(app, machine, status);
   cli::PlanOptions plan;

@@ -1,5 +1,6 @@
-// The subcommands that a build without MPI cannot offer.
+// What a build without MPI cannot offer.
 #include "commands.hpp"
+#include "cores.hpp"
 
 #include <haloport/error.hpp>
 
@@ -9,5 +10,8 @@ int run_bench(const BenchOptions& /*options*/) {
   throw Error(
       "bench: it compares with MPI, but this Haloport was built without; build with -DHALOPORT_MPI=ON");
 }
+
+// One rank shares with nobody.
+std::vector<int> own_cores() { return {}; }
 
 }  // namespace haloport::cli

@@ -22,6 +22,8 @@ add_library(
   core/reducer.cpp
   core/settings.cpp
   core/text.cpp
+  diagnosis/profile.cpp
+  diagnosis/report.cpp
   transport/trading_edge.cpp
   transport/wait.cpp
   transport/channel_end.cpp
@@ -48,10 +50,12 @@ add_subdirectory(halo)
 if(HALOPORT_MPI)
   target_sources(
     haloport_objects
-    PRIVATE transport/mpi/calls.cpp
+    PRIVATE transport/mpi/alarm.cpp
+            transport/mpi/calls.cpp
             transport/mpi/channel_book.cpp
             transport/mpi/collectives.cpp
             transport/mpi/handshake.cpp
+            transport/mpi/hotline.cpp
             transport/mpi/lifetime.cpp
             transport/mpi/link.cpp
             transport/mpi/mailbox.cpp

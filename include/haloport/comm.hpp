@@ -11,6 +11,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -57,6 +58,8 @@ class HALOPORT_API Comm {
   [[nodiscard]] int size() const;
   /// How data travels to a rank. Not collective.
   [[nodiscard]] Route route(int rank) const;
+  /// Why a rank on this node could not be reached through shared memory; else empty. Not collective.
+  [[nodiscard]] std::string fallback(int rank) const;
 
   /// The ranks that give the same `group`, ordered by `key` and then by rank. A negative `group` gets an
   /// empty `Comm`.

@@ -50,9 +50,7 @@ int Agreement::first_rank_with(bool claim) {
   return static_cast<int>(first);
 }
 
-std::string Agreement::waiting() const {
-  return concat(call_, " waits for all ", counted(group_->size(), "rank"), " to make the same call");
-}
+transport::Wait Agreement::waiting() const { return {call_, group_}; }
 
 // Users' text is quoted, so no value holds a line break.
 std::string Agreement::serialised() const {
@@ -81,6 +79,16 @@ std::string Agreement::broadcast(std::string text, int root) {
   text.resize(length);
   group_->broadcast(std::as_writable_bytes(std::span(text)), root, [&] { return waiting(); });
   return text;
+}
+
+void despite_lack_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work) {
+  Agreement agreement(group, call);
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    agreement.attempt([] { throw std::bad_alloc(); });
+  }
+  agreement.settle();
 }
 
 }  // namespace haloport::detail

@@ -34,7 +34,7 @@ class Agreement {
   int first_rank_with(bool claim);
 
   /// For the report of a wait in this call.
-  [[nodiscard]] std::string waiting() const;
+  [[nodiscard]] transport::Wait waiting() const;
 
  private:
   struct Term {
@@ -53,5 +53,9 @@ class Agreement {
   std::vector<Term> terms_;
   std::string failure_;
 };
+
+/// For work that mixes local and collective steps, each of which opens with an agreement: a rank that runs
+/// out of memory between them says so in the next. Collective.
+void despite_lack_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work);
 
 }  // namespace haloport::detail

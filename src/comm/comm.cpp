@@ -34,16 +34,27 @@ Comm make_comm(std::unique_ptr<transport::Group> group) {
     agreement.same("HALOPORT_MACHINE is", quoted(settings().machine), pass_on);
     agreement.same("the machine file has the checksum", described.checksum, "give every host the same file");
     agreement.same("HALOPORT_SHUFFLE is", settings().shuffle, pass_on);
-    transport::set_timeout(settings().timeout);
+    agreement.same("HALOPORT_CHECK is", settings().check ? 1 : 0, pass_on);
   });
   agreement.settle();
-  group->find_node(settings().shared_memory ? node : -1,
-                   [] { return "Comm waits for the other ranks on this host"; });
+  group->find_node(settings().shared_memory ? node : -1, [&] { return agreement.waiting(); });
   auto state = std::make_shared<CommState>();
   state->fingerprint = hash_of_values(std::vector{group->rank(), group->world_rank()});
   group->all_reduce_words({&state->fingerprint, 1}, Reduction::sum, [&] { return agreement.waiting(); });
+  state->checks = settings().check;
   state->group = std::move(group);
   return Access::wrap<Comm>(std::move(state));
+}
+
+void compare_collective(transport::Group& group, const char* call, const Arguments& arguments) {
+  constexpr std::string_view remedy = "give every rank the same";
+  Agreement agreement(group, call);
+  agreement.same("the root is", arguments.root, remedy);
+  agreement.same("the element is",
+                 concat(arguments.operand.number, arguments.operand.located ? " with a location" : ""),
+                 remedy);
+  agreement.same("the count is", arguments.count, remedy);
+  agreement.settle();
 }
 
 }  // namespace detail
@@ -57,10 +68,15 @@ Route Comm::route(int rank) const {
   return detail::group_of(*this).route_to(rank);
 }
 
+std::string Comm::fallback(int rank) const {
+  detail::check_rank(rank, size(), "Comm::fallback");
+  return detail::group_of(*this).fallback_to(rank);
+}
+
 Comm Comm::split(int group, int key) const {
-  transport::Group& whole = detail::group_of(*this);
+  transport::Group& whole = *detail::begin_collective(*this, "Comm::split").group;
   std::unique_ptr<transport::Group> part =
-      whole.split(group, key, true, detail::waiting_for_all("Comm::split", whole));
+      whole.split(group, key, true, waiting_for_all("Comm::split", whole));
   return part ? detail::make_comm(std::move(part)) : Comm();
 }
 

@@ -27,6 +27,7 @@ struct CommState {
   std::uint32_t process_grids = 0;         ///< made so far, the same on every rank
   std::uint64_t fingerprint = 0;           ///< equal for communicators of the same ranks in the same order
   std::optional<Whereabouts> whereabouts{};
+  bool checks = false;  ///< HALOPORT_CHECK
 
   /// Collective the first time.
   TwoLevels& two_levels(std::string_view call) { return levels ? *levels : levels.emplace(*group, call); }
@@ -36,6 +37,24 @@ struct CommState {
 Comm make_comm(std::unique_ptr<transport::Group> group);
 
 inline transport::Group& group_of(const Comm& comm) { return *Access::state(comm).group; }
+
+/// What all ranks must give a collective alike.
+struct Arguments {
+  int root = 0;
+  Operand operand{};
+  std::size_t count = 0;
+};
+
+/// Throws on all ranks unless they make the same call. Collective.
+void compare_collective(transport::Group& group, const char* call, const Arguments& arguments);
+
+/// Every collective of the user's comes through here.
+inline CommState& begin_collective(const Comm& comm, const char* call, const Arguments& arguments = {}) {
+  CommState& state = Access::state(comm);
+  state.group->begin_collective();
+  if (state.checks) compare_collective(*state.group, call, arguments);
+  return state;
+}
 
 /// Throws unless the two have one length, and are the same data or do not overlap.
 void check_in_out(const ConstItems& in, const Items& out, const char* call);

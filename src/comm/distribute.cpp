@@ -20,6 +20,14 @@ std::span<Byte> piece_of(const BasicItems<Byte>& all, std::span<const std::int64
   return all.bytes.subspan(bytes_before(rank), bytes_before(rank + 1) - bytes_before(rank));
 }
 
+transport::Wait waiting_for(int rank, std::string_view call, const transport::Group& group) {
+  return {std::string(call), &group, rank, concat("MPI; collective call ", group.collectives())};
+}
+
+Arguments opaque(std::size_t element, std::size_t count, int root = 0) {
+  return {.root = root, .operand = {{.size = element}}, .count = count};
+}
+
 // The root's side of a gather or a scatter. A few messages at a time keep MPI's queues short.
 template <class Start>
 void with_each_other_rank(const transport::Group& group, std::string_view call, const Start& start) {
@@ -33,27 +41,35 @@ void with_each_other_rank(const transport::Group& group, std::string_view call, 
       std::erase_if(open, [](const auto& entry) { return entry.second->done(); });
       return open.empty();
     };
-    transport::wait_until(all_done, [&] { return concat(call, " waits for rank ", open.front().first); });
+    transport::wait_until(all_done, [&] { return waiting_for(open.front().first, call, group); });
   }
 }
 
-void wait_for_root(transport::Request& request, int root, std::string_view call) {
-  transport::wait_until([&] { return request.done(); },
-                        [&] { return concat(call, " waits for rank ", root); });
+void wait_for_root(const transport::Group& group, transport::Request& request, int root,
+                   std::string_view call) {
+  transport::wait_until([&] { return request.done(); }, [&] { return waiting_for(root, call, group); });
 }
 
 }  // namespace
 
-void Comm::check_root(int root, const char* call) const { check_rank(root, size(), call, "root"); }
+void Comm::check_root(int root, const char* call) const {
+  check_rank(root, size(), call, "root");
+  if (state_->checks) compare_collective(*state_->group, call, {.root = root});
+}
 
 void Comm::broadcast_items(const Items& data, int root) const {
   constexpr const char* call = "Comm::broadcast";
-  check_root(root, call);
-  state_->two_levels(call).broadcast(data.bytes, root, call);
+  check_rank(root, size(), call, "root");
+  begin_collective(*this, call, opaque(data.element, data.count(), root))
+      .two_levels(call)
+      .broadcast(data.bytes, root, call);
 }
 
 void Comm::all_gather_equal(std::span<std::byte> all) const {
-  group_of(*this).all_gather(all, waiting_for_all("Comm::all_gather", group_of(*this)));
+  constexpr const char* call = "Comm::all_gather";
+  transport::Group& group =
+      *begin_collective(*this, call, opaque(all.size() / static_cast<std::size_t>(size()), 1)).group;
+  group.all_gather(all, waiting_for_all(call, group));
 }
 
 std::vector<std::int64_t> Comm::offsets_of(std::int64_t count) const {
@@ -66,8 +82,11 @@ std::vector<std::int64_t> Comm::offsets_of(std::int64_t count) const {
 void Comm::gather_items(const ConstItems& piece, const Items& all, std::span<const std::int64_t> offsets,
                         int root) const {
   transport::Group& group = group_of(*this);
+  if (state_->checks)
+    compare_collective(group, root == no_rank ? "Comm::all_gather" : "Comm::gather",
+                       opaque(piece.element, 0));
   if (root != no_rank && root != rank())
-    return wait_for_root(*group.start_send(root, piece.bytes), root, "Comm::gather");
+    return wait_for_root(group, *group.start_send(root, piece.bytes), root, "Comm::gather");
   std::ranges::copy(piece.bytes, piece_of(all, offsets, rank()).begin());
   if (root == no_rank) {
     std::vector<std::size_t> bytes_before;
@@ -92,7 +111,7 @@ void Comm::scatter_items(const ConstItems& all, const Items& piece, int root) co
     fail(call, ": the root gives ", counted(given, "element"), ", but the ranks' pieces have ",
          offsets.back(), " in all; size each rank's piece to what it should get");
   }
-  if (rank() != root) return wait_for_root(*group.start_receive(root, piece.bytes), root, call);
+  if (rank() != root) return wait_for_root(group, *group.start_receive(root, piece.bytes), root, call);
   with_each_other_rank(group, call,
                        [&](int other) { return group.start_send(other, piece_of(all, offsets, other)); });
   // Last, and as memmove does it, since the piece may lie within `all`.

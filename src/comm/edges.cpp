@@ -13,8 +13,9 @@ std::vector<std::unique_ptr<transport::Edge>> open_edges(transport::Group& group
   Agreement agreement(group, call);
   agreement.attempt([&] {
     try {
-      connections = group.connect(requests, transport::Meeting::whole_group,
-                                  [&] { return concat(call, " waits for its peers to connect"); });
+      connections = group.connect(requests, transport::Meeting::whole_group, [&] {
+        return transport::Wait{call, &group, no_rank, "to connect"};
+      });
     } catch (const Error& error) {
       fail(call, ": ", error.cause());
     }

@@ -15,28 +15,31 @@ constexpr std::size_t least_bytes_to_halve = 4096;
 
 int corners_for(int members) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(members))); }
 
-std::string waiting_for(const NodeTeam::Partner& partner, std::string_view call) {
-  return concat(call, " waits for rank ", partner.rank, " (", partner.pipe->route(), ")");
+transport::Wait waiting_for_partner(const NodeTeam::Partner& partner, const NodeTeam::Call& call) {
+  const std::string which = concat("collective call ", call.group->collectives());
+  if (call.beyond_node)
+    return {std::string(call.name), call.group, no_rank, concat("those of its node have come; ", which)};
+  return {std::string(call.name), call.group, partner.rank, concat(partner.pipe->route(), "; ", which)};
 }
 
 void check_length(const NodeTeam::Partner& partner, std::size_t found, std::size_t expected,
-                  std::string_view call) {
+                  const NodeTeam::Call& call) {
   if (found == expected) return;
-  fail(call, ": rank ", partner.rank, " sent ", found, " bytes where ", expected,
+  fail(call.name, ": rank ", partner.rank, " sent ", found, " bytes where ", expected,
        " were expected; make the same collective calls on every rank, in the same order and with as many "
        "elements");
 }
 
 template <class Sink>
 void swap_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::size_t expected, Sink sink,
-               std::string_view call) {
+               const NodeTeam::Call& call) {
   Swap<Sink> swap(*partner.pipe, out, sink);
-  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for(partner, call); });
+  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for_partner(partner, call); });
   check_length(partner, swap.received(), expected, call);
 }
 
 void copy_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::span<std::byte> in,
-               std::string_view call) {
+               const NodeTeam::Call& call) {
   swap_with(partner, out, in.size(), CopyInto{in}, call);
 }
 
@@ -74,12 +77,12 @@ void NodeTeam::combine_with(Partner& partner, bool mine_first, std::span<const s
     job.reducer->combine(mine_first ? own : piece.data(), mine_first ? piece.data() : own,
                          out.data() + offset, piece.size());
   };
-  swap_with(partner, send, out.size(), sink, job.call);
+  swap_with(partner, send, out.size(), sink, *job.call);
 }
 
 void NodeTeam::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
-                          std::string_view call) {
-  const Job job{&reducer, call};
+                          const Call& call) {
+  const Job job{&reducer, &call};
   if (place_.guest) {
     copy_with(partners_.front(), {in, out.size()}, {}, call);
     copy_with(partners_.front(), {}, out, call);
@@ -108,13 +111,13 @@ void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span
     const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
     combine_with(partner, first, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
     reduce_over(dimension + 1, mine.data(), mine, job);
-    copy_with(partner, mine, theirs, job.call);
+    copy_with(partner, mine, theirs, *job.call);
     return;
   }
   if (in != out.data()) std::copy_n(in, out.size(), out.begin());
 }
 
-void NodeTeam::broadcast(std::span<std::byte> bytes, int root, std::string_view call) {
+void NodeTeam::broadcast(std::span<std::byte> bytes, int root, const Call& call) {
   const Place from = place_of(root, members_);
   // The last piece is short, so that a rank with another length finds out.
   for (std::size_t offset = 0; offset <= bytes.size(); offset += Queue::capacity) {
@@ -124,13 +127,13 @@ void NodeTeam::broadcast(std::span<std::byte> bytes, int root, std::string_view 
 
 // Down a binomial tree: a corner reads along the highest dimension in which it differs from the root, and
 // writes along those above.
-void NodeTeam::relay(std::span<std::byte> piece, const Place& root, std::string_view call) {
+void NodeTeam::relay(std::span<std::byte> piece, const Place& root, const Call& call) {
   const auto read = [&](Partner& partner) {
-    check_length(partner, partner.in->read(piece, [&] { return waiting_for(partner, call); }), piece.size(),
-                 call);
+    check_length(partner, partner.in->read(piece, [&] { return waiting_for_partner(partner, call); }),
+                 piece.size(), call);
   };
   const auto write = [&](Partner& partner) {
-    partner.out->write(piece, [&] { return waiting_for(partner, call); });
+    partner.out->write(piece, [&] { return waiting_for_partner(partner, call); });
   };
 
   const bool from_guest = root.guest && root.corner == place_.corner;

@@ -4,6 +4,7 @@
 #include "comm/queue.hpp"
 #include "core/reducer.hpp"
 #include "transport/edge.hpp"
+#include "transport/group.hpp"
 
 #include <cstddef>
 #include <memory>
@@ -25,15 +26,21 @@ class NodeTeam {
     std::optional<Queue> in;
   };
 
+  /// The caller, for messages.
+  struct Call {
+    std::string_view name;
+    const transport::Group* group = nullptr;
+    bool beyond_node = false;  ///< whether all members have come, and what is missing is on other nodes
+  };
+
   /// The members that one talks to: its host or its guest if it has one, and then one for each dimension.
   static std::vector<int> partners_of(int member, int members);
 
   NodeTeam(int member, int members, std::vector<Partner> partners);
 
-  /// `in` may be `out`. With no bytes it is a barrier. `call` names the caller in messages.
-  void all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
-                  std::string_view call);
-  void broadcast(std::span<std::byte> bytes, int root, std::string_view call);
+  /// `in` may be `out`. With no bytes it is a barrier.
+  void all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer, const Call& call);
+  void broadcast(std::span<std::byte> bytes, int root, const Call& call);
 
  private:
   struct Place {
@@ -43,7 +50,7 @@ class NodeTeam {
   };
   struct Job {
     const Reducer* reducer;
-    std::string_view call;
+    const Call* call;
   };
 
   static Place place_of(int member, int members);
@@ -51,7 +58,7 @@ class NodeTeam {
   void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, const Job& job);
   static void combine_with(Partner& partner, bool mine_first, std::span<const std::byte> send,
                            const std::byte* mine, std::span<std::byte> out, const Job& job);
-  void relay(std::span<std::byte> piece, const Place& root, std::string_view call);
+  void relay(std::span<std::byte> piece, const Place& root, const Call& call);
 
   int members_;
   Place place_;

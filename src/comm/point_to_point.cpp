@@ -25,8 +25,10 @@ void open_pipes(CommState& comm, int to, int from, std::string_view call) {
   }
   if (requests.empty()) return;
   transport::Connections made = group.connect(requests, transport::Meeting::peers_only, [&] {
-    return concat(call, " waits for rank ", requests.front().peer,
-                  requests.size() > 1 ? concat(" or ", requests.back().peer) : "");
+    return transport::Wait{
+        std::string(call), &group, requests.front().peer,
+        concat("to connect",
+               requests.size() > 1 ? concat("; or for rank ", requests.back().peer, " of its Comm") : "")};
   });
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const int peer = requests[i].peer;
@@ -86,7 +88,12 @@ void detail::send_and_receive(CommState& comm, int to, std::span<const std::byte
     received = receiving.done();
     return sent && received;
   };
-  transport::wait_until(both_done, [&] { return concat(call, " waits for rank ", received ? to : from); });
+  transport::wait_until(both_done, [&] {
+    const int peer = received ? to : from;
+    return transport::Wait{std::string(call), &group, peer,
+                           concat(pipe_to(comm, peer) != nullptr ? Route::shared_memory : Route::mpi,
+                                  received ? "; to send to it" : "; to receive from it")};
+  });
   if (from != no_rank && receiving.received() != in.size()) {
     fail(call, ": rank ", from, " sent ", receiving.received(), " bytes, but rank ", group.rank(),
          " expected ", in.size(), "; give both ranks as many elements");

@@ -1,4 +1,5 @@
 // Sending and receiving on ports.
+#include "comm/comm_state.hpp"
 #include "comm/port_state.hpp"
 #include "core/access.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,12 @@ bool arrived(PortState& port) { return !port.edge || port.edge->arrived(0); }
 
 // Only this thread could send on the other end, and it is here.
 bool hopeless(PortState& port) { return port.edge && port.edge->route() == Route::self && !arrived(port); }
+
+transport::Wait waiting_on(const PortState& port, const char* call) {
+  return {call, &group_of(port.comm), port.peer.rank,
+          concat("port ", port.number, " to its port ", port.peer.port, ", ",
+                 transport::rounds_text(port.edge->route(), port.sent, port.received, "round"))};
+}
 
 }  // namespace
 
@@ -52,7 +59,7 @@ std::span<std::byte> PortBase::receive_bytes() {
       fail("Port::receive: ", describe(), "; it would wait for ever, so send on port ", port.peer.port,
            " first");
     transport::wait_until([&] { return port.edge->arrived(0); },
-                          [&] { return concat("Port::receive waits on ", describe()); });
+                          [&] { return waiting_on(port, "Port::receive"); });
   }
   ++port.received;
   return port.edge ? port.edge->take(0) : std::span(port.sink.get(), 0);
@@ -105,9 +112,9 @@ int wait_any(PortList ports, int first) {
     PortState* const port = Access::pointer(*ports[i]).get();
     return port != nullptr && !port->present() ? port : nullptr;
   };
-  const PortBase* awaited = nullptr;
+  const PortState* awaited = nullptr;
   for (std::size_t i = 0; i < ports.size() && awaited == nullptr; ++i) {
-    if (absent(i) != nullptr && !hopeless(*absent(i))) awaited = ports[i];
+    if (absent(i) != nullptr && !hopeless(*absent(i))) awaited = absent(i);
   }
   if (awaited == nullptr)
     fail(
@@ -122,8 +129,7 @@ int wait_any(PortList ports, int first) {
     }
     return false;
   };
-  transport::wait_until(
-      found, [&] { return concat("Ports::wait_any waits on, among others, ", awaited->describe()); });
+  transport::wait_until(found, [&] { return waiting_on(*awaited, "Ports::wait_any"); });
   return static_cast<int>(next);
 }
 

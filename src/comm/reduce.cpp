@@ -29,11 +29,15 @@ void check_in_out(const ConstItems& in, const Items& out, const char* call) {
 
 }  // namespace detail
 
-void Comm::barrier() const { Access::state(*this).two_levels("Comm::barrier").barrier("Comm::barrier"); }
+void Comm::barrier() const {
+  constexpr const char* call = "Comm::barrier";
+  begin_collective(*this, call).two_levels(call).barrier(call);
+}
 
 void Comm::sleeping_barrier() const {
-  transport::Group& group = group_of(*this);
-  group.barrier(transport::Patience::sleepy, waiting_for_all("Comm::sleeping_barrier", group));
+  constexpr const char* call = "Comm::sleeping_barrier";
+  transport::Group& group = *begin_collective(*this, call).group;
+  group.barrier(transport::Patience::sleepy, waiting_for_all(call, group));
 }
 
 void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& operand, Reduction how) const {
@@ -41,14 +45,15 @@ void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& o
                            : how == Reduction::min ? "Comm::min"
                                                    : "Comm::max";
   check_in_out(in, out, call);
-  Access::state(*this).two_levels(call).all_reduce(in.bytes.data(), out.bytes, reducer_for(operand, how),
-                                                   call);
+  begin_collective(*this, call, {.operand = operand, .count = in.count()})
+      .two_levels(call)
+      .all_reduce(in.bytes.data(), out.bytes, reducer_for(operand, how), call);
 }
 
 void Comm::scan_items(const ConstItems& in, const Items& out, const ElementType& number) const {
   constexpr const char* call = "Comm::exclusive_scan";
   check_in_out(in, out, call);
-  transport::Group& group = group_of(*this);
+  transport::Group& group = *begin_collective(*this, call, {.operand = {number}, .count = in.count()}).group;
   const Reducer reducer = reducer_for({number}, Reduction::sum);
   if (in.bytes.data() != out.bytes.data()) std::ranges::copy(in.bytes, out.bytes.begin());
   group.exclusive_scan(out.bytes, reducer, waiting_for_all(call, group));
@@ -57,6 +62,7 @@ void Comm::scan_items(const ConstItems& in, const Items& out, const ElementType&
 
 PendingSum Comm::start_sum_items(const ConstItems& in, const Items& out, const ElementType& number) const {
   check_in_out(in, out, "Comm::start_sum");
+  begin_collective(*this, "Comm::start_sum", {.operand = {number}, .count = in.count()});
   const std::shared_ptr<std::byte> values =
       allocate_bytes(in.bytes.size(), number.alignment, "Comm::start_sum");
   std::ranges::copy(in.bytes, values.get());

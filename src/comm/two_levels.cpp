@@ -59,29 +59,29 @@ int TwoLevels::member_of(int rank) const { return index_in(members_, rank); }
 
 void TwoLevels::barrier(std::string_view call) {
   if (all_alone_) return group_->barrier(transport::Patience::eager, waiting_for_all(call, *group_));
-  team_.all_reduce(nullptr, {}, {}, call);
+  team_.all_reduce(nullptr, {}, {}, {call, group_});
   if (one_node()) return;
   if (leaders_) leaders_->barrier(transport::Patience::eager, waiting_for_all(call, *group_));
-  team_.broadcast({}, 0, call);
+  team_.broadcast({}, 0, {call, group_, true});
 }
 
 void TwoLevels::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
                            std::string_view call) {
   if (all_alone_) return group_->all_reduce(in, out, reducer, waiting_for_all(call, *group_));
-  team_.all_reduce(in, out, reducer, call);
+  team_.all_reduce(in, out, reducer, {call, group_});
   if (one_node()) return;
   if (leaders_) leaders_->all_reduce(out.data(), out, reducer, waiting_for_all(call, *group_));
-  team_.broadcast(out, 0, call);
+  team_.broadcast(out, 0, {call, group_, true});
 }
 
 void TwoLevels::broadcast(std::span<std::byte> bytes, int root, std::string_view call) {
   if (all_alone_ || bytes.size() >= least_bytes_for_mpi_broadcast)
     return group_->broadcast(bytes, root, waiting_for_all(call, *group_));
   const bool root_here = std::ranges::binary_search(members_, root);
-  if (root_here) team_.broadcast(bytes, member_of(root), call);
+  if (root_here) team_.broadcast(bytes, member_of(root), {call, group_});
   if (leaders_)
     leaders_->broadcast(bytes, node_of_rank_[static_cast<std::size_t>(root)], waiting_for_all(call, *group_));
-  if (!root_here) team_.broadcast(bytes, 0, call);
+  if (!root_here) team_.broadcast(bytes, 0, {call, group_});
 }
 
 }  // namespace haloport::detail

@@ -33,11 +33,4 @@ class TwoLevels {
   bool all_alone_ = false;                     // whether every node has one rank
 };
 
-/// For the report of a wait that any rank may be the cause of.
-inline auto waiting_for_all(std::string_view call, const transport::Group& group) {
-  return [call, size = group.size()] {
-    return concat(call, " waits for all ", counted(size, "rank"), " to make the same call");
-  };
-}
-
 }  // namespace haloport::detail

@@ -9,6 +9,24 @@
 
 namespace haloport::detail {
 
+namespace {
+
+void read_seconds(const char* name, std::string_view value, std::optional<double>& seconds) {
+  if (value.empty()) return;
+  seconds = parse_number<double>(value);
+  if (lower_case(value) != "never" && (!seconds || !std::isfinite(*seconds) || *seconds <= 0))
+    fail(name, " is ", quoted(value), "; set it to a positive number of seconds, or to never");
+}
+
+bool is_on(const char* name, std::string_view value) {
+  const std::string word = lower_case(value);
+  if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
+  if (word.empty() || word == "0" || word == "off" || word == "false" || word == "no") return false;
+  fail(name, " is ", quoted(value), "; set it to 1 or 0");
+}
+
+}  // namespace
+
 Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   // Job scripts saved on Windows end their values in a carriage return.
   const auto read = [&](const char* name) {
@@ -25,12 +43,11 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
 
   result.machine = read("HALOPORT_MACHINE");
 
-  if (const std::string_view timeout = read("HALOPORT_TIMEOUT"); !timeout.empty()) {
-    result.timeout = parse_number<double>(timeout);
-    if (!result.timeout || !std::isfinite(*result.timeout) || *result.timeout <= 0) {
-      fail("HALOPORT_TIMEOUT is ", quoted(timeout), "; set it to a positive number of seconds, or unset it");
-    }
-  }
+  read_seconds("HALOPORT_TIMEOUT", read("HALOPORT_TIMEOUT"), result.timeout);
+  read_seconds("HALOPORT_WARN_AFTER", read("HALOPORT_WARN_AFTER"), result.warn_after);
+  result.check = is_on("HALOPORT_CHECK", read("HALOPORT_CHECK"));
+  result.poison = is_on("HALOPORT_POISON", read("HALOPORT_POISON"));
+  result.profile = is_on("HALOPORT_PROFILE", read("HALOPORT_PROFILE"));
 
   if (const std::string_view shuffle = read("HALOPORT_SHUFFLE"); !shuffle.empty()) {
     const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(shuffle);

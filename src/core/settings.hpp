@@ -24,10 +24,14 @@ struct Slurm {
 };
 
 struct Settings {
-  bool shared_memory = true;      ///< HALOPORT_TRANSPORT
-  std::string machine;            ///< HALOPORT_MACHINE; empty to detect it
-  std::optional<double> timeout;  ///< HALOPORT_TIMEOUT, in seconds
-  std::uint64_t shuffle = 0;      ///< HALOPORT_SHUFFLE: a seed, or 0
+  bool shared_memory = true;               ///< HALOPORT_TRANSPORT
+  std::string machine;                     ///< HALOPORT_MACHINE; empty to detect it
+  std::optional<double> timeout;           ///< HALOPORT_TIMEOUT, in seconds
+  std::optional<double> warn_after = 120;  ///< HALOPORT_WARN_AFTER, in seconds
+  bool check = false;                      ///< HALOPORT_CHECK
+  bool poison = false;                     ///< HALOPORT_POISON
+  bool profile = false;                    ///< HALOPORT_PROFILE
+  std::uint64_t shuffle = 0;               ///< HALOPORT_SHUFFLE: a seed, or 0
   Launch launch;
   Slurm slurm;
 };

@@ -86,6 +86,7 @@ class detail::ChannelState {
       end_->start();
     }
     in_flight_ = true;
+    ++started_;
   }
 
   bool done() {
@@ -109,7 +110,10 @@ class detail::ChannelState {
     if (route() == Route::self)
       fail(where, ": ", name(), " would wait for ever, since its peer is this rank; ", remedy, " first");
     transport::wait_until(ready, [&] {
-      return concat(where, ": ", name(), " waits for rank ", request_.peer, " (", route(), ")");
+      const std::string rounds = request_.sends
+                                     ? concat(route(), "; this end has begun ", counted(started_, "transfer"))
+                                     : transport::rounds_text(route(), started_, started_ - 1, "transfer");
+      return transport::Wait{where, &group_of(comm_), request_.peer, concat(name(), ", ", rounds)};
     });
   }
 
@@ -118,6 +122,7 @@ class detail::ChannelState {
   Side side_;
   transport::ChannelRequest request_;
   std::unique_ptr<transport::ChannelEnd> end_;  // null beyond a wall
+  std::int64_t started_ = 0;
   bool in_flight_ = false;
 };
 

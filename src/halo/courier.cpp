@@ -1,5 +1,6 @@
 #include "halo/courier.hpp"
 
+#include "comm/agreement.hpp"
 #include "comm/edges.hpp"
 #include "core/text.hpp"
 #include "halo/team.hpp"
@@ -17,10 +18,26 @@ std::int64_t bytes_in(std::span<const Piece> pieces) {
   return static_cast<std::int64_t>(total);
 }
 
+std::string bearing_text(const Index& bearing) {
+  std::string text;
+  for (int axis = 0; axis < bearing.size(); ++axis) {
+    if (bearing[axis] == 0) continue;
+    text += concat(text.empty() ? "" : " and ",
+                   bearing[axis] == on_both_sides ? "both sides"
+                   : bearing[axis] > 0            ? "high side"
+                                                  : "low side",
+                   " of axis ", axis);
+  }
+  return text;
+}
+
 }  // namespace
 
 Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call)
-    : call_(std::move(call)), sums_(flow == Flow::to_owners) {
+    : group_(&group),
+      tally_(diagnosis::Tally::of(call)),
+      call_(std::move(call)),
+      sums_(flow == Flow::to_owners) {
   std::vector<transport::EdgeRequest> requests;
   for (const Trade& trade : trades) {
     requests.push_back({.peer = trade.rank,
@@ -28,14 +45,18 @@ Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow fl
                         .mpi = cut_into_pieces(trade, Route::mpi).lanes()});
   }
   peers_.reserve(trades.size());
+  Agreement(group, call_).settle();  // the peers have come this far, and will connect
   for (auto& edge : open_edges(group, requests, call_)) {
     const Trade& trade = trades[peers_.size()];
     Pieces pieces = cut_into_pieces(trade, edge->route());
     most_lanes_ = std::max(most_lanes_, pieces.sends.size());
     const bool large =
         pieces.sends.size() > 1 && bytes_in(pieces.sends) + bytes_in(pieces.receives) >= 4 * team_bytes;
-    peers_.push_back(
-        {.rank = trade.rank, .edge = std::move(edge), .pieces = std::move(pieces), .large = large});
+    peers_.push_back({.rank = trade.rank,
+                      .bearing = trade.bearing,
+                      .edge = std::move(edge),
+                      .pieces = std::move(pieces),
+                      .large = large});
   }
 }
 
@@ -55,6 +76,8 @@ void Courier::begin_round() {
     peer.taken = 0;
     peer.by_team = peer.large && have_team();
     peer.edge->expect_all();
+    if (tally_ != nullptr)
+      tally_->add_bytes(peer.edge->route(), static_cast<std::size_t>(bytes_in(peer.pieces.sends)));
   }
 }
 
@@ -110,16 +133,40 @@ bool Courier::receive(Storages fields) {
 }
 
 void Courier::receive_all(Storages fields) {
-  transport::wait_until([&] { return receive(fields); }, [&] { return waiting(); });
+  const auto what = [&] { return waiting(); };
+  if (tally_ == nullptr) return transport::wait_until([&] { return receive(fields); }, what);
+  while (!receive(fields)) {
+    const Peer& peer = first_late();
+    const diagnosis::Timed timed(tally_, group_->world_rank_of(peer.rank));
+    transport::wait_until([&] { return peer.edge->arrived(peer.taken); }, what);
+  }
 }
 
-std::string Courier::waiting() const {
-  const auto late = [](const Peer& peer) { return peer.taken < peer.pieces.receives.size(); };
-  const Peer& first = *std::ranges::find_if(peers_, late);
-  const auto others = sums_ ? 0 : std::ranges::count_if(peers_, late) - 1;
-  return concat(call_, " waits in ", sums_ ? "accumulation " : "exchange ", rounds_, " for rank ", first.rank,
-                " (", first.edge->route(), ")",
-                others > 0 ? concat(" and ", counted(others, "other rank")) : "");
+const Courier::Peer& Courier::first_late() const {
+  return *std::ranges::find_if(peers_,
+                               [](const Peer& peer) { return peer.taken < peer.pieces.receives.size(); });
+}
+
+transport::Wait Courier::waiting() const {
+  const Peer& peer = first_late();
+  return {call_, group_, peer.rank,
+          concat(bearing_text(peer.bearing), ", ",
+                 transport::rounds_text(peer.edge->route(), rounds_, rounds_ - 1,
+                                        sums_ ? "accumulation" : "exchange"))};
+}
+
+void Courier::poison(Storages fields, const std::byte* poison) const noexcept {
+  for (const Peer& peer : peers_) {
+    for (const Piece& piece : peer.pieces.receives) unpack(piece, poison, fields);
+  }
+}
+
+std::size_t Courier::largest_piece() const noexcept {
+  std::size_t largest = 0;
+  for (const Peer& peer : peers_) {
+    for (const Piece& piece : peer.pieces.receives) largest = std::max(largest, piece.bytes);
+  }
+  return largest;
 }
 
 void Courier::combine_by(Reduction how) {

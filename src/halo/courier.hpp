@@ -1,6 +1,7 @@
 // Carries the pieces of a plan over one edge for each peer.
 #pragma once
 
+#include "diagnosis/profile.hpp"
 #include "halo/pieces.hpp"
 #include "transport/edge.hpp"
 #include "transport/group.hpp"
@@ -38,6 +39,10 @@ class Courier {
   /// A peer that has sent nothing in this round, or `no_rank`.
   [[nodiscard]] int quitter() const noexcept { return quitter_; }
 
+  /// Writes `poison` where the pieces of this round will go. It has `largest_piece()` bytes.
+  void poison(Storages fields, const std::byte* poison) const noexcept;
+  [[nodiscard]] std::size_t largest_piece() const noexcept;
+
   void combine_by(Reduction how);
 
   [[nodiscard]] bool alone() const noexcept { return peers_.empty(); }
@@ -46,6 +51,7 @@ class Courier {
  private:
   struct Peer {
     int rank = no_rank;
+    Index bearing;
     std::unique_ptr<transport::Edge> edge;
     Pieces pieces;
     bool large = false;     // enough for a team
@@ -57,8 +63,11 @@ class Courier {
   static void pack(const Peer& peer, std::size_t lane, Storages fields) noexcept;
   static void unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept;
   bool receive_from(Peer& peer, Storages fields, std::size_t lanes);
-  [[nodiscard]] std::string waiting() const;
+  [[nodiscard]] const Peer& first_late() const;
+  [[nodiscard]] transport::Wait waiting() const;
 
+  const transport::Group* group_ = nullptr;
+  diagnosis::Tally* tally_ = nullptr;
   std::string call_;
   std::vector<Peer> peers_;
   bool sums_ = false;

@@ -27,6 +27,7 @@ void HaloState::bind(const FieldList& fields) {
     storages_[i] = static_cast<std::byte*>(ref.data);
     if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
+  if (tally_ != nullptr) tally_->add_call();
 }
 
 void HaloState::begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking) {
@@ -44,6 +45,7 @@ void HaloState::conclude(const Schedule& schedule) {
 }
 
 void HaloState::exchange(const FieldList& fields) {
+  const diagnosis::Timed timed(tally_);
   Schedule& schedule = staged_ ? *staged_ : *split_;
   begin_exchange(schedule, fields, true);
   schedule.finish(storages_);
@@ -51,6 +53,7 @@ void HaloState::exchange(const FieldList& fields) {
 }
 
 void HaloState::start(const FieldList& fields) {
+  const diagnosis::Timed timed(tally_);
   begin_exchange(*split_, fields, false);
   in_flight_ = &*split_;
 }
@@ -58,6 +61,7 @@ void HaloState::start(const FieldList& fields) {
 void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
   bind(fields);
   if (!sums_ || how != how_) prepare_sums(how);
+  const diagnosis::Timed timed(tally_);
   sums_->start(storages_, false);
   in_flight_ = &*sums_;
 }
@@ -65,7 +69,7 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
 // Here and in `finish`, a call that throws is over.
 bool HaloState::test() {
   Schedule& schedule = *std::exchange(in_flight_, nullptr);
-  if (!schedule.test(storages_)) {
+  if (const diagnosis::Timed timed(tally_); !schedule.test(storages_)) {
     transport::idle_briefly();
     in_flight_ = &schedule;
     return false;
@@ -75,6 +79,7 @@ bool HaloState::test() {
 }
 
 void HaloState::finish() {
+  const diagnosis::Timed timed(tally_);
   Schedule& schedule = *std::exchange(in_flight_, nullptr);
   schedule.finish(storages_);
   conclude(schedule);

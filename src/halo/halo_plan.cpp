@@ -125,11 +125,22 @@ class Planner {
     return all;
   }
 
+  // The shorter way round.
+  [[nodiscard]] Index bearing_of(Index peer) const {
+    for (int axis = 0; axis < axes(); ++axis) {
+      const std::int64_t step = peer[axis] - here_[axis];
+      const std::int64_t excess =
+          grid_.map->periodic()[axis] ? 2 * std::abs(step) - grid_.map->ranks()[axis] : -1;
+      peer[axis] = step == 0 ? 0 : excess == 0 ? on_both_sides : (step > 0) == (excess < 0) ? 1 : -1;
+    }
+    return peer;
+  }
+
   // `blocks(field, source, target)` gives both ranks the same list.
   template <class Blocks>
   void add_trades(const Index& along, const Blocks& blocks, Stage& stage) const {
     for (const Index& peer : peers(along)) {
-      Trade trade{.rank = grid_.map->rank_at(peer)};
+      Trade trade{.rank = grid_.map->rank_at(peer), .bearing = bearing_of(peer)};
       for (const FieldMap& field : fields_) {
         const Nesting& wire = field.field().wire;
         for (const Block& block : blocks(field, here_, peer)) field.add_transfers(block, wire, trade.sends);

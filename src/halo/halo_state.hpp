@@ -43,6 +43,7 @@ class HaloState {
 
   void take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid);
   [[nodiscard]] HaloPlan plan(const HaloSpec& spec, Flow flow) const;
+  void prepare_exchanges(transport::Group& group, const Grid& grid);
   void prepare_sums(Reduction how);
   [[noreturn]] void refuse_field(std::size_t number, const FieldShape& given) const;
 
@@ -51,6 +52,7 @@ class HaloState {
   void conclude(const Schedule& schedule);
 
   std::string call_;
+  diagnosis::Tally* tally_ = nullptr;
   HaloSpec spec_;
   std::int64_t number_ = 0;  // tells this plan from others, and is the same on every rank
   std::vector<std::shared_ptr<const FieldShape>> shapes_;

@@ -60,12 +60,16 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
   const Grid grid = fields[0].field->grid();
   transport::Group& group = group_of(grid.comm());
   take_fields(spec, fields, grid);
+  despite_lack_of_memory(group, call_, [&] { prepare_exchanges(group, grid); });
+}
 
+void HaloState::prepare_exchanges(transport::Group& group, const Grid& grid) {
+  tally_ = diagnosis::Tally::of(call_);
   const HaloPlan split = plan(spec_, Flow::to_ghosts);
   split_.emplace(group, split, Flow::to_ghosts, call_);
   for (const auto& [transfer, cell] : split.constants) constants_.push_back({Copy(transfer), cell});
   calls_ = split.calls;
-  if (!calls_.empty()) given_.resize(fields.size());
+  if (!calls_.empty()) given_.resize(shapes_.size());
 
   if (spec_.corners == Corners::automatic &&
       axis_by_axis_is_cheaper(Access::state(grid).decomposition, planned_fields(shapes_, wires_), spec_)) {
@@ -127,7 +131,10 @@ void HaloState::prepare_sums(Reduction how) {
     agreement.same("the plan is number", number_,
                    "accumulate with new plans in the same order on every rank");
     agreement.settle();
-    sums_.emplace(group, plan(spec_, Flow::to_owners), Flow::to_owners, call_);
+    std::optional<Schedule> sums;
+    despite_lack_of_memory(
+        group, call_, [&] { sums.emplace(group, plan(spec_, Flow::to_owners), Flow::to_owners, call_); });
+    sums_ = std::move(sums);
   }
   sums_->combine_by(how_ = how);
 }

@@ -5,6 +5,7 @@
 #include "halo/transfer.hpp"
 #include "transport/edge.hpp"
 
+#include <haloport/per_axis.hpp>
 #include <haloport/route.hpp>
 
 #include <cstddef>
@@ -22,7 +23,10 @@ struct Trade {
   int rank = no_rank;
   std::vector<Transfer> sends{};
   std::vector<Transfer> receives{};
+  Index bearing{};  ///< by axis, where the peer lies: -1, 0, 1, or `on_both_sides`
 };
+
+inline constexpr std::int64_t on_both_sides = 2;
 
 /// The copies into or out of one buffer.
 struct Piece {

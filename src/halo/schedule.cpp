@@ -1,6 +1,7 @@
 #include "halo/schedule.hpp"
 
 #include "comm/agreement.hpp"
+#include "core/settings.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>
@@ -36,6 +37,11 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
     if (cost_of(step.early) + cost_of(step.late) - cost_of(step.joint) < cost_of_waiting) step.joint.clear();
   }
   if (steps_.empty()) steps_.emplace_back();
+  if (flow == Flow::to_ghosts && settings().poison) {
+    std::size_t bytes = 0;
+    for (const Step& step : steps_) bytes = std::max(bytes, step.courier.largest_piece());
+    poison_.assign(bytes / sizeof(Poison) + 1, {});
+  }
   if (flow == Flow::to_ghosts || steps_.size() == 1) return;
   constexpr std::int64_t whole = std::numeric_limits<std::int64_t>::max();
   save_ = cut(plan.borrowed, Direction::pack, whole).front();
@@ -59,6 +65,16 @@ void Schedule::start(Storages fields, bool blocking) {
   for (const Copy& copy : save_.copies) copy(fields[copy.field()], saved_.get());
   launch(fields);
   while (current_ + 1 < steps_.size() && steps_[current_].courier.alone()) conclude_step(fields);
+  if (!poison_.empty() && !blocking) poison(fields);
+}
+
+// The copies that are still to come spread it to the ghosts that they will fill.
+void Schedule::poison(Storages fields) const noexcept {
+  for (std::size_t at = current_; at < steps_.size(); ++at) {
+    if (at > current_) run_in_place(steps_[at].early, fields);
+    steps_[at].courier.poison(fields, std::as_bytes(std::span(poison_)).data());
+    run_in_place(steps_[at].late, fields);
+  }
 }
 
 void Schedule::conclude_step(Storages fields) {

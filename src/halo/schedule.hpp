@@ -36,8 +36,15 @@ class Schedule {
     std::vector<Copy> joint;  // what a blocking call runs instead, if any
   };
 
+  // A NaN of every floating-point type.
+  struct alignas(16) Poison {
+    std::uint64_t low = ~std::uint64_t{0};
+    std::uint64_t high = low;
+  };
+
   void launch(Storages fields);
   void conclude_step(Storages fields);
+  void poison(Storages fields) const noexcept;
 
   std::string call_;
   std::vector<Step> steps_;
@@ -45,6 +52,7 @@ class Schedule {
   Piece save_;
   Piece restore_;
   Bytes saved_;
+  std::vector<Poison> poison_;  // with HALOPORT_POISON
   std::size_t current_ = 0;
   bool blocking_ = false;
   bool abandoned_ = false;

@@ -87,9 +87,11 @@ class Product {
 
   void run(StreamPorts& ports) {
     auto* const c = static_cast<std::byte*>(arguments_->c);
+    diagnosis::Tally* const tally = diagnosis::Tally::of("gemm");
+    if (tally != nullptr) tally->add_call();
     for (std::size_t t = 0; t < plan_.moves.size(); ++t) {
       arrays_.sources[operand_c] = own_terms_[t % 2];
-      Stream move(plan_.moves[t], ports, arrays_);
+      Stream move(plan_.moves[t], ports, arrays_, tally);
       if (t >= 1 && t <= plan_.tasks.size()) {
         multiply_panels(blas_, plan_, plan_.tasks[t - 1], *arguments_,
                         {arrays_.targets[operand_a], arrays_.targets[operand_b], own_terms_[(t - 1) % 2]});

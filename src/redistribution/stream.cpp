@@ -23,6 +23,7 @@ transport::Lanes lanes_of(std::size_t capacity) {
 
 // Both ends of an edge have seen the same capacities, so both ask for it or neither.
 void StreamPorts::open(transport::Group& group, const Capacities& capacities, const std::string& call) {
+  group_ = &group;
   std::vector<transport::EdgeRequest> requests;
   Agreement agreement(group, call);
   for (const auto& [rank, capacity] : capacities) {
@@ -66,8 +67,10 @@ std::byte* StreamStore::work_space(std::size_t bytes) {
   return work_.get();
 }
 
-Stream::Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays)
-    : plan_(&plan), ports_(&ports), arrays_(arrays) {
+Stream::Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays,
+               diagnosis::Tally* tally)
+    : plan_(&plan), ports_(&ports), arrays_(arrays), tally_(tally) {
+  const diagnosis::Timed timed(tally_);
   pack();
 }
 
@@ -81,6 +84,7 @@ void Stream::pack() {
       std::byte* const buffer = port.edge->buffer(lane);
       for (const Copy& copy : round.send.copies) copy(arrays_.sources[copy.field()], buffer);
       port.edge->send(lane, round.send.bytes);
+      if (tally_ != nullptr) tally_->add_bytes(port.edge->route(), round.send.bytes);
     }
     for (const Copy& copy : step.saves) copy(arrays_.sources[copy.field()], arrays_.targets[copy.field()]);
   }
@@ -108,6 +112,7 @@ void Stream::copy_local(std::size_t until) noexcept {
 }
 
 bool Stream::advance() {
+  const diagnosis::Timed timed(tally_);
   const std::size_t steps = plan_->steps.size();
   const std::size_t local = plan_->local.size();
   while (unpacked_ < steps) {
@@ -125,17 +130,22 @@ bool Stream::advance() {
   return true;
 }
 
+// Each piece has a wait of its own, so that a long transfer is not taken for a hang.
 void Stream::finish(std::string_view call) {
-  const auto waiting = [&] {
+  while (!advance()) {
     const int rank = plan_->steps[unpacked_].rounds[round_].rank;
-    return concat(call, " waits in step ", unpacked_ + 1, " of ", plan_->steps.size(), " for rank ", rank,
-                  " (", ports_->to(rank).edge->route(), ")");
-  };
-  // Each piece has a wait of its own, so that a long transfer is not taken for a hang.
-  for (bool done = false; !done;) {
-    const std::pair before(unpacked_, round_);
-    transport::wait_until([&] { return (done = advance()) || before != std::pair(unpacked_, round_); },
-                          waiting);
+    const StreamPorts::Port& port = ports_->to(rank);
+    const auto waiting = [&] {
+      return transport::Wait{
+          std::string(call), &ports_->group(), rank,
+          concat("step ", unpacked_ + 1, " of ", plan_->steps.size(), ", ",
+                 transport::rounds_text(port.edge->route(), static_cast<std::int64_t>(port.sent),
+                                        static_cast<std::int64_t>(port.taken), "piece"))};
+    };
+    const diagnosis::Timed timed(tally_);
+    const diagnosis::Timed awaiting(tally_,
+                                    tally_ != nullptr ? ports_->group().world_rank_of(rank) : no_rank);
+    transport::wait_until([&] { return port.edge->arrived(port.taken % stream_lanes); }, waiting);
   }
 }
 

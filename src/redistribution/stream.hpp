@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/memory.hpp"
+#include "diagnosis/profile.hpp"
 #include "redistribution/stream_plan.hpp"
 #include "transport/edge.hpp"
 #include "transport/group.hpp"
@@ -31,8 +32,10 @@ class StreamPorts {
   void open(transport::Group& group, const Capacities& capacities, const std::string& call);
 
   Port& to(int rank) { return ports_.find(rank)->second; }
+  [[nodiscard]] const transport::Group& group() const noexcept { return *group_; }
 
  private:
+  const transport::Group* group_ = nullptr;
   std::map<int, Port> ports_;
 };
 
@@ -62,7 +65,7 @@ struct StreamArrays {
 class Stream {
  public:
   /// Sends the first pieces. It writes no target, unless the plan saves to one.
-  Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays);
+  Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays, diagnosis::Tally* tally);
 
   /// Does what it can without waiting, and tells whether all is done.
   bool advance();
@@ -76,6 +79,7 @@ class Stream {
   const StreamPlan* plan_;
   StreamPorts* ports_;
   StreamArrays arrays_;
+  diagnosis::Tally* tally_;
   std::size_t packed_ = 0;    // steps
   std::size_t unpacked_ = 0;  // steps
   std::size_t round_ = 0;     // within the step that is being unpacked

@@ -45,14 +45,18 @@ void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::str
 }
 
 StreamState::StreamState(Comm comm, std::string call, StreamPlan plan)
-    : comm_(std::move(comm)), call_(std::move(call)), plan_(std::move(plan)) {
+    : comm_(std::move(comm)),
+      call_(std::move(call)),
+      tally_(diagnosis::Tally::of(call_)),
+      plan_(std::move(plan)) {
   ports_.open(group_of(comm_), capacities_of(plan_), call_);
 }
 
 void StreamState::start(const StreamArrays& arrays) {
   if (abandoned_) fail(call_, ": a run was dropped before it had finished; make a new plan on every rank");
   if (stream_) fail(call_, ": a run is still in flight; finish it first, or make a second plan");
-  stream_.emplace(plan_, ports_, arrays);
+  if (tally_ != nullptr) tally_->add_call();
+  stream_.emplace(plan_, ports_, arrays, tally_);
 }
 
 bool StreamState::test() {
@@ -70,7 +74,10 @@ void StreamState::finish() {
 }
 
 void run_once(const Comm& comm, const std::string& call, const StreamPlan& plan, const StreamArrays& arrays) {
-  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays).finish(call);
+  diagnosis::Tally* const tally = diagnosis::Tally::of(call);
+  if (tally != nullptr) tally->add_call();
+  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays, tally)
+      .finish(call);
 }
 
 }  // namespace detail

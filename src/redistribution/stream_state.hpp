@@ -51,6 +51,7 @@ class StreamState {
  private:
   Comm comm_;
   std::string call_;
+  diagnosis::Tally* tally_;
   StreamPlan plan_;
   StreamPorts ports_;
   std::optional<Stream> stream_;

@@ -55,6 +55,14 @@ class Group {
   /// This rank's number in the whole job, and the size of the job.
   [[nodiscard]] virtual int world_rank() const = 0;
   [[nodiscard]] virtual int world_size() const = 0;
+  [[nodiscard]] virtual int world_rank_of(int rank) const = 0;
+
+  /// Counts a collective call of the user's, which some rank may never make.
+  void begin_collective() noexcept {
+    ++collectives_;
+    all_here_ = false;
+  }
+  [[nodiscard]] std::int64_t collectives() const noexcept { return collectives_; }
 
   /// Finds the ranks to share memory with: those on this host that give the same `node`, unless it is
   /// negative. It comes before any `connect`.
@@ -65,6 +73,8 @@ class Group {
   [[nodiscard]] int first_on_host() const noexcept { return first_on_host_; }
   /// The route that an edge to `peer` has taken last, or would try first.
   [[nodiscard]] virtual Route route_to(int peer) const = 0;
+  /// Why the last edge to a peer on this node had to use MPI, if it had to.
+  [[nodiscard]] virtual std::string fallback_to(int peer) const = 0;
 
   /// Null for a negative colour. Only a group `for_users` has a communicator for them.
   virtual std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) = 0;
@@ -96,20 +106,30 @@ class Group {
   virtual std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
                                                     const detail::Reducer& reducer) = 0;
 
-  void all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) {
-    const std::span<std::byte> bytes = std::as_writable_bytes(words);
-    all_reduce(bytes.data(), bytes, detail::reducer_for(detail::operand<std::uint64_t>, how), what);
-  }
+  /// How ranks meet and agree. It waits in our own loop, so a report can say who is missing.
+  virtual void all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) = 0;
 
  protected:
   Group(int rank, int size) : rank_(rank), size_(size), first_on_host_(rank) {}
 
   void set_first_on_host(int rank) noexcept { first_on_host_ = rank; }
+  /// Whether the ranks have met since the user's last collective began.
+  [[nodiscard]] bool all_here() const noexcept { return all_here_; }
+  void note_all_here() noexcept { all_here_ = true; }
 
  private:
   int rank_;
   int size_;
   int first_on_host_;
+  std::int64_t collectives_ = 0;
+  bool all_here_ = false;
 };
+
+/// For the report of a wait that any rank may be the cause of.
+inline auto waiting_for_all(std::string_view call, const Group& group) {
+  return [call, &group] {
+    return Wait{std::string(call), &group, no_rank, detail::concat("collective call ", group.collectives())};
+  };
+}
 
 }  // namespace haloport::transport

@@ -1,14 +1,14 @@
 // The life of the job. `mpi/` and `serial/` each define all of this, and the build picks one.
 #pragma once
 
+#include "transport/wait.hpp"
+
 #include <haloport/session.hpp>
 
 #include <memory>
 #include <string_view>
 
 namespace haloport::transport {
-
-class Group;
 
 /// Starts the message layer unless it already runs, and ends it if it started it.
 class Runtime {
@@ -24,6 +24,11 @@ std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel thre
 /// Keeps messages moving, the user's own too.
 void progress();
 
+/// Tells other ranks that ask what this one waits for, and reports the wait if it has lasted too long.
+void attend(LongWait& wait, Describe what, Patience patience);
+
+/// Ends every rank.
+[[noreturn]] void end_job(int status);
 /// Prints the reason and ends every rank.
 [[noreturn]] void abort_job(std::string_view reason, int status);
 

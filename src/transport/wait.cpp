@@ -14,9 +14,9 @@ namespace {
 constexpr int spins_before_yielding = 8192;
 // Entering MPI on every spin would cost a third of a swap.
 constexpr int spins_per_progress = 512;
-constexpr std::chrono::duration<double> longest_sleep = std::chrono::milliseconds(1);
+constexpr double longest_sleep = 1e-3;
+constexpr double seconds_between_looks = 0.05;
 
-std::atomic<double> timeout_seconds = 0;
 std::atomic<bool> crowded = false;
 
 void relax() noexcept {
@@ -29,9 +29,10 @@ void relax() noexcept {
 
 }  // namespace
 
-void set_timeout(std::optional<double> seconds) noexcept { timeout_seconds = seconds.value_or(0); }
-
-double timeout() noexcept { return timeout_seconds.load(std::memory_order_relaxed); }
+std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered, std::string_view round) {
+  return detail::concat(route, "; this end has begun ", detail::counted(begun, round),
+                        ", the other has delivered ", delivered);
+}
 
 void note_crowded_cores() noexcept { crowded = true; }
 
@@ -49,19 +50,20 @@ void Waiter::pause() {
     std::this_thread::yield();
   } else {
     // Sleeping for a share of the time so far bounds the delay that it adds.
-    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - *since_;
-    std::this_thread::sleep_for(std::min(waited / 8, longest_sleep));
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(long_->waited / 8, longest_sleep)));
   }
 }
 
 void Waiter::check_clock() {
   const auto now = std::chrono::steady_clock::now();
-  if (!since_) since_ = now;
-  const double limit = timeout();
-  if (limit > 0 && patience_ != Patience::endless &&
-      std::chrono::duration<double>(now - *since_).count() > limit) {
-    abort_job(detail::concat("HALOPORT_TIMEOUT has passed: ", what_()), 1);
+  if (!long_) {
+    since_ = now;
+    long_ = {.next_look = seconds_between_looks};
   }
+  long_->waited = std::chrono::duration<double>(now - since_).count();
+  if (long_->waited < long_->next_look) return;
+  long_->next_look = long_->waited + seconds_between_looks;
+  attend(*long_, what_, patience_);
 }
 
 void idle_briefly() {

@@ -3,30 +3,50 @@
 
 #include "core/function_ref.hpp"
 
+#include <haloport/route.hpp>
+
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace haloport::transport {
 
-/// Says what a wait is for, as in "Halo "u" waits for rank 3". It is called only for a report.
-using Describe = detail::FunctionRef<std::string()>;
+class Group;
+
+/// What a wait is for. A report reads "`call` waits for rank 3 (`detail`)".
+struct Wait {
+  std::string call;
+  const Group* group = nullptr;  ///< null for a wait for the other ranks of the job
+  int peer = no_rank;            ///< in the group; `no_rank` for all of its ranks
+  std::string detail{};
+};
+
+/// It is called only for a report, maybe by another thread, and does not call MPI.
+using Describe = detail::FunctionRef<Wait()>;
+
+/// "shared memory; this end has begun 3 exchanges, the other has delivered 2".
+std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered, std::string_view round);
 
 enum class Patience {
   eager,    ///< spins, then yields
   sleepy,   ///< sleeps, to leave the core to others
-  endless,  ///< sleeps, and never times out: other ranks may still have hours of work
+  endless,  ///< sleeps, and never raises an alarm: other ranks may still have hours of work
 };
-
-/// From now on a wait that lasts this many seconds ends the job.
-void set_timeout(std::optional<double> seconds) noexcept;
-
-/// The timeout, or 0.
-[[nodiscard]] double timeout() noexcept;
 
 /// From now on waits yield at once, because the rank that they wait for may need this core.
 void note_crowded_cores() noexcept;
 [[nodiscard]] bool cores_are_crowded() noexcept;
+
+/// The state of a wait that has gone beyond spinning. Times are in seconds from then.
+struct LongWait {
+  double waited = 0;
+  double next_look = 0;
+  int looks = 0;
+  bool reported = false;  ///< by this rank or another
+  double reprieve = 0;    ///< until when another rank is left to end the job
+};
 
 /// What one wait does between two looks.
 class Waiter {
@@ -42,7 +62,8 @@ class Waiter {
   Describe what_;
   Patience patience_;
   int spins_ = 0;
-  std::optional<std::chrono::steady_clock::time_point> since_;
+  std::chrono::steady_clock::time_point since_;
+  std::optional<LongWait> long_;
 };
 
 template <class Ready>

@@ -59,4 +59,17 @@ int size_of(MPI_Comm comm) {
   return size;
 }
 
+std::vector<int> in_world(MPI_Comm comm, std::vector<int> ranks) {
+  MPI_Group own = MPI_GROUP_NULL;
+  MPI_Group world = MPI_GROUP_NULL;
+  check(MPI_Comm_group(comm, &own));
+  check(MPI_Comm_group(MPI_COMM_WORLD, &world));
+  std::vector<int> translated(ranks.size());
+  check(
+      MPI_Group_translate_ranks(own, static_cast<int>(ranks.size()), ranks.data(), world, translated.data()));
+  check(MPI_Group_free(&own));
+  check(MPI_Group_free(&world));
+  return translated;
+}
+
 }  // namespace haloport::transport

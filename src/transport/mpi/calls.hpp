@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace haloport::transport {
 
@@ -57,5 +58,7 @@ class ByteCount {
 
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);
+/// These ranks of `comm` as ranks of the whole job, or `MPI_UNDEFINED` for those of another.
+std::vector<int> in_world(MPI_Comm comm, std::vector<int> ranks);
 
 }  // namespace haloport::transport

@@ -76,6 +76,16 @@ void MpiGroup::all_reduce(const std::byte* in, std::span<std::byte> out, const d
   });
 }
 
+void MpiGroup::all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) {
+  const MpiReduction mpi = mpi_reduction(detail::reducer_for(detail::operand<std::uint64_t>, how));
+  const auto start = [&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), mpi.type, mpi.op,
+                          board().own(), request);
+  };
+  complete(start, what);
+  note_all_here();
+}
+
 void MpiGroup::exclusive_scan(std::span<std::byte> values, const detail::Reducer& reducer, Describe what) {
   const MpiReduction mpi = mpi_reduction(reducer);
   in_parts(values.size(), reducer.size, [&](std::size_t offset, int count) {

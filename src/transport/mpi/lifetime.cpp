@@ -2,8 +2,10 @@
 
 #include "core/text.hpp"
 #include "transport/mpi/calls.hpp"
+#include "transport/mpi/hotline.hpp"
 #include "transport/mpi/reductions.hpp"
 #include "transport/mpi/switchboard.hpp"
+#include "transport/mpi/watchdog.hpp"
 
 #include <atomic>
 #include <exception>
@@ -47,8 +49,10 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/
       sweep(true);
       return registry().boards.empty();
     };
-    wait_until(
-        all_freed, [] { return "MPI_Finalize waits for the other ranks"; }, Patience::endless);
+    const auto what = [] { return Wait{.call = "MPI_Finalize"}; };
+    wait_until(all_freed, what, Patience::endless);
+    close_hotlines(what);
+    stop_watchdog();
     free_custom_reductions();
   } catch (const std::exception& error) {
     detail::say(detail::concat("while MPI ends: ", error.what()));

@@ -22,8 +22,10 @@ constexpr std::uint64_t channel_mark = std::uint64_t{1} << 63;
 
 }  // namespace
 
-MpiChannel::MpiChannel(std::shared_ptr<Switchboard> board, const ChannelRequest& request, bool on_node)
-    : board_(std::move(board)),
+MpiChannel::MpiChannel(const Group& group, std::shared_ptr<Switchboard> board, const ChannelRequest& request,
+                       bool on_node)
+    : group_(&group),
+      board_(std::move(board)),
       request_(request),
       subject_{.id = request.direction, .call = channel_mark | request.number},
       edge_request_{.peer = request.peer,
@@ -42,20 +44,18 @@ MpiChannel::~MpiChannel() {
   try {
     // The user may free the buffer next. While an exception unwinds, the peer may never come.
     if (!closed_ && !request_.owner && request_.sends && std::uncaught_exceptions() == 0) {
-      wait_until(
-          [this] {
-            return test_all({&transfer_, 1});
-          },
-          [this] {
-            return detail::concat("a Channel in flight on the caller's buffer waits for rank ", request_.peer,
-                                  " to receive");
-          });
+      wait_until([this] { return test_all({&transfer_, 1}); }, [this] { return last_wait(); });
     }
     const auto lock = control_lock();
     if (!closed_) close();
   } catch (const std::exception& error) {
     detail::say(detail::concat("while closing a channel: ", error.what()));
   }
+}
+
+Wait MpiChannel::last_wait() const {
+  return {"the destructor of a Channel", group_, request_.peer,
+          "MPI; a transfer is in flight on the caller's buffer"};
 }
 
 void MpiChannel::close() {
@@ -78,12 +78,7 @@ void MpiChannel::close() {
                                 .request = transfer_,
                                 .buffer = request_.owner};
   if (!request_.owner) {
-    wait_until([&] { return remains.quiet(); },
-               [this] {
-                 return detail::concat(
-                     "a Channel in flight on the caller's buffer waits for the rest from rank ",
-                     request_.peer);
-               });
+    wait_until([&] { return remains.quiet(); }, [this] { return last_wait(); });
   }
   board_->channels().bury(std::move(remains));
 }

@@ -20,8 +20,9 @@ namespace haloport::transport {
 /// on their own buffers.
 class MpiChannel final : public ChannelEnd {
  public:
-  /// Needs `control_lock()`.
-  MpiChannel(std::shared_ptr<Switchboard> board, const ChannelRequest& request, bool on_node);
+  /// Needs `control_lock()`. The group outlives it.
+  MpiChannel(const Group& group, std::shared_ptr<Switchboard> board, const ChannelRequest& request,
+             bool on_node);
   MpiChannel(const MpiChannel&) = delete;
   MpiChannel& operator=(const MpiChannel&) = delete;
   ~MpiChannel() override;
@@ -43,7 +44,9 @@ class MpiChannel final : public ChannelEnd {
   bool shake_hands();
   void settle();
   void check_open() const;
+  [[nodiscard]] Wait last_wait() const;
 
+  const Group* group_;
   std::shared_ptr<Switchboard> board_;
   ChannelRequest request_;
   Subject subject_;

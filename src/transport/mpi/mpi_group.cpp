@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "transport/mpi/adopt.hpp"
 #include "transport/mpi/handshake.hpp"
+#include "transport/mpi/hotline.hpp"
 #include "transport/mpi/mpi_channel.hpp"
 
 #include <sched.h>
@@ -32,7 +33,7 @@ void check_adoptable(MPI_Comm comm) {
 }
 
 MPI_Comm duplicate(MPI_Comm comm, Describe what) {
-  const BlockingCall watched(what);
+  const BlockingCall watched(what, Arrival::certain);
   MPI_Comm copy = MPI_COMM_NULL;
   check(MPI_Comm_dup(comm, &copy));
   return copy;
@@ -59,9 +60,12 @@ Connections edges_of(std::vector<Handshake>& handshakes) {
 
 std::unique_ptr<Group> adopt(MPI_Comm comm) {
   check_adoptable(comm);
-  const auto what = [] { return "Comm waits for all ranks of the communicator to make it"; };
+  const auto what = [size = size_of(comm)] {
+    return Wait{.call = "Comm",
+                .detail = detail::concat("all ", size, " of the MPI communicator make it together")};
+  };
   // Duplicating blocks inside MPI, so wait here, where we can yield, until all have come.
-  complete([&](MPI_Request* request) { return MPI_Ibarrier(comm, request); }, what);
+  meet_on_hotline(comm, what);
   MPI_Comm own = duplicate(comm, what);
   return std::make_unique<MpiGroup>(own, duplicate(comm, what));
 }
@@ -71,10 +75,10 @@ MPI_Comm users_communicator(const Group& group) {
 }
 
 std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Describe what) {
-  barrier(Patience::eager, what);
+  complete([&](MPI_Request* request) { return MPI_Ibarrier(board().own(), request); }, what);
   MPI_Comm part = MPI_COMM_NULL;
   {
-    const BlockingCall watched(what);
+    const BlockingCall watched(what, Arrival::certain);
     check(MPI_Comm_split(board().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
   }
   if (part == MPI_COMM_NULL) return nullptr;
@@ -101,7 +105,7 @@ void MpiGroup::find_node(int node, Describe what) {
 
   MPI_Comm host = MPI_COMM_NULL;
   {
-    const BlockingCall watched(what);
+    const BlockingCall watched(what, Arrival::certain);
     check(MPI_Comm_split_type(board().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
   }
   std::vector<Member> members(static_cast<std::size_t>(size_of(host)));
@@ -132,6 +136,16 @@ Route MpiGroup::route_to(int peer) const {
   return on_node(peer) && !unshared_.contains(peer) ? Route::shared_memory : Route::mpi;
 }
 
+std::string MpiGroup::fallback_to(int peer) const {
+  return unshared_.contains(peer) ? unshared_.at(peer) : "";
+}
+
+int MpiGroup::world_rank_of(int rank) const {
+  const auto [entry, is_new] = world_ranks_.try_emplace(rank);
+  if (is_new) entry->second = in_world(board().own(), {rank}).front();
+  return entry->second;
+}
+
 Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) {
   const std::uint64_t call = meeting == Meeting::whole_group ? ++calls_ : 0;
   std::vector<Handshake> handshakes;
@@ -160,7 +174,7 @@ Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting mee
 
   for (std::size_t i = 0; i < requests.size(); ++i) {
     unshared_.erase(requests[i].peer);
-    if (!handshakes[i].fallback().empty()) unshared_.insert(requests[i].peer);
+    if (!handshakes[i].fallback().empty()) unshared_[requests[i].peer] = handshakes[i].fallback();
   }
   return edges_of(handshakes);
 }
@@ -173,7 +187,7 @@ void MpiGroup::allow_channels(int peer) {
 std::unique_ptr<ChannelEnd> MpiGroup::open_channel(const ChannelRequest& request) {
   const auto lock = control_lock();
   board().reap();
-  return std::make_unique<MpiChannel>(board_, request, on_node(request.peer));
+  return std::make_unique<MpiChannel>(*this, board_, request, on_node(request.peer));
 }
 
 }  // namespace haloport::transport

@@ -8,8 +8,8 @@
 
 #include <mpi.h>
 
+#include <map>
 #include <memory>
-#include <set>
 #include <vector>
 
 namespace haloport::transport {
@@ -27,10 +27,12 @@ class MpiGroup final : public Group {
 
   [[nodiscard]] int world_rank() const override { return rank_in(MPI_COMM_WORLD); }
   [[nodiscard]] int world_size() const override { return size_of(MPI_COMM_WORLD); }
+  [[nodiscard]] int world_rank_of(int rank) const override;
 
   void find_node(int node, Describe what) override;
   [[nodiscard]] std::span<const int> node_ranks() const override { return node_ranks_; }
   [[nodiscard]] Route route_to(int peer) const override;
+  [[nodiscard]] std::string fallback_to(int peer) const override;
   std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) override;
   Connections connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) override;
   void allow_channels(int peer) override;
@@ -45,6 +47,7 @@ class MpiGroup final : public Group {
   void all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets, Describe what) override;
   void all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& reducer,
                   Describe what) override;
+  void all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) override;
   void exclusive_scan(std::span<std::byte> values, const detail::Reducer& reducer, Describe what) override;
   std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
                                             const detail::Reducer& reducer) override;
@@ -58,13 +61,14 @@ class MpiGroup final : public Group {
     MPI_Comm comm = board().own();
     if (must_yield_)
       return complete([&](MPI_Request* request) { return starting(args..., comm, request); }, what);
-    const BlockingCall watched(what);
+    const BlockingCall watched(what, all_here() ? Arrival::certain : Arrival::in_doubt);
     check(blocking(args..., comm));
   }
 
   std::shared_ptr<Switchboard> board_;
   std::vector<int> node_ranks_;
-  std::set<int> unshared_;  // peers on the node whose last edge had to use MPI
+  std::map<int, std::string> unshared_;     // peers on the node whose last edge had to use MPI, and why
+  mutable std::map<int, int> world_ranks_;  // those that were asked for
   std::uint64_t calls_ = 0;
   bool must_yield_ = true;  // the same on every rank
 };

@@ -47,7 +47,7 @@ void end_mpi(bool failed) noexcept {
     return test_all({&request, 1});
   };
   wait_until(
-      all_here, [] { return "the Session waits for the other ranks to end"; }, Patience::endless);
+      all_here, [] { return Wait{.call = "the end of the Session"}; }, Patience::endless);
   MPI_Comm_free(&farewell);
   MPI_Finalize();
 }
@@ -124,12 +124,15 @@ void progress() {
 }
 
 void abort_job(std::string_view reason, int status) {
-  const bool can_abort = running();
-  detail::say(can_abort ? detail::concat("world rank ", rank_in(MPI_COMM_WORLD), ": ", reason) : reason);
+  detail::say(running() ? detail::concat("world rank ", rank_in(MPI_COMM_WORLD), ": ", reason) : reason);
+  end_job(status);
+}
+
+void end_job(int status) {
   std::fflush(nullptr);
   // A launcher drops the output that it has not yet forwarded.
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  if (can_abort) MPI_Abort(MPI_COMM_WORLD, status);
+  if (running()) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 

@@ -1,32 +1,32 @@
-// The timeout of waits that happen inside MPI, where our own loop cannot look at the clock.
+// The reports of waits that happen inside MPI, where our own loop cannot look at the clock.
 #pragma once
 
 #include "transport/wait.hpp"
 
-#include <chrono>
-
 namespace haloport::transport {
 
-/// While one lives and a timeout is set, a thread that never calls MPI watches the time.
+/// Whether all ranks have just been seen on their way into a call.
+enum class Arrival { certain, in_doubt };
+
+/// While one lives, a thread that never calls MPI watches the time. Without a timeout that thread starts
+/// only for a call in doubt, so that a program that makes none has none.
 class BlockingCall {
  public:
-  explicit BlockingCall(Describe what) : what_(what) {
-    if (timeout() > 0) enrol();
-  }
+  BlockingCall(Describe what, Arrival arrival);
   BlockingCall(const BlockingCall&) = delete;
   BlockingCall& operator=(const BlockingCall&) = delete;
-  ~BlockingCall() {
-    if (enrolled_) leave();
-  }
+  ~BlockingCall();
 
  private:
-  void enrol();
-  void leave() noexcept;
-  static void watch(int world_rank);
+  friend class Watchdog;
 
   Describe what_;
-  std::chrono::steady_clock::time_point since_;
-  bool enrolled_ = false;
+  bool watched_;
+  double waited_ = 0;  // these belong to the thread
+  int reports_ = 0;
 };
+
+/// Ends the thread, if it runs.
+void stop_watchdog();
 
 }  // namespace haloport::transport

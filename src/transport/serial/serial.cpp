@@ -1,6 +1,7 @@
 // The transport of a build without MPI: one rank, and nobody to talk to.
 #include "core/settings.hpp"
 #include "core/text.hpp"
+#include "diagnosis/profile.hpp"
 #include "transport/group.hpp"
 #include "transport/runtime.hpp"
 
@@ -17,11 +18,13 @@ class SoloGroup final : public Group {
   SoloGroup() : Group(0, 1) {}
 
   [[nodiscard]] int world_rank() const override { return 0; }
+  [[nodiscard]] int world_rank_of(int /*rank*/) const override { return 0; }
   [[nodiscard]] int world_size() const override { return 1; }
 
   void find_node(int /*node*/, Describe /*what*/) override {}
   [[nodiscard]] std::span<const int> node_ranks() const override { return {&only_rank_, 1}; }
   [[nodiscard]] Route route_to(int /*peer*/) const override { return Route::self; }
+  [[nodiscard]] std::string fallback_to(int /*peer*/) const override { return {}; }
 
   std::unique_ptr<Group> split(int colour, int /*key*/, bool /*for_users*/, Describe /*what*/) override {
     return colour < 0 ? nullptr : std::make_unique<SoloGroup>();
@@ -51,6 +54,7 @@ class SoloGroup final : public Group {
                   Describe /*what*/) override {
     if (in != out.data()) std::copy_n(in, out.size(), out.begin());
   }
+  void all_reduce_words(std::span<std::uint64_t> /*words*/, Reduction /*how*/, Describe /*what*/) override {}
   void exclusive_scan(std::span<std::byte> /*values*/, const detail::Reducer& /*reducer*/,
                       Describe /*what*/) override {}
   std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> /*values*/, std::size_t /*bytes*/,
@@ -72,6 +76,11 @@ class SoloGroup final : public Group {
 
 class SoloRuntime final : public Runtime {
  public:
+  ~SoloRuntime() override {
+    if (const std::string records = diagnosis::own_profile_records(0); !records.empty())
+      detail::say(diagnosis::profile_table(records));
+  }
+
   [[nodiscard]] std::unique_ptr<Group> world() const override { return std::make_unique<SoloGroup>(); }
 };
 
@@ -89,8 +98,15 @@ std::unique_ptr<Runtime> start_runtime(int* /*argc*/, char*** /*argv*/, ThreadLe
 
 void progress() {}
 
+// One rank never waits: what could not end is refused.
+void attend(LongWait& /*wait*/, Describe /*what*/, Patience /*patience*/) {}
+
 void abort_job(std::string_view reason, int status) {
   detail::say(reason);
+  end_job(status);
+}
+
+void end_job(int status) {
   std::fflush(nullptr);
   std::_Exit(status);
 }

@@ -1,0 +1,68 @@
+// Where the time of each named plan goes, with HALOPORT_PROFILE. Nothing here communicates.
+#pragma once
+
+#include <haloport/route.hpp>
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+
+namespace haloport::diagnosis {
+
+/// One rank's sums for the plans of one name.
+struct Totals {
+  std::int64_t calls = 0;
+  std::array<std::int64_t, 3> bytes{};  ///< sent, by route
+  double seconds = 0;                   ///< waiting included
+  std::map<int, double> waited_for{};   ///< seconds, by the rank in the whole job
+};
+
+/// Threads with plans of one name share one.
+class Tally {
+ public:
+  /// Null without HALOPORT_PROFILE. It lives for ever.
+  static Tally* of(const std::string& plan);
+
+  void add_call();
+  void add_bytes(Route route, std::size_t bytes);
+  /// With a rank, as time spent waiting for it; that is part of the time added without one.
+  void add_time(double seconds, int awaited);
+  [[nodiscard]] Totals totals();
+
+ private:
+  std::mutex mutex_;
+  Totals totals_;
+};
+
+/// Adds its own lifetime to a tally, if there is one.
+class Timed {
+ public:
+  explicit Timed(Tally* tally, int awaited = no_rank) : tally_(tally), awaited_(awaited) {
+    if (tally_ != nullptr) start_ = std::chrono::steady_clock::now();
+  }
+  Timed(const Timed&) = delete;
+  Timed& operator=(const Timed&) = delete;
+  ~Timed() {
+    if (tally_ != nullptr)
+      tally_->add_time(std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(),
+                       awaited_);
+  }
+
+ private:
+  Tally* tally_;
+  int awaited_;
+  std::chrono::steady_clock::time_point start_;
+};
+
+/// One rank's totals, as text that `profile_table` reads.
+std::string profile_record(int rank, const std::string& plan, const Totals& totals);
+/// The same for all plans of this process.
+std::string own_profile_records(int rank);
+
+/// A line for each plan, the slowest first, from the records of all ranks one after another.
+std::string profile_table(const std::string& records);
+
+}  // namespace haloport::diagnosis

@@ -1,0 +1,30 @@
+// The report of a long wait, from what each rank says that it waits for. Nothing here communicates.
+#pragma once
+
+#include <haloport/route.hpp>
+
+#include <span>
+#include <string>
+
+namespace haloport::diagnosis {
+
+/// What one rank waits for. Ranks are those of the whole job.
+struct Account {
+  int rank = 0;
+  int peer = no_rank;  ///< `no_rank` if any rank of the call may be the cause
+  std::string call;
+  std::string text;  ///< a sentence that begins with the call
+  std::string host;
+
+  /// "  rank 3 on n17: ...".
+  [[nodiscard]] std::string line() const;
+};
+
+/// The opening of a report.
+std::string headline(double seconds, bool ends_job);
+
+/// The chain of waits from `own`, a line for each other kind of wait, and the ranks that are `silent`, which
+/// are sorted. It has at most 20 lines, each after a line break.
+std::string report(const Account& own, std::span<const Account> others, std::span<const int> silent);
+
+}  // namespace haloport::diagnosis

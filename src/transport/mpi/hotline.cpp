@@ -1,0 +1,219 @@
+#include "transport/mpi/hotline.hpp"
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "diagnosis/profile.hpp"
+#include "transport/mpi/calls.hpp"
+#include "transport/mpi/lifetime.hpp"
+#include "transport/mpi/watchdog.hpp"
+
+#include <algorithm>
+#include <array>
+#include <list>
+#include <numeric>
+#include <set>
+#include <thread>
+
+namespace haloport::transport {
+
+namespace {
+
+// A program that adopts ever new sets of ranks must not use up MPI's communicators.
+constexpr std::size_t most_hotlines = 16;
+
+struct Hotline {
+  MPI_Comm comm = MPI_COMM_NULL;
+  std::vector<int> members;  // in the whole job, sorted; empty if it has all
+};
+
+struct Letter {
+  std::string text;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
+// All of it needs `control_lock()`.
+struct Exchange {
+  std::vector<Hotline> lines;
+  std::list<Letter> letters;
+  int census = 0;  // the number of the last
+  std::vector<diagnosis::Account> answers;
+  bool closing = false;
+};
+
+Exchange& exchange() {
+  static auto* const once = new Exchange;  // MPI may end during exit
+  return *once;
+}
+
+// A synchronous send is complete only once it has been read, which is how closing knows.
+void mail(MPI_Comm comm, int peer, std::string text) {
+  Letter& letter = exchange().letters.emplace_back(Letter{std::move(text)});
+  check(MPI_Issend(letter.text.data(), static_cast<int>(letter.text.size()), MPI_BYTE, peer, 0, comm,
+                   &letter.request));
+}
+
+bool comes_first(const Question& a, const Question& b) {
+  return std::pair(!a.ends_job, a.rank) < std::pair(!b.ends_job, b.rank);
+}
+
+// A letter's lines are its kind, the census, the sender, and the rest of an account.
+std::optional<Question> read_letter(const std::string& text, MPI_Comm comm, int sender, OwnAccount account) {
+  const std::vector<std::string_view> lines = detail::split(text, '\n');
+  const auto number = [&](std::size_t line) { return detail::parse_number<int>(lines.at(line)).value_or(0); };
+  if (lines[0] == "answer") {
+    if (number(1) == exchange().census) {
+      exchange().answers.push_back({number(2), number(3), std::string(lines.at(4)), std::string(lines.at(5)),
+                                    std::string(lines.at(6))});
+    }
+    return std::nullopt;
+  }
+  const diagnosis::Account own = account();
+  mail(comm, sender,
+       detail::concat("answer\n", lines.at(1), "\n", own.rank, "\n", own.peer, "\n", own.call, "\n", own.text,
+                      "\n", own.host));
+  return Question{number(2), lines[0] == "end"};
+}
+
+std::vector<int> sorted_world_ranks(MPI_Comm comm) {
+  std::vector<int> ranks(static_cast<std::size_t>(size_of(comm)));
+  std::iota(ranks.begin(), ranks.end(), 0);
+  ranks = in_world(comm, ranks);
+  std::ranges::sort(ranks);
+  return ranks;
+}
+
+void print_profile(MPI_Comm comm, const std::string& own, Describe what) {
+  const bool root = rank_in(comm) == 0;
+  const auto length = static_cast<int>(own.size());
+  std::vector<int> lengths(root ? static_cast<std::size_t>(size_of(comm)) : 0);
+  complete(
+      [&](MPI_Request* request) {
+        return MPI_Igather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, comm, request);
+      },
+      what, Patience::endless);
+  std::vector<int> starts(lengths.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string all(root ? static_cast<std::size_t>(starts.back() + lengths.back()) : 0, ' ');
+  const auto gather = [&](MPI_Request* request) {
+    return MPI_Igatherv(own.data(), length, MPI_BYTE, all.data(), lengths.data(), starts.data(), MPI_BYTE, 0,
+                        comm, request);
+  };
+  complete(gather, what, Patience::endless);
+  if (root) detail::say(diagnosis::profile_table(all));
+}
+
+}  // namespace
+
+void meet_on_hotline(MPI_Comm comm, Describe what) {
+  Hotline line;
+  std::array<int, 2> votes{};  // for a new one, and against
+  {
+    const auto lock = control_lock();
+    const std::vector<Hotline>& lines = exchange().lines;
+    if (std::ranges::none_of(lines, [](const Hotline& old) { return old.members.empty(); })) {
+      int likeness = MPI_UNEQUAL;
+      check(MPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness));
+      if (likeness == MPI_UNEQUAL) line.members = sorted_world_ranks(comm);
+      const auto covers = [&](const Hotline& old) {
+        return likeness == MPI_UNEQUAL && std::ranges::includes(old.members, line.members);
+      };
+      votes[0] = std::ranges::none_of(lines, covers) ? 1 : 0;
+      votes[1] = lines.size() >= most_hotlines || std::ranges::count(line.members, MPI_UNDEFINED) > 0 ? 1 : 0;
+    } else {
+      votes[1] = 1;  // then every rank of the job has that one
+    }
+  }
+  complete(
+      [&](MPI_Request* request) {
+        return MPI_Iallreduce(MPI_IN_PLACE, votes.data(), 2, MPI_INT, MPI_MAX, comm, request);
+      },
+      what);
+  if (votes[0] == 0 || votes[1] != 0) return;
+  {
+    const BlockingCall watched(what, Arrival::certain);
+    check(MPI_Comm_split(comm, 0, rank_in(MPI_COMM_WORLD), &line.comm));
+  }
+  const auto lock = control_lock();
+  exchange().lines.push_back(std::move(line));
+}
+
+bool has_hotline() {
+  const auto lock = control_lock();
+  return !exchange().lines.empty();
+}
+
+std::optional<Question> answer_questions(OwnAccount account) {
+  const auto lock = control_lock();
+  std::optional<Question> first;
+  for (const Hotline& line : exchange().lines) {
+    for (;;) {
+      int found = 0;
+      MPI_Status status;
+      check(MPI_Iprobe(MPI_ANY_SOURCE, 0, line.comm, &found, &status));
+      if (found == 0) break;
+      int length = 0;
+      check(MPI_Get_count(&status, MPI_BYTE, &length));
+      std::string text(static_cast<std::size_t>(length), ' ');
+      check(MPI_Recv(text.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, line.comm, MPI_STATUS_IGNORE));
+      if (exchange().closing) continue;
+      const std::optional<Question> question = read_letter(text, line.comm, status.MPI_SOURCE, account);
+      if (question && (!first || comes_first(*question, *first))) first = question;
+    }
+  }
+  exchange().letters.remove_if([](Letter& letter) { return test_all({&letter.request, 1}); });
+  return first;
+}
+
+std::optional<Census> take_census(OwnAccount account, bool ends_job, double seconds) {
+  const auto lock = control_lock();
+  Exchange& all = exchange();
+  if (all.lines.empty()) return Census{};
+  const Hotline& line =
+      *std::ranges::max_element(all.lines, {}, [](const Hotline& each) { return size_of(each.comm); });
+  const Question own{rank_in(MPI_COMM_WORLD), ends_job};
+  all.answers.clear();
+  ++all.census;
+  std::set<int> silent;
+  for (int peer = 0; peer < size_of(line.comm); ++peer) {
+    if (peer == rank_in(line.comm)) continue;
+    silent.insert(line.members.empty() ? peer : line.members[static_cast<std::size_t>(peer)]);
+    mail(line.comm, peer, detail::concat(ends_job ? "end\n" : "warn\n", all.census, "\n", own.rank));
+  }
+  const auto until = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+  while (all.answers.size() < silent.size() && std::chrono::steady_clock::now() < until) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const std::optional<Question> rival = answer_questions(account);
+    if (rival && comes_first(*rival, own)) return std::nullopt;
+  }
+  for (const diagnosis::Account& answer : all.answers) silent.erase(answer.rank);
+  return Census{std::move(all.answers), {silent.begin(), silent.end()}};
+}
+
+void close_hotlines(Describe what) {
+  Exchange& all = exchange();
+  std::string records = diagnosis::own_profile_records(rank_in(MPI_COMM_WORLD));
+  // Ranks have their common hotlines in one order. After this loop nobody is left to ask.
+  for (const Hotline& line : all.lines) {
+    int profile = records.empty() ? 0 : 1;
+    complete(
+        [&](MPI_Request* request) {
+          return MPI_Iallreduce(MPI_IN_PLACE, &profile, 1, MPI_INT, MPI_MAX, line.comm, request);
+        },
+        what, Patience::endless);
+    if (profile != 0) print_profile(line.comm, std::exchange(records, {}), what);
+  }
+  all.closing = true;
+  const auto all_read = [&] {
+    answer_questions([] { return diagnosis::Account(); });
+    return all.letters.empty();
+  };
+  wait_until(all_read, what, Patience::endless);
+  for (const Hotline& line : all.lines) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(MPI_Ibarrier(line.comm, &request));
+    wait_until([&] { return all_read() && test_all({&request, 1}); }, what, Patience::endless);
+  }
+  for (Hotline& line : std::exchange(all.lines, {})) check(MPI_Comm_free(&line.comm));
+}
+
+}  // namespace haloport::transport
