@@ -14,6 +14,8 @@ add_executable(
   core/exact_sum_test.cpp
   core/per_axis_test.cpp
   core/settings_test.cpp
+  diagnosis/profile_test.cpp
+  diagnosis/report_test.cpp
   transport/trading_edge_test.cpp)
 target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest_main)
 
@@ -30,6 +32,9 @@ target_link_libraries(rank_tests PRIVATE haloport reference)
 if(HALOPORT_MPI)
   target_sources(unit_tests PRIVATE transport/block_pool_test.cpp)
   target_sources(rank_tests PRIVATE comm/adoption_test.cpp)
+else()
+  # Waits enter MPI, which these threads have not started.
+  target_sources(unit_tests PRIVATE comm/node_team_test.cpp)
 endif()
 
 include(GoogleTest)
@@ -42,6 +47,9 @@ add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
 add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 add_job(ranks.shuffled RANKS 8 ENV HALOPORT_SHUFFLE=1 ${rank_tests})
+add_job(ranks.all_diagnosis RANKS 4 ENV HALOPORT_CHECK=1 HALOPORT_POISON=1 HALOPORT_PROFILE=1 HALOPORT_MACHINE=cluster:2x2
+        "TEST_NODE_OF_RANK=0 0 1 1" LINES 1 "haloport: profile" ${rank_tests}
+        --gtest_filter=-*UnequalCounts*:*AllocatesNothing:MatrixShift.Moves*:Redistribution.Any*:Accumulate.IsThe*)
 set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Sites.*)
 add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine
         "TEST_NODE_OF_RANK=1 3 0 2 3 2 1 0" ${placing_tests})
@@ -55,4 +63,6 @@ add_subdirectory(matrix)
 add_subdirectory(restart)
 add_subdirectory(scenarios)
 add_subdirectory(programs)
+add_subdirectory(soak)
+add_subdirectory(fuzz)
 add_subdirectory(package)

@@ -31,7 +31,7 @@ simulate() {
 </platform>
 XML
   for ((rank = 0; rank < 512; ++rank)); do echo "n$((rank * nodes / 512))"; done >hosts
-  echo "$title, cells $*"
+  echo "Simulated $title, cells $*"
   # Only the network takes time, at the links' plain rates. A poll takes 1 us.
   HALOPORT_TRANSPORT=mpi HALOPORT_MACHINE=$machine smpirun -np 512 -platform platform.xml -hostfile hosts \
     --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/test:1e-6 --cfg=smpi/iprobe:1e-6 \
@@ -45,6 +45,7 @@ XML
 } >tree.machine
 
 unset HALOPORT_SHUFFLE HALOPORT_TIMEOUT
+export HALOPORT_WARN_AFTER=never # simulating takes real minutes
 # SimGrid numbers a torus with the first axis fastest.
 simulate "8x4x4 torus, 4 ranks a node" torus:8x4x4/4 128 TORUS 4,4,8 384 384 384
 simulate "8x8x8 torus, 1 rank a node" torus:8x8x8 512 TORUS 8,8,8 8192 4096

@@ -180,7 +180,7 @@ class HALOPORT_API Comm {
     if constexpr (detail::Resizable<D>) {
       std::size_t count = std::ranges::size(data);
       broadcast_items(detail::items(count), root);
-      data.resize(count);
+      allocate_together(count * sizeof(detail::ValueOf<D>), "Comm::broadcast", [&] { data.resize(count); });
     }
     broadcast_items(detail::items(data), root);
   }
@@ -267,13 +267,17 @@ class HALOPORT_API Comm {
   [[nodiscard]] auto gathered(const R& piece, int root) const {
     Gathered<detail::ValueOf<const R>> all{.values = {}, .offsets = offsets_of(std::ranges::ssize(piece))};
     const bool gets = root == no_rank || root == rank();
-    if (gets) all.values.resize(static_cast<std::size_t>(all.offsets.back()));
+    const auto count = static_cast<std::size_t>(all.offsets.back());
+    allocate_together(count * sizeof(detail::ValueOf<const R>),
+                      root == no_rank ? "Comm::all_gather" : "Comm::gather",
+                      [&] { all.values.resize(gets ? count : 0); });
     gather_items(detail::items(piece), detail::items(all.values), all.offsets, root);
     if (!gets) all.offsets.clear();
     return all;
   }
 
   void check_root(int root, const char* call) const;
+  void allocate_together(std::size_t bytes, const char* call, const std::function<void()>& allocate) const;
   void reduce_items(const detail::ConstItems& in, const detail::Items& out, const detail::Operand& operand,
                     Reduction how) const;
   void scan_items(const detail::ConstItems& in, const detail::Items& out, const ElementType& number) const;

@@ -1,4 +1,5 @@
 // The collectives that move data without combining it.
+#include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 
@@ -55,6 +56,14 @@ void wait_for_root(const transport::Group& group, transport::Request& request, i
 void Comm::check_root(int root, const char* call) const {
   check_rank(root, size(), call, "root");
   if (state_->checks) compare_collective(*state_->group, call, {.root = root});
+}
+
+// An agreement would double the time of a short call.
+void Comm::allocate_together(std::size_t bytes, const char* call,
+                             const std::function<void()>& allocate) const {
+  constexpr std::size_t least_bytes_to_agree = std::size_t{1} << 20;
+  if (bytes < least_bytes_to_agree) return allocate();
+  despite_lack_of_memory(group_of(*this), call, allocate);
 }
 
 void Comm::broadcast_items(const Items& data, int root) const {

@@ -42,6 +42,19 @@ TEST(Settings, RefuseWhatIsNotUnderstood) {
   }
 }
 
+TEST(Settings, DiagnosisIsOffButForTheWarning) {
+  const Settings usual = from_variables({});
+  EXPECT_EQ(usual.warn_after, 120);
+  EXPECT_FALSE(usual.check || usual.poison || usual.profile);
+  const Settings given = from_variables({{"HALOPORT_WARN_AFTER", "Never"},
+                                         {"HALOPORT_CHECK", "ON\r"},
+                                         {"HALOPORT_POISON", "0"},
+                                         {"HALOPORT_PROFILE", "1"}});
+  EXPECT_FALSE(given.warn_after);
+  EXPECT_TRUE(given.check && !given.poison && given.profile);
+  EXPECT_REFUSED(from_variables({{"HALOPORT_PROFILE", "out.txt"}}), "HALOPORT_PROFILE", "out.txt", "1 or 0");
+}
+
 TEST(Settings, ABatchScriptAloneIsNoLaunch) {
   EXPECT_EQ(from_variables({{"SLURM_NTASKS", "64"}}).launch.ranks, 1);
   EXPECT_EQ(from_variables({{"SLURM_STEP_NUM_TASKS", "64"}}).launch.ranks, 64);

@@ -140,9 +140,27 @@ TEST(Halo, PeersFinishWhenARankDropsItsPlanInMidExchange) {
   });
 }
 
+TEST(Halo, PlansAreDestroyedInAnotherOrderOnEachRank) {
+  on_ranks({2, 3, 6}, [](const Comm& comm) {
+    std::vector<std::unique_ptr<Stage>> stages;
+    Random random(static_cast<std::uint64_t>(comm.rank()));
+    for (std::uint64_t seed = 0; seed < 24; ++seed) {
+      const HaloCase problem = random_halo_case(7000 + seed, comm.size(), 400);
+      Stage& stage = *stages.emplace_back(std::make_unique<Stage>(Grid(comm, problem.grid), problem));
+      stage.halo.exchange(stage.fields);
+      stage.expect(0, Filled::all, 0);
+      random.shuffle(stages);
+      if (random.one_in(3)) stages.resize(stages.size() / 2);
+    }
+  });
+}
+
 TEST(Halo, TestIsFalseUntilThePeerHasStarted) {
   on_ranks({2}, [](const Comm& comm) {
-    Stage stage(Grid(comm, slab.grid), slab);
+    HaloCase wide = slab;
+    wide.grid.cells = {2, 1024, 1024};  // faces of 8 MiB
+    wide.fields[0].spec.ghosts = {1, 0, 0};
+    Stage stage(Grid(comm, wide.grid), wide);
     Ports<char> signal = fan<char>(comm, 0);
     PendingExchange pending;
     if (comm.rank() == 0) {

@@ -16,6 +16,13 @@ endif()
 
 if(HALOPORT_COMMAND)
   add_job(command.machine_of_a_job RANKS 3 LINES 1 "of 1 node with 3 slots" COMMAND $<TARGET_FILE:haloport_command> machine)
+  set(check COMMAND $<TARGET_FILE:haloport_command> check)
+  add_job(command.check_alone RANKS 1 LINES 1 "wrong data: none" ${check})
+  add_job(command.check RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3
+          LINES 1 "^shared memory +6 " 1 "^MPI between nodes +5 " 1 "wrong data: none" 1 "to MPI: none" ${check})
+  add_job(command.check_on_one_core RANKS 2 LINES 1 "ranks 0 1 run on core 0$"
+          COMMAND taskset -c 0 $<TARGET_FILE:haloport_command> check)
+  add_job(command.check_json RANKS 2 ENV HALOPORT_TRANSPORT=mpi LINES 1 "\"route\":\"MPI\",\"on_node\":true,\"right\":true" ${check} --json)
   set(bench COMMAND $<TARGET_FILE:haloport_command> bench)
   add_job(command.bench_checks_every_contender RANKS 2 LINES 1 "halo on a node: Haloport against hand-packed MPI" ${bench} --quick)
   add_job(command.bench_json RANKS 3 ENV HALOPORT_TRANSPORT=mpi LINES 1 "\"title\": \"halo through MPI\"" 0 "target [0-9]" ${bench} --quick --json halo port)

@@ -1,6 +1,7 @@
-add_executable(scenarios scenarios.cpp refuse_sharing.cpp)
-target_link_libraries(scenarios PRIVATE haloport ${CMAKE_DL_LIBS})
-set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD OFF)
+add_executable(scenarios scenario.cpp endings.cpp limits.cpp mistakes.cpp sharing.cpp refuse_sharing.cpp)
+target_link_libraries(scenarios PRIVATE haloport rt ${CMAKE_DL_LIBS})
+set_target_properties(scenarios PROPERTIES ENABLE_EXPORTS ON UNITY_BUILD ON)
+set_source_files_properties(refuse_sharing.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(run COMMAND $<TARGET_FILE:scenarios>)
 set(said "cannot share memory")
 
@@ -12,20 +13,31 @@ add_job(job.abort_alone RANKS 1 FAILS LINES 1 "the residual is 100% NaN" ${run} 
 if(NOT HALOPORT_MPI)
   add_job(job.launched_without_mpi RANKS 1 FAILS ENV OMPI_COMM_WORLD_SIZE=4
           LINES 1 "caught: .*started 4 ranks.*built without MPI" ${run} plain)
+  add_job(job.profile_without_mpi RANKS 1 ENV HALOPORT_PROFILE=1 LINES 1 "Halo \"pressure\": 3 calls on 1 rank" ${run} late)
   return()
 endif()
 
+target_sources(scenarios PRIVATE own_mpi.cpp)
+
+set(auto_route "shared memory")
+set(mpi_route MPI)
 foreach(transport auto mpi)
   set(with ENV HALOPORT_TRANSPORT=${transport})
   add_job(job.${transport}.outlive_finalize RANKS 3 ${with} LINES 3 "still has 1 axis" ${run} outlive)
   add_job(job.${transport}.own_mpi RANKS 2 FAILS ${with} LINES 6 "^rank" + "caught: .*MPI has been finalized" ${run} own_mpi)
-  add_job(job.${transport}.skipped_exchange RANKS 2 FAILS ${with} HALOPORT_TIMEOUT=3
-          LINES 1 "rank 0: .*Halo \"pressure\" waits in exchange 2 for rank 1" ${run} skip_exchange)
-  add_job(job.${transport}.skipped_sum RANKS 2 FAILS ${with} HALOPORT_TIMEOUT=3
-          LINES 1 "rank 0: .*Comm::sum waits for" ${run} skip_sum)
   add_job(job.${transport}.exception_on_one_rank RANKS 3 FAILS ${with}
           LINES 1 "caught: the input file is missing" 1 "so the job ends" ${run} throw_on_one_rank)
   add_job(job.${transport}.forty_thousand_plans RANKS 2 ${with} ${run} many_plans)
+  add_job(job.${transport}.five_thousand_grids RANKS 2 ${with} ${run} many_grids)
+  add_job(job.${transport}.four_thousand_plans_alive RANKS 3 ${with} LINES 6 ": ${${transport}_route}" ${run} plans_alive)
+  add_job(job.${transport}.crowded RANKS 8 ${with} ${run} crowded)
+  add_job(job.${transport}.own_messages RANKS 2 ${with} LINES 2 "rank 0 got 4194303" 2 "rank 1 got 4194302" ${run} own_messages)
+  add_job(job.${transport}.short_of_memory RANKS 2 ${with} LINES 12 "on rank .: .*(cannot allocate|out of memory).*on rank 1" 4 "^rank"
+          ${run} short_of_memory)
+  set_tests_properties(job.${transport}.short_of_memory PROPERTIES LABELS large)
+  launch_command(launcher 3 HALOPORT_TRANSPORT=${transport})
+  add_test(NAME job.${transport}.killed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/killed.sh ${launcher} $<TARGET_FILE:scenarios> killed)
+  set_tests_properties(job.${transport}.killed PROPERTIES RUN_SERIAL ON TIMEOUT 120)
   add_job(job.${transport}.message_over_2_gib RANKS 2 ${with} LINES 1 "rank 1 got 268435457" ${run} huge_message)
   set_tests_properties(job.${transport}.message_over_2_gib PROPERTIES LABELS large)
 endforeach()
@@ -41,3 +53,6 @@ add_job(job.owner_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${ru
 add_job(job.guest_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} guest_without_memfd)
 add_job(job.one_rank_cannot_share RANKS 3 LINES 4 ": shared memory" 8 ": MPI" 1 ${said} ${run} middle_without_sharing)
 add_job(job.no_room_to_share RANKS 2 LINES 4 ": MPI" 1 "${said}.*No space left" ${run} owner_without_room)
+
+include(waits.cmake)
+include(namespaces.cmake)

@@ -2,8 +2,9 @@
 # A test that runs a program on n ranks, however few cores there are, and checks its status and output.
 
 set(launch_flags "")
-set(launch_environment --unset=HALOPORT_TRANSPORT --unset=HALOPORT_MACHINE --unset=HALOPORT_SHUFFLE
-                       HALOPORT_TIMEOUT=120)
+set(launch_environment TRANSPORT MACHINE SHUFFLE WARN_AFTER CHECK POISON PROFILE)
+list(TRANSFORM launch_environment PREPEND --unset=HALOPORT_)
+list(APPEND launch_environment HALOPORT_TIMEOUT=120)
 if(HALOPORT_MPI)
   execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher ERROR_QUIET)
   if(launcher MATCHES "Open MPI|OpenRTE")

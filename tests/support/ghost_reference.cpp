@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 #include <optional>
 
@@ -153,6 +154,7 @@ void TestArray::write_owned(int round) { paint(bytes, round, Filled::none, 0); }
 void TestArray::paint(std::vector<std::byte>& storage, int owned_round, Filled ghosts,
                       int ghost_round) const {
   if (owned_.empty()) return;
+  const bool poisoned = std::getenv("HALOPORT_POISON") != nullptr;
   for (const Index& at : ghosts == Filled::none ? owned_ : layout_.stored) {
     int ghost_axes = 0;
     for (int axis = 0; axis < at.size(); ++axis) {
@@ -160,7 +162,8 @@ void TestArray::paint(std::vector<std::byte>& storage, int owned_round, Filled g
     }
     const std::optional<Index> cell = cell_behind(problem_->grid, at);
     if (!cell || (ghost_axes > 1 && problem_->stencil == Stencil::star)) continue;
-    if (ghosts == Filled::from_own_cells && !owned_.contains(*cell)) continue;
+    const bool awaited = ghosts == Filled::from_own_cells && !owned_.contains(*cell);
+    if (awaited && !poisoned) continue;
 
     std::uint64_t value =
         field_ * 1000 + static_cast<std::uint64_t>(ghost_axes > 0 ? ghost_round : owned_round);
@@ -169,7 +172,7 @@ void TestArray::paint(std::vector<std::byte>& storage, int owned_round, Filled g
       std::byte* const first = &storage[layout_.offset(at, component) * element];
       for (std::size_t i = 0; i < element; ++i) {
         if (i % 8 == 0) value = mix(value);
-        first[i] = static_cast<std::byte>(value >> (i % 8 * 8));
+        first[i] = awaited ? std::byte{0xFF} : static_cast<std::byte>(value >> (i % 8 * 8));
       }
     }
   }

@@ -43,7 +43,7 @@ diagnosis::Account own_account(Describe what) {
 
 const Limits& limits() {
   static const Limits once = [] {
-    constexpr double never = std::numeric_limits<double>::infinity();
+    static constexpr double never = std::numeric_limits<double>::infinity();
     const auto of = [](const detail::Settings& given) {
       return Limits{given.warn_after.value_or(never), given.timeout.value_or(never)};
     };

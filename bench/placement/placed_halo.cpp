@@ -1,5 +1,5 @@
-// Times one halo exchange with the ranks in launch order, and placed. simulate.sh runs it under SimGrid.
-// Usage: simulated_halo CELLS...
+// Times one halo exchange with the ranks in launch order, and placed.
+// Usage: placed_halo CELLS...
 #include <haloport/haloport.hpp>
 
 #include <cstdio>
@@ -33,7 +33,7 @@ void check_ghosts(const hp::Field<double>& u) {
   }
 }
 
-// MPI's clock is the simulated one.
+// Under SimGrid, MPI's clock is the simulated one.
 double microseconds(const hp::Grid& grid) {
   hp::Field<double> u(grid, {.ghosts = 1});
   for (const hp::Index& cell : grid.owned()) u(grid.to_local(cell)) = value_at(cell, grid.cells());
@@ -46,32 +46,7 @@ double microseconds(const hp::Grid& grid) {
   return 1e6 * grid.comm().max(MPI_Wtime() - start) / exchanges;
 }
 
-int finished(MPI_Request* request, int status) {
-  *request = MPI_REQUEST_NULL;
-  return status;
-}
-
 }  // namespace
-
-// SimGrid's non-blocking collectives send a message between every two ranks, which is slow to simulate.
-// Only the set-up uses them, so the blocking ones stand in, through MPI's profiling interface.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
-int MPI_Ibarrier(MPI_Comm comm, MPI_Request* request) { return finished(request, MPI_Barrier(comm)); }
-
-int MPI_Ibcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm, MPI_Request* request) {
-  return finished(request, MPI_Bcast(data, count, type, root, comm));
-}
-
-int MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
-                   MPI_Request* request) {
-  return finished(request, MPI_Allreduce(in, out, count, type, op, comm));
-}
-
-int MPI_Iallgather(const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                   MPI_Datatype out_type, MPI_Comm comm, MPI_Request* request) {
-  return finished(request, MPI_Allgather(in, in_count, in_type, out, out_count, out_type, comm));
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 int main(int argc, char** argv) {
   const hp::Session session(argc, argv);
@@ -81,7 +56,7 @@ int main(int argc, char** argv) {
     const hp::Grid grid(session.world(), {.cells = cells, .periodic = true, .reorder = reorder});
     const double time = microseconds(grid);
     if (grid.comm().rank() == 0) {
-      std::printf("  %-8s %8.1f us simulated, on %s ranks\n", reorder ? "placed" : "unplaced", time,
+      std::printf("  %-8s %8.1f us, on %s ranks\n", reorder ? "placed" : "unplaced", time,
                   to_string(grid.ranks()).c_str());
       std::fflush(stdout);
     }

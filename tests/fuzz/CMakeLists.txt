@@ -1,0 +1,11 @@
+if(NOT HALOPORT_COMMAND)
+  return()
+endif()
+# Only the preset fuzz can link it. The others compile it, so that it stays right.
+add_library(parsers OBJECT parsers.cpp ${PROJECT_SOURCE_DIR}/cli/plan_spec.cpp)
+target_include_directories(parsers PRIVATE ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(parsers PUBLIC haloport_objects fmt::fmt)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE parsers haloport_objects -fsanitize=fuzzer)
+endif()

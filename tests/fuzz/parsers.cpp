@@ -1,0 +1,101 @@
+// libFuzzer's way into every parser. An input's first letter chooses one. It may throw an Error and nothing
+// else, and a machine that it accepts must read back from its own file.
+#include "core/settings.hpp"
+#include "placement/detection.hpp"
+#include "plan_spec.hpp"
+
+#include <haloport/error.hpp>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+namespace haloport {
+namespace {
+
+std::string as_file(const std::string& text) {
+  static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("input", 0));
+  std::ofstream(path, std::ios::binary) << text;
+  return path;
+}
+
+// The input's lines, for parsers of several values.
+class Lines {
+ public:
+  explicit Lines(const std::string& text) : stream_(text) {}
+  std::string next() {
+    std::string line;
+    std::getline(stream_, line);
+    return line;
+  }
+
+ private:
+  std::istringstream stream_;
+};
+
+void read_options(Lines lines) {
+  cli::PlanOptions options;
+  for (std::string* option :
+       {&options.ranks, &options.cells, &options.periodic.emplace(), &options.bytes, &options.order})
+    *option = lines.next();
+  cli::spec_from(options);
+}
+
+void read_variables(Lines lines) {
+  std::vector<std::unique_ptr<std::string>> values;
+  detail::parse_settings([&](const char* /*name*/) {
+    return values.emplace_back(std::make_unique<std::string>(lines.next()))->c_str();
+  });
+}
+
+Machine read_slurm_addresses(Lines lines) {
+  std::string reports;
+  for (int host = 0; host < 2; ++host) {
+    const std::array values{lines.next(), lines.next(), lines.next()};
+    reports += placement::host_report(values[0], values[1], values[2]);
+  }
+  const std::array<placement::Sighting, 2> ranks{{{0}, {1}}};
+  return placement::machine_from(placement::model_of_job(ranks, reports));
+}
+
+Machine read_any(char parser, const std::string& text) {
+  Lines lines(text);
+  switch (parser) {
+    case 'c': return Machine::parse("cluster:" + text);
+    case 't': return Machine::parse("torus:" + text);
+    case 'f': return Machine::parse(as_file(text));
+    case 'h': return Machine::from_host_file(as_file(text));
+    case 'n': {
+      const std::string nodes = lines.next();
+      return Machine::from_node_list(nodes, lines.next());
+    }
+    case 's': return Machine::from_node_list("n[0-3]", "2").with_switches(as_file(text));
+    case 'l': return Machine::parse("torus:2x2x2/2").with_launch_order(text);
+    case 'm': return Machine::parse("torus:2x2x2/2").with_map_file(as_file(text));
+    case 'a': return read_slurm_addresses(std::move(lines));
+    case 'o': read_options(std::move(lines)); return {};
+    case 'v': read_variables(std::move(lines)); return {};
+    default: return {};
+  }
+}
+
+}  // namespace
+}  // namespace haloport
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using haloport::Machine;
+  Machine machine;
+  try {
+    if (size > 0) machine = haloport::read_any(data[0], std::string(data + 1, size - 1));
+  } catch (const haloport::Error&) {
+    return 0;
+  }
+  if (!machine || machine.slots() > 10000) return 0;
+  const std::string text = machine.file_text();
+  if (Machine::parse(haloport::as_file(text)).file_text() != text)
+    throw std::logic_error("it reads back changed");
+  return 0;
+}

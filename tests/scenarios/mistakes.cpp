@@ -1,0 +1,97 @@
+// Users' mistakes that would hang a job, or slow it.
+#include "scenarios/scenario.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+namespace haloport::test {
+namespace {
+
+void skip_exchange(const Comm& world) {
+  Field<std::int64_t> u = indexed_field(world);
+  Halo halo({.name = "pressure"}, u);
+  halo.exchange(u);
+  if (world.rank() == 0) halo.exchange(u);
+}
+
+void skip_sum(const Comm& world) {
+  world.barrier();
+  if (world.rank() == 0) std::printf("%d\n", world.sum(1));
+}
+
+void skip_constructor(const Comm& world) {
+  const Field<std::int64_t> u = indexed_field(world);
+  if (world.rank() != 1) const Halo halo({.name = "pressure"}, u);
+}
+
+void skip_send(const Comm& world) {
+  Ports<int> ports = fan<int>(world, 1);
+  ports[0].send(1);
+  ports[0].receive();
+  if (world.rank() == 0) return;
+  ports[0].send(1);
+  ports[0].receive();
+}
+
+void skip_transpose(const Comm& world) {
+  Field<double> rows(Grid(world, {.cells = {8, 8}, .ranks = {0, 1}}), {});
+  Field<double> columns(Grid(world, {.cells = {8, 8}, .ranks = {1, 0}}), {});
+  Redistribution transpose(rows, columns, {.name = "pencils"});
+  if (world.rank() == 0) transpose.run(rows, columns);
+}
+
+void skip_channel(const Comm& world) {
+  const ProcessGrid line(world, {.ranks = {0}, .periodic = true});
+  auto in = receive_channel<int>(line, 0, Side::low, 1);
+  if (world.rank() != 0) return;
+  in.start();
+  in.wait();
+}
+
+// Rank 1 has the two exchanges the other way round.
+void cycle(const Comm& world) {
+  Field<std::int64_t> u = indexed_field(world);
+  std::array halos{Halo({.name = "pressure"}, u), Halo({.name = "velocity"}, u)};
+  if (world.rank() == 1) std::swap(halos[0], halos[1]);
+  for (Halo& halo : halos) halo.exchange(u);
+}
+
+void late(const Comm& world) {
+  Field<std::int64_t> u = indexed_field(world);
+  Halo halo({.name = "pressure"}, u);
+  if (world.rank() == 2) std::this_thread::sleep_for(std::chrono::seconds(4));
+  for (int round = 0; round < 3; ++round) exchange_and_check(halo, u);
+  std::printf("rank %d is done\n", world.rank());
+}
+
+void mismatched(const Comm& world) {
+  const bool odd = world.rank() == 2;
+  const auto attempt = [](const std::function<void()>& call) {
+    try {
+      call();
+    } catch (const Error& error) {
+      std::printf("%s\n", error.what());
+    }
+  };
+  std::vector<double> values(odd ? 5 : 4);
+  int value = world.rank();
+  attempt([&] { odd ? world.barrier() : world.sum(values); });
+  attempt([&] { world.max(values); });
+  attempt([&] { world.broadcast(value, odd ? 1 : 0); });
+  attempt([&] { value += odd ? world.min(1) : static_cast<int>(world.min(1.0F)); });
+  std::printf("the sum is %d\n", world.sum(value));
+}
+
+const Scenarios mistakes{{"skip_exchange", skip_exchange},
+                         {"skip_sum", skip_sum},
+                         {"skip_constructor", skip_constructor},
+                         {"skip_send", skip_send},
+                         {"skip_transpose", skip_transpose},
+                         {"skip_channel", skip_channel},
+                         {"cycle", cycle},
+                         {"late", late},
+                         {"mismatched", mismatched}};
+
+}  // namespace
+}  // namespace haloport::test

@@ -1,0 +1,72 @@
+// Programs that call MPI themselves.
+#include "scenarios/scenario.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+namespace haloport::test {
+namespace {
+
+void own_mpi() {
+  MPI_Init(nullptr, nullptr);
+  Field<std::int64_t> u = indexed_field(Comm(MPI_COMM_WORLD));
+  Halo halo(u);
+  with_session(exchange_twice);  // must leave MPI running
+  exchange_and_report(halo, u);
+  MPI_Finalize();
+  const Halo too_late(u);
+}
+
+// Rank 1 reaches the exchange only if rank 0 moves both messages while it waits there.
+void own_messages(const Comm& world) {
+  Field<std::int64_t> u = indexed_field(world);
+  Halo halo(u);
+  std::vector<int> out(std::size_t{1} << 22);
+  std::vector<int> in(out.size());
+  std::iota(out.begin(), out.end(), world.rank());
+  const auto count = static_cast<int>(out.size());
+  // With gaps, so that no MPI can copy it in one go.
+  MPI_Datatype evens = MPI_DATATYPE_NULL;
+  MPI_Type_vector(count / 2, 1, 2, MPI_INT, &evens);
+  MPI_Type_commit(&evens);
+  for (MPI_Comm comm : {MPI_COMM_WORLD, world.mpi()}) {
+    std::array<MPI_Request, 2> requests{};
+    in[out.size() - 2] = 0;
+    MPI_Irecv(in.data(), 1, evens, 1 - world.rank(), 0, comm, requests.data());
+    MPI_Isend(out.data(), 1, evens, 1 - world.rank(), 0, comm, &requests[1]);
+    if (world.rank() == 0) exchange_and_check(halo, u);
+    MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+    if (world.rank() == 1) exchange_and_check(halo, u);
+    std::printf("rank %d got %d\n", world.rank(), in[out.size() - 2]);
+  }
+  MPI_Type_free(&evens);
+}
+
+const Scenarios with_mpi{{"own_mpi", own_mpi},
+                         {"own_messages", own_messages},
+                         {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
+
+void check_tag(int tag) {
+  if (tag <= 32767) return;
+  std::printf("the tag %d is more than MPI promises\n", tag);
+  PMPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+}  // namespace
+}  // namespace haloport::test
+
+// Every scenario's messages pass through these, by MPI's profiling interface.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own names
+int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  haloport::test::check_tag(tag);
+  return PMPI_Isend(data, count, type, to, tag, comm, request);
+}
+
+int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  haloport::test::check_tag(tag);
+  return PMPI_Irecv(data, count, type, from, tag, comm, request);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
