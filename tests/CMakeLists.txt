@@ -47,9 +47,10 @@ add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
 add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 add_job(ranks.shuffled RANKS 8 ENV HALOPORT_SHUFFLE=1 ${rank_tests})
+# The profile allocates, and the checks come before the error of unequal counts.
 add_job(ranks.all_diagnosis RANKS 4 ENV HALOPORT_CHECK=1 HALOPORT_POISON=1 HALOPORT_PROFILE=1 HALOPORT_MACHINE=cluster:2x2
         "TEST_NODE_OF_RANK=0 0 1 1" LINES 1 "haloport: profile" ${rank_tests}
-        --gtest_filter=-*UnequalCounts*:*AllocatesNothing:MatrixShift.Moves*:Redistribution.Any*:Accumulate.IsThe*)
+        --gtest_filter=-*UnequalCounts*:*AllocatesNothing:MatrixShift.Moves*:*TurnsPencils*:Accumulate.Refuses*)
 set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Sites.*)
 add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine
         "TEST_NODE_OF_RANK=1 3 0 2 3 2 1 0" ${placing_tests})

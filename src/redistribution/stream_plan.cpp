@@ -40,13 +40,14 @@ std::vector<std::vector<Transfer>> whole_tiles(std::span<const Transfer> blocks)
   return pieces;
 }
 
-StreamRound turning_round(int rank, std::span<const Transfer> sends, std::vector<Transfer> receives) {
+StreamRound turning_round(int rank, std::span<const Transfer> sends, std::vector<Transfer> receives,
+                          bool past_cache) {
   StreamRound round{rank, std::move(cut(sends, Direction::pack, stream_piece).front())};
   for (Transfer& tile : receives) {
     tile.from = static_cast<std::int64_t>(round.receive.bytes);
     std::int64_t dense = tile.element;
     for (Loop& loop : reversed(tile.loops)) loop.from = std::exchange(dense, dense * loop.count);
-    round.turns.emplace_back(tile);
+    round.turns.emplace_back(tile, past_cache);
     round.receive.bytes += static_cast<std::size_t>(dense);
   }
   return round;
@@ -95,6 +96,11 @@ StreamPlan plan_stream(const Trades& trades, int rank, std::int64_t limit) {
 }
 
 StreamPlan plan_turning_stream(const Trades& trades, int rank) {
+  constexpr std::int64_t least_bytes_past_cache = std::int64_t{2} << 20;
+  std::int64_t bytes = 0;
+  for (const auto& entry : trades) {
+    for (const Transfer& block : entry.second.receives) bytes += block.bytes();
+  }
   StreamPlan plan;
   each_trade(trades, rank, [&](const Trade& trade) {
     std::vector<std::vector<Transfer>> sends = whole_tiles(trade.sends);
@@ -104,7 +110,8 @@ StreamPlan plan_turning_stream(const Trades& trades, int rank) {
     receives.resize(rounds);
     if (plan.steps.size() < rounds) plan.steps.resize(rounds);
     for (std::size_t i = 0; i < rounds; ++i)
-      plan.steps[i].rounds.push_back(turning_round(trade.rank, sends[i], std::move(receives[i])));
+      plan.steps[i].rounds.push_back(
+          turning_round(trade.rank, sends[i], std::move(receives[i]), bytes >= least_bytes_past_cache));
   });
   return plan;
 }

@@ -66,9 +66,7 @@ void add_tiles(std::vector<Transfer>& list, Transfer block, std::size_t place) {
   for (std::size_t i = fast + 4; i < block.loops.size(); ++i) cell *= block.loops[i].count;
 
   const std::int64_t cells = std::max<std::int64_t>(stream_piece / cell, 1);
-  // Four times as long in the source as in the target, whose rows are prefetched.
-  const auto height =
-      static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::sqrt(cells) / 2 + 1)));
+  const auto height = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::sqrt(cells))));
   const std::int64_t length = std::min(block.loops[fast + 3].count, cells / std::min(across.count, height));
   std::vector<Transfer> tiles{std::move(block)};
   split_loop(tiles, fast + 3, fast + 1, length);

@@ -4,7 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace haloport::detail {
 
@@ -82,8 +87,45 @@ void turn_squares(Turn::Tile tile, const std::byte* source, std::byte* target) n
   rim(rows, 0, tile.read.count);
 }
 
-Turn::Kernel kernel_for_tile(const Turn::Tile& tile) {
+#ifdef __SSE2__
+// Whole cache lines go straight to memory, which saves reading each before it is overwritten.
+template <std::size_t Cell>
+void turn_past_cache(Turn::Tile tile, const std::byte* source, std::byte* target) noexcept {
+  using Word = std::conditional_t<Cell == 4, std::uint32_t, std::uint64_t>;
+  constexpr std::int64_t cell = Cell;
+  constexpr std::int64_t cells_a_line = cache_line / Cell;
+  constexpr std::int64_t rows_ahead = 8;
+  const std::int64_t step = tile.write.from;
+  const std::int64_t count = tile.write.count;
+  // Read by columns, a tile would come from the other core one line at a time.
+  for (std::int64_t at = 0; at < count * step; at += std::int64_t{cache_line})
+    __builtin_prefetch(source + at);
+  for (std::int64_t k = 0; k < tile.read.count; ++k, source += tile.read.from, target += tile.read.to) {
+    const auto gap = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(target) % cache_line);
+    const std::int64_t head = gap % cell == 0 ? std::min(gap / cell, count) : count;
+    const std::int64_t tail = count - (count - head) % cells_a_line;
+    if (head > 0) prefetch_row(target, rows_ahead * tile.read.to, 1);
+    if (tail < count) prefetch_row(target, rows_ahead * tile.read.to + count * cell - 1, 1);
+    for (std::int64_t i = 0; i < head; ++i) std::memcpy(target + i * cell, source + i * step, Cell);
+    for (std::int64_t i = head; i < tail; i += 16 / cell) {
+      std::array<Word, 16 / sizeof(Word)> words;
+      for (std::int64_t part = 0; part < 16 / cell; ++part)
+        std::memcpy(words.data() + part, source + (i + part) * step, Cell);
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + i * cell), std::bit_cast<__m128i>(words));
+    }
+    for (std::int64_t i = tail; i < count; ++i) std::memcpy(target + i * cell, source + i * step, Cell);
+  }
+  _mm_sfence();  // a release store does not order these
+}
+#endif
+
+Turn::Kernel kernel_for_tile(const Turn::Tile& tile, [[maybe_unused]] bool past_cache) {
   const bool dense = tile.read.from == tile.cell && tile.write.to == tile.cell;
+#ifdef __SSE2__
+  if (past_cache && dense && tile.cell == 4) return turn_past_cache<4>;
+  if (past_cache && dense && tile.cell == 8) return turn_past_cache<8>;
+  if (past_cache && dense && tile.cell == 16) return turn_past_cache<16>;
+#endif
   switch (tile.cell) {
     case 1: return turn_cells<1>;
     case 2: return turn_cells<2>;
@@ -98,7 +140,7 @@ Turn::Kernel kernel_for_tile(const Turn::Tile& tile) {
 
 }  // namespace
 
-Turn::Turn(const Transfer& transfer)
+Turn::Turn(const Transfer& transfer, bool past_cache)
     : from_(transfer.from), to_(transfer.to), tile_{transfer.element, {}, {}} {
   std::ranges::copy_if(transfer.loops, std::back_inserter(outer_),
                        [](const Loop& loop) { return loop.count > 1; });
@@ -112,7 +154,7 @@ Turn::Turn(const Transfer& transfer)
   };
   take(tile_.write, &Loop::to);
   take(tile_.read, &Loop::from);
-  kernel_ = kernel_for_tile(tile_);
+  kernel_ = kernel_for_tile(tile_, past_cache);
 }
 
 void Turn::run(std::size_t depth, const std::byte* source, std::byte* target) const noexcept {

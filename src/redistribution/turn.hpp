@@ -12,7 +12,8 @@ namespace haloport::detail {
 /// Copies a block that is dense in its source to a target with another fastest loop, writing along that one.
 class Turn {
  public:
-  explicit Turn(const Transfer& transfer);
+  /// `past_cache` is for a target so large that little of it would stay there.
+  Turn(const Transfer& transfer, bool past_cache);
 
   void operator()(const std::byte* source, std::byte* target) const noexcept {
     run(0, source + from_, target + to_);
