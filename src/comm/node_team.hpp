@@ -17,6 +17,8 @@ namespace haloport::detail {
 
 /// The largest power of two of the members form a hypercube. Each of the others is the guest of the member
 /// before it, which speaks for it. So every sum has one tree, over the members in order, whatever its length.
+///
+/// Members share nothing but the buffers of their edges, so `TradingEdge`'s memory order covers all of it.
 class NodeTeam {
  public:
   struct Partner {

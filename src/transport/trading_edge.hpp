@@ -19,7 +19,8 @@ inline constexpr std::size_t block_alignment = 128;
 /// Memory order: a sender's reads and writes of a buffer come before its release store of the round, and
 /// the receiver touches the buffer only after its acquire load has seen that round. So every access by one
 /// owner happens before every access by the next. An end that waits reads only the round, which is atomic,
-/// and which cannot move past the value it waits for until it has sent that buffer itself.
+/// and which cannot move past the value it waits for until it has sent that buffer itself. Nothing
+/// here needs more order than that pair gives, so it holds on Arm and POWER as on x86.
 class TradingEdge final : public Edge {
  public:
   enum class End { first, second, both };
