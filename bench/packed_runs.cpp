@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace haloport::bench {
@@ -108,7 +109,7 @@ void PackedRuns::exchange(double* array) {
 }
 
 void PackedRuns::accumulate(double* array) {
-  for (auto face = faces_.rbegin(); face != faces_.rend(); ++face) step<true>(*face, array);
+  std::for_each(faces_.rbegin(), faces_.rend(), [&](const Face& face) { step<true>(face, array); });
 }
 
 }  // namespace haloport::bench

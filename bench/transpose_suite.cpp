@@ -63,7 +63,8 @@ class PackedTranspose {
  private:
   void turn(const double* from, std::int64_t pitch, double* to) const {
     constexpr std::int64_t tile = 8;
-    const auto [comm, rank, ranks, side, part, turned] = at_;
+    const std::int64_t side = at_.side;
+    const std::int64_t part = at_.part;
     for (std::int64_t j = 0; j < part; ++j) {
       for (std::int64_t first = 0; first < part; first += tile) {
         for (std::int64_t k = 0; k < side; ++k) {
@@ -88,9 +89,9 @@ class DatatypeTranspose {
     constexpr auto bytes = static_cast<std::int64_t>(sizeof(double));
     const std::int64_t plane = at.side * at.side;
     // Cells travel in the target's order, which is the faster way to turn them.
-    const MPI_Datatype send = at.turned ? nested({{at.part, plane}, {at.part * at.side, 1}})
-                                        : nested({{at.part * at.side, 1}, {at.part, plane}});
-    const MPI_Datatype receive =
+    MPI_Datatype send = at.turned ? nested({{at.part, plane}, {at.part * at.side, 1}})
+                                  : nested({{at.part * at.side, 1}, {at.part, plane}});
+    MPI_Datatype receive =
         at.turned ? nested({{at.part, 1}, {at.part * at.side, at.side}}) : nested({{at.block(), 1}});
     sends_.assign(ones_.size(), send);
     receives_.assign(ones_.size(), receive);

@@ -49,7 +49,7 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
   return many.empty() ? concat(count, " ", one, "s") : concat(count, " ", many);
 }
 
-std::string quoted(std::string_view text) {
+std::string Quote::operator()(std::string_view text) const {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string out = "\"";
   for (const char c : text) {

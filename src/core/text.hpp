@@ -47,7 +47,8 @@ inline std::string_view name_of(Order order) {
 std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
 
 /// A user's text in quotes, with control characters escaped so that it stays on its line.
-std::string quoted(std::string_view text);
+/// An object, so that a std::string argument cannot bring in std::quoted.
+inline constexpr struct Quote { std::string operator()(std::string_view text) const; } quoted;
 
 /// Writes a line to standard error in one piece, so that ranks do not interleave.
 void say(std::string_view line);

@@ -130,7 +130,7 @@ class Hdf5Store final : public Store {
 
   void open(const std::string& path, [[maybe_unused]] const Comm& comm, Passage passage) override {
     const Id access = H5Pcreate(H5P_FILE_ACCESS);
-    std::string name = path;
+    std::string prefix;
 #if HALOPORT_MPI
     H5Pset_fapl_mpio(access, comm.mpi(), MPI_INFO_NULL);
     H5Pset_all_coll_metadata_ops(access, true);
@@ -138,10 +138,11 @@ class Hdf5Store final : public Store {
 #endif
 #ifdef ROMIO_VERSION
     // It takes all before the first colon for the name of a file system.
-    if (path.find(':') != std::string::npos) name.insert(0, "ufs:");
+    if (path.find(':') != std::string::npos) prefix = "ufs:";
 #endif
     writes_ = passage == Passage::write;
-    file_ = checked(H5Fopen(name.c_str(), writes_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access), "open the file");
+    file_ = checked(H5Fopen((prefix + path).c_str(), writes_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
+                    "open the file");
   }
 
   std::optional<Entry> find(const std::string& name) override {

@@ -41,7 +41,8 @@ std::vector<T> folded(int ranks, std::size_t count, const Combine& combine) {
 template <class T>
 T wrapping_sum(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+    const std::uint64_t sum = static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b);
+    return static_cast<T>(sum);
   } else {
     return a + b;
   }

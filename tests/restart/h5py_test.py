@@ -9,9 +9,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-I, J, C = np.indices((5, 4, 2))
-VELOCITY = 100.0 * I + 10 * J + C
-WAVE = (I + 1j * J)[:, :, 0].astype(np.complex64)
+X, Y, C = np.indices((5, 4, 2))
+VELOCITY = 100.0 * X + 10 * Y + C
+WAVE = (X + 1j * Y)[:, :, 0].astype(np.complex64)
 
 
 class Outside(unittest.TestCase):

@@ -42,6 +42,7 @@ void plans_alive(const Comm& world) {
   set_limit(RLIMIT_NOFILE, 1024);
   std::vector<Field<std::int64_t>> fields;
   std::vector<Halo> halos;
+  halos.reserve(4000);
   for (int plan = 0; plan < 4000; ++plan)
     halos.emplace_back(fields.emplace_back(indexed_field(world, 1 + plan % 500)));
   for (std::size_t plan = 1; plan < halos.size(); ++plan) exchange_and_check(halos[plan], fields[plan]);
