@@ -4,6 +4,7 @@
 #include <haloport/field_sums.hpp>
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -11,22 +12,44 @@
 
 namespace haloport {
 
-/// A name in a file, and the field or the number that it stands for, which must outlive the call.
+/// A name in a file, and the field or the number that it stands for. It keeps a temporary, and refers to all
+/// else.
 template <class Void>
 struct BasicDataset {
   template <class F>
   requires std::derived_from<std::remove_cvref_t<F>, FieldBase> BasicDataset(std::string its_name, F&& given)
-      : name(std::move(its_name)), field(&given), data(given.data()), element(given.element()) {}
+      : name(std::move(its_name)) {
+    auto& held = hold(std::forward<F>(given));
+    field = &held;
+    data = held.data();
+    element = held.element();
+  }
 
   /// A number that is the same on every rank, such as the time.
   template <class T>
   requires Number<std::remove_cvref_t<T>> BasicDataset(std::string its_name, T&& number)
-      : name(std::move(its_name)), data(&number), element(element_type<std::remove_cvref_t<T>>) {}
+      : name(std::move(its_name)), element(element_type<std::remove_cvref_t<T>>) {
+    data = &hold(std::forward<T>(number));
+  }
 
   std::string name;
   const FieldBase* field = nullptr;
   Void* data = nullptr;
   ElementType element;
+
+ private:
+  template <class T>
+  T& hold(T&& given) {
+    if constexpr (std::is_lvalue_reference_v<T>) {
+      return given;
+    } else {
+      const auto kept = std::make_shared<T>(std::forward<T>(given));
+      temporary_ = kept;
+      return *kept;
+    }
+  }
+
+  std::shared_ptr<const void> temporary_;
 };
 
 using Saved = BasicDataset<const void>;
@@ -39,5 +62,8 @@ HALOPORT_API void write_hdf5(const std::filesystem::path& path, const std::vecto
 /// Fills each field's owned cells, on any decomposition. If a dataset is missing or has another shape or
 /// type, it throws before anything changes. Collective over the fields' ranks.
 HALOPORT_API void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets);
+/// The same over `comm`, so that numbers can be read before any field is made.
+HALOPORT_API void read_hdf5(const Comm& comm, const std::filesystem::path& path,
+                            const std::vector<Restored>& datasets);
 
 }  // namespace haloport

@@ -91,13 +91,15 @@ Copy slab_copy(const FieldBase& field, const LocalBox& box, Passage passage) {
 class FileCall {
  public:
   template <class Void>
-  FileCall(std::string_view name, Store& store, const std::filesystem::path& path,
+  FileCall(std::string_view name, Store& store, Comm comm, const std::filesystem::path& path,
            const std::vector<BasicDataset<Void>>& datasets)
-      : call_(concat(name, " ", detail::quoted(path.string()))), store_(store) {
+      : call_(concat(name, " ", detail::quoted(path.string()))), store_(store), comm_(std::move(comm)) {
     const auto first =
         std::ranges::find_if(datasets, [](const auto& dataset) { return dataset.field != nullptr; });
-    if (first == datasets.end()) fail(call_, ": there is no field among the datasets; give at least one");
-    comm_ = first->field->grid().comm();
+    if (!comm_ && first == datasets.end())
+      fail(call_,
+           ": there is no field among the datasets; give at least one, or a Comm to read numbers alone");
+    if (!comm_) comm_ = first->field->grid().comm();
 
     constexpr std::string_view remedy = "give every rank the same path and datasets";
     Agreement agreement(group_of(comm_), call_);
@@ -180,7 +182,7 @@ std::int64_t file_bytes(const std::vector<Entry>& entries) {
 }  // namespace
 
 void write_datasets(Store& store, const std::filesystem::path& path, const std::vector<Saved>& datasets) {
-  const FileCall call("write_hdf5", store, path, datasets);
+  const FileCall call("write_hdf5", store, {}, path, datasets);
   const bool first = call.comm().rank() == 0;
   std::optional<Replacement> file;
   std::string partial;
@@ -216,8 +218,9 @@ void write_datasets(Store& store, const std::filesystem::path& path, const std::
   });
 }
 
-void read_datasets(Store& store, const std::filesystem::path& path, const std::vector<Restored>& datasets) {
-  const FileCall call("read_hdf5", store, path, datasets);
+void read_datasets(Store& store, const Comm& comm, const std::filesystem::path& path,
+                   const std::vector<Restored>& datasets) {
+  const FileCall call("read_hdf5", store, comm, path, datasets);
   call.together([&] {
     if (call.comm().rank() == 0) check_readable(path);
   });

@@ -136,6 +136,11 @@ class Hdf5Store final : public Store {
     H5Pset_all_coll_metadata_ops(access, true);
     H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE);
 #endif
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
+    constexpr std::size_t longest_path = 236;  // a longer one overflows a buffer there
+    if (path.size() > longest_path)
+      throw Error("the path is too long for Open MPI 4; give a relative one, or use a link");
+#endif
 #ifdef ROMIO_VERSION
     // It takes all before the first colon for the name of a file system.
     if (path.find(':') != std::string::npos) prefix = "ufs:";
@@ -203,7 +208,12 @@ void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& dat
 
 void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets) {
   Hdf5Store store;
-  read_datasets(store, path, datasets);
+  read_datasets(store, {}, path, datasets);
+}
+
+void read_hdf5(const Comm& comm, const std::filesystem::path& path, const std::vector<Restored>& datasets) {
+  Hdf5Store store;
+  read_datasets(store, comm, path, datasets);
 }
 
 }  // namespace haloport

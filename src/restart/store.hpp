@@ -48,7 +48,8 @@ class Store {
 
 HALOPORT_API void write_datasets(Store& store, const std::filesystem::path& path,
                                  const std::vector<Saved>& datasets);
-HALOPORT_API void read_datasets(Store& store, const std::filesystem::path& path,
+/// With an empty `comm`, over the ranks of the first field.
+HALOPORT_API void read_datasets(Store& store, const Comm& comm, const std::filesystem::path& path,
                                 const std::vector<Restored>& datasets);
 
 }  // namespace haloport::detail

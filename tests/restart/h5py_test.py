@@ -36,7 +36,7 @@ class Outside(unittest.TestCase):
         before = self.path.read_bytes()
         self.launch("DieInMidWrite", succeeds=False)
         self.assertEqual(self.path.read_bytes(), before)
-        self.assertEqual(len(list(self.folder.glob("*.haloport-partial"))), 1)
+        self.assertEqual(len(list(self.folder.glob("*.haloport-*"))), 1)
         self.launch("Write")
         self.assertEqual(list(self.folder.glob("state*")), [self.path])
 

@@ -42,6 +42,52 @@ bool same_storage(const Field<double>& a, const Field<double>& b) {
   return std::ranges::equal(a.storage(), b.storage());
 }
 
+TEST(Restart, AListKeepsItsTemporariesAndNumbersAreReadWithoutAField) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    const Grid grid(world, {.cells = {7, 5}});
+    const Field<double> u = numbered(grid, {.components = 2});
+    std::vector<Saved> list;
+    for (const int c : {0, 1}) {
+      list.emplace_back("u" + std::to_string(c), u.component(c));
+      list.emplace_back("n" + std::to_string(c), 40 + c);
+    }
+    write_hdf5(folder / "a.h5", list);
+    int number = 0;
+    read_hdf5(world, folder / "a.h5", {{"n0", number}});
+    EXPECT_EQ(number, 40);
+    Field<double> back(grid, {.components = 2});
+    read_hdf5(folder / "a.h5", {{"u0", back.component(0)}, {"u1", back.component(1)}});
+    EXPECT_TRUE(same_storage(back, u));
+  });
+}
+
+TEST(Restart, RanksThatWriteOnePathAtOnceLeaveOneWholeFile) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    const Grid alone(world.split(world.rank()), {.cells = {300, 400}});
+    const Field<double> u = numbered(alone, {}, 1e6 * world.rank());
+    Field<double> back(alone, {});
+    const auto write = [&] { write_hdf5(folder / "a.h5", {{"u", u}, {"rank", world.rank()}}); };
+    world.in_turn(write);
+    for (int round = 0; round < 10; ++round) {
+      static_cast<void>(refuses(write, {}));
+      world.barrier();
+      int writer = -1;
+      world.in_turn([&] { read_hdf5(folder / "a.h5", {{"u", back}, {"rank", writer}}); });
+      EXPECT_TRUE(same_storage(back, numbered(alone, {}, 1e6 * writer)));
+    }
+  });
+}
+
+TEST(Restart, ALongPathWorksOrIsRefusedAndLeavesNothing) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    const Field<double> u = numbered(Grid(world, {.cells = {7, 5}}), {});
+    const fs::path path = folder / std::string(230, 'a');
+    const bool refused = refuses([&] { write_hdf5(path, {{"u", u}}); }, {"Open MPI 4", "relative"});
+    world.barrier();
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), refused ? 0 : 1);
+  });
+}
+
 TEST(Restart, RandomFieldsComeBackOnOtherRanksInOtherLayouts) {
   in_a_folder([](const Comm& world, const fs::path& folder) {
     for (int round = 0; round < 10; ++round) {
