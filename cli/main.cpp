@@ -49,6 +49,7 @@ void add_machine_source(CLI::App& command, cli::MachineSource& source) {
   command.add_option("--launch-map", source.map_file, "The same, from a Blue Gene map file")
       ->excludes(letters);
   command.add_option("--cpus-per-task", source.cpus_per_task, "Cores for each rank; by default 1")
+      ->envname("SLURM_CPUS_PER_TASK")
       ->check(positive);
   command.option_defaults()->group("Output");
 }
@@ -92,7 +93,8 @@ void add_plan(CLI::App& app, cli::PlanOptions& options, int& status) {
                      "Write one host per rank, for Slurm and Hydra");
   command.add_option("--rank-order", options.rank_order, "Write Cray's MPICH_RANK_ORDER");
   command.add_option("--mapfile", options.map_file, "Write a Blue Gene map file");
-  command.add_option("--program", options.program, "The program to name in the launch line");
+  command.add_option("--program", options.program,
+                     "The program to name in the launch line, without its arguments");
   command.callback([&] { status = cli::run_plan(options); });
 }
 

@@ -30,6 +30,11 @@ std::string xml_text(const std::string& text) {
   // The JSON library mends what is not UTF-8.
   for (const char c : Json::parse(json_text(text)).get<std::string>())
     out += c == '<' || c == '>' || c == '&' || c == '"' ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  // XML forbids U+FFFE and U+FFFF.
+  for (const char* const forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
+    for (std::size_t at = 0; (at = out.find(forbidden, at)) != std::string::npos;)
+      out.replace(at, 3, "\xEF\xBF\xBD");
+  }
   return out;
 }
 
@@ -103,17 +108,23 @@ class Panel {
   [[nodiscard]] int ranks_shown() const { return shown_; }
   [[nodiscard]] const std::map<int, std::string>& squares() const { return squares_; }
 
+  // Where each node has one rank, colours would only hide the links.
+  [[nodiscard]] bool plain() const {
+    return std::ssize(squares_) == shown_ && squares_.size() > most_legend_entries;
+  }
+
   [[nodiscard]] std::string svg() const {
     std::string text = labels_;
     for (const auto& [node, path] : squares_) {
       text += fmt::format(
           "<path fill=\"{}\" stroke=\"#fff\" stroke-width=\"0.5\" d=\"{}\"><title>{}</title></path>\n",
-          colour_of(node), path, xml_text(name_of(placement_.machine(), node)));
+          plain() ? "#ececec" : colour_of(node), path, xml_text(name_of(placement_.machine(), node)));
     }
     for (std::size_t kind = 0; kind < links_.size(); ++kind) {
       if (links_[kind].empty()) continue;
       text += fmt::format("<path stroke=\"{}\" stroke-width=\"{:.1f}\" stroke-linecap=\"round\" d=\"{}\"/>\n",
-                          link_colours[kind], std::min(sheet_.side / 6.0, 3.5), links_[kind]);
+                          link_colours[kind],
+                          std::min(sheet_.side / 6.0, 3.5) / (plain() && kind == 0 ? 4 : 1), links_[kind]);
     }
     return text;
   }
@@ -151,9 +162,10 @@ class Panel {
     if (sheet_.down < 0) return;
     mark(hops(rank, sheet_.down, 1), x + half, y + side * 0.8, 0, side * 0.4);
     if (top_edge) mark(hops(rank, sheet_.down, -1), x + half, y - side * 0.2, 0, side * 0.4);
-    int deepest = 0;
-    for (int axis = 0; axis < sheet_.down; ++axis) deepest = std::max(deepest, hops(rank, axis, 1));
-    mark(deepest, x + half, y + half, 0.01, 0);
+    for (int axis = 0; axis < sheet_.down; ++axis) {
+      const double along = side * (0.2 + 0.6 * (axis + 0.5) / sheet_.down);
+      mark(hops(rank, axis, 1), x + along, y + along, 0.01, 0);
+    }
   }
 
   void draw_slice(std::int64_t slice, int x, int y) {
@@ -190,8 +202,9 @@ std::string text_at(int x, int y, const std::string& text, const char* style = "
 std::string titled(const Panel& panel, const std::string& title, const Loads& loads, int x, int y) {
   return text_at(x, y, title, " font-weight=\"bold\"") +
          text_at(x, y + line_height,
-                 fmt::format("cost {}, busiest node {}", amount_text(loads.cost),
-                             amount_text(loads.busiest_node))) +
+                 fmt::format("cost {}, busiest node {}{}", amount_text(loads.cost),
+                             amount_text(loads.busiest_node),
+                             loads.busiest_link ? ", link " + amount_text(*loads.busiest_link) : "")) +
          fmt::format("<g transform=\"translate({} {})\">\n{}</g>\n", x, y + 2 * line_height, panel.svg());
 }
 
@@ -202,7 +215,7 @@ std::string key_of(const Sheet& sheet, int shown, int ranks, int& y) {
       "hop</tspan>, <tspan fill=\"{}\">2 "
       "hops</tspan> or <tspan fill=\"{}\">more</tspan>.{}</text>\n",
       margin, y, link_colours[0], link_colours[1], link_colours[2],
-      sheet.slices > 1 ? " A dot is one to the next slice." : "");
+      sheet.slices > 1 ? " A dot is one along an earlier axis." : "");
   std::string axes = sheet.down < 0
                          ? fmt::format("Axis {} runs across, row after row.", sheet.across)
                          : fmt::format("Axis {} runs down and axis {} across.", sheet.down, sheet.across);
@@ -238,7 +251,7 @@ std::string legend_of(const Machine& machine, const std::set<int>& nodes, int wi
 
 }  // namespace
 
-std::string picture_of(const Rated& launched, const Rated& chosen) {
+std::string picture_of(const Rated& launched, const Rated& chosen, const PlacementSpec& spec) {
   const Placement& placement = chosen.placement;
   const Sheet sheet(placement.ranks());
   const Panel left(launched.placement, sheet);
@@ -252,11 +265,18 @@ std::string picture_of(const Rated& launched, const Rated& chosen) {
   int y = margin + 2 * line_height;
   std::string body =
       text_at(margin, margin + 4,
-              fmt::format("{} ranks on a {}", shape_text(placement.ranks()), summary_of(placement.machine())),
+              fmt::format("{} ranks; {}", shape_text(placement.ranks()), summary_of(placement.machine())),
               " font-size=\"16\"");
   body += titled(left, "Default: launch order", launched.loads, margin, y);
   body += titled(right, "Chosen: " + placement.strategy(), chosen.loads, 2 * margin + sheet.width(), y);
   y += 2 * line_height + sheet.height() + 8;
+  body += text_at(
+      margin, y,
+      fmt::format(
+          "The program numbers its {} axis fastest. Costs are those of {}.",
+          spec.numbering == Order::row_major ? "last" : "first",
+          spec.traffic == Traffic::halo ? "a halo" : "transposes, but only links to neighbours are drawn"));
+  y += line_height;
   body += key_of(sheet, right.ranks_shown(), placement.size(), y);
   body += legend_of(placement.machine(), nodes, width, y);
   return fmt::format(

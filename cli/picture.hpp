@@ -14,6 +14,6 @@ struct Rated {
 
 /// An SVG document with two placements of one grid: a square for each rank, in its node's colour, and a mark
 /// for each link that leaves a node.
-std::string picture_of(const Rated& launched, const Rated& chosen);
+std::string picture_of(const Rated& launched, const Rated& chosen, const PlacementSpec& spec);
 
 }  // namespace haloport::cli

@@ -34,26 +34,55 @@ Machine first_slots(const Machine& machine, int count) {
   return machine.subset(ranks);
 }
 
+// Cray's file lists the slots in order, and cannot skip one.
+Machine filled_in_order(const Machine& machine, std::size_t count) {
+  std::vector<int> ranks;
+  for (int node = 0; ranks.size() < count; ++node) {
+    for (int slot = 0; slot < machine.slots(node) && ranks.size() < count; ++slot)
+      ranks.push_back(machine.rank_at({node, slot}));
+  }
+  return machine.subset(ranks);
+}
+
 Report report_for(const PlanOptions& options) {
   PlacementSpec spec = spec_from(options);
   Machine machine = machine_from(options.source);
   if (options.job_size > 0) machine = first_slots(machine, options.job_size);
-  if (!options.rank_order.empty()) {  // Cray's file cannot skip a slot
+  const int slots = machine.slots();
+  if (!options.rank_order.empty()) {
     spec.ranks = choose_ranks(machine, spec);
-    machine = first_slots(machine, static_cast<int>(Box{0, spec.ranks}.volume()));
+    machine = filled_in_order(machine, static_cast<std::size_t>(Box{0, spec.ranks}.volume()));
   }
   const Placement chosen(machine, spec);
   const Placement launched = chosen.unplaced();
   Report report{spec, {launched, launched.loads()}, {chosen, chosen.loads()}, chosen.lower_bound()};
   if (!machine.doubt().empty()) report.notes.push_back(machine.doubt() + ", or with --slots");
-  if (chosen.size() < machine.slots())
-    report.notes.push_back(fmt::format("the grid uses {} of the {} slots", chosen.size(), machine.slots()));
+  if (chosen.size() < slots)
+    report.notes.push_back(
+        fmt::format("the grid uses {} of the {} slots{}", chosen.size(), slots,
+                    options.rank_order.empty() ? "" : ": the first, since Cray's file cannot skip one"));
+  if (options.source.host_file && report.chosen.loads.cost == report.launched.loads.cost &&
+      machine.nodes() > 1)
+    report.notes.emplace_back(
+        "the default fills one host after another, as Open MPI does; Hydra and Slurm follow the file's "
+        "lines");
   return report;
 }
 
 // A name that starts with a dash would be taken for an option.
 std::string path_word(const std::string& path) {
   return shell_word(path.starts_with('-') ? "./" + path : path);
+}
+
+// Without these, srun may spread the ranks over more nodes.
+std::string layout_of(const Machine& machine) {
+  int nodes = 0;
+  int most = 0;
+  for (int node = 0; node < machine.nodes(); ++node) {
+    nodes += machine.slots(node) > 0 ? 1 : 0;
+    most = std::max(most, machine.slots(node));
+  }
+  return fmt::format("--nodes={} --ntasks-per-node={}", nodes, most);
 }
 
 std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& report) {
@@ -72,6 +101,10 @@ std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& repor
 
   if (wanted(options.rank_file, LauncherFile::open_mpi)) {
     launch(fmt::format("mpirun -np {} --rankfile {}", ranks, path_word(options.rank_file)));
+    if (cores > 1)
+      report.notes.push_back(
+          fmt::format("slots count ranks, not cores, so the rank file needs {} cores on the first node",
+                      std::int64_t{cores} * placement.machine().slots(0)));
     if (placement.machine().host(0).empty())
       report.notes.emplace_back(
           "the machine has no host names, so the rank file counts the hosts of a batch system's allocation; "
@@ -80,14 +113,18 @@ std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& repor
   if (wanted(options.host_per_rank, LauncherFile::host_per_rank)) {
     launch(
         fmt::format("SLURM_HOSTFILE={} {} --distribution=arbitrary", path_word(options.host_per_rank), srun));
-    launch(fmt::format("mpiexec.hydra -n {} -f {}", ranks, path_word(options.host_per_rank)));
+    launch(fmt::format("mpiexec.hydra -n {} -bind-to core:{} -f {}", ranks, cores,
+                       path_word(options.host_per_rank)));
+    if (report.chosen.loads.between_domains > 0)
+      report.notes.emplace_back(
+          "a file of hosts cannot choose the slot, so it does not place ranks on NUMA domains");
     report.notes.emplace_back(
         "when hosts repeat out of turn, MPICH 4 takes every rank for a node of its own, and shares no "
         "memory");
   }
   if (wanted(options.rank_order, LauncherFile::cray))
-    launch(fmt::format("MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE={} {} --distribution=block",
-                       path_word(options.rank_order), srun));
+    launch(fmt::format("MPICH_RANK_REORDER_METHOD=3 MPICH_RANK_REORDER_FILE={} {} {} --distribution=block",
+                       path_word(options.rank_order), srun, layout_of(placement.machine())));
   if (wanted(options.map_file, LauncherFile::blue_gene))
     launch(fmt::format("mpirun -np {} -mapfile {}", ranks, path_word(options.map_file)));
   return files;
@@ -105,7 +142,7 @@ std::string table_of(const Report& report) {
   const Loads& after = report.chosen.loads;
   const auto row = [](std::string_view name, std::optional<double> a, std::optional<double> b,
                       std::string_view bound = "") {
-    return fmt::format("{:<22}{:>15}{:>15}{:>{}}\n", name, a ? amount_text(*a) : "not counted",
+    return fmt::format("{:<22} {:>14} {:>14}{:>{}}\n", name, a ? amount_text(*a) : "not counted",
                        b ? amount_text(*b) : "not counted", bound,
                        bound.empty() ? 0 : std::max<std::size_t>(15, bound.size() + 1));
   };
@@ -136,6 +173,8 @@ std::string plan_as_text(const Report& report, const PlanOptions& options) {
   text += "\nChosen: " + placement.strategy();
   if (const double cost = report.chosen.loads.cost; cost < report.launched.loads.cost)
     text += fmt::format(", at {:.1f}% of the default's cost", 100 * cost / report.launched.loads.cost);
+  if (report.chosen.loads.between_domains < report.launched.loads.between_domains)
+    text += ", with less traffic between NUMA domains";
   text += ".\n";
   for (const std::string& note : report.notes) text += "Note: " + note + ".\n";
   if (report.launch_lines.empty())
@@ -197,7 +236,8 @@ int run_plan(const PlanOptions& options) {
   }
   Report report = report_for(options);
   std::vector<OutputFile> files = launcher_files(options, report);
-  if (!options.svg.empty()) files.push_back({options.svg, picture_of(report.launched, report.chosen)});
+  if (!options.svg.empty())
+    files.push_back({options.svg, picture_of(report.launched, report.chosen, report.spec)});
   const std::string text = options.json ? plan_as_json(report) : plan_as_text(report, options);
   write_files(files, inputs_of(options.source));
   print(text);

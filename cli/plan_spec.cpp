@@ -85,6 +85,9 @@ PlacementSpec spec_from(const PlanOptions& options) {
                      .seed = options.seed};
   if (!options.cells.empty()) spec.cells = numbers_from("--cells", options.cells, "512x512x256");
   if (!options.ranks.empty()) spec.ranks = numbers_from("--ranks", options.ranks, "32x32");
+  if (!spec.cells.empty() && !spec.ranks.empty() && spec.cells.size() != spec.ranks.size())
+    refuse_option("--ranks", options.ranks,
+                  "give an entry for each axis of --cells, or give the size of the job with -n");
   if (options.periodic) spec.periodic = periodic_from(*options.periodic);
   const Index bytes = numbers_from("--bytes", options.bytes, "8 or 8,8,0");
   spec.bytes = bytes.size() == 1 ? Index(bytes[0]) : bytes;

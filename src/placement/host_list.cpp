@@ -120,7 +120,8 @@ void check_host_name(std::string_view name) {
     return static_cast<unsigned char>(c) <= ' ' ||
            std::string_view("#=,[]\\\x7f").find(c) != std::string_view::npos;
   };
-  if (name.empty() || name.size() > longest_name || std::ranges::any_of(name, separates)) {
+  if (name.empty() || name.size() > longest_name || std::ranges::any_of(name, separates) ||
+      name.find(no_break) != std::string_view::npos) {
     fail(excerpt(name), " is not a name; a name has 1 to ", longest_name,
          " characters, and no blank, control character or any of # = , [ ] \\");
   }

@@ -94,7 +94,8 @@ void read_host_line(std::string_view line, Roster& roster) {
       slots = count_from(word.value, word.key, 0, max_machine_ranks);
     } else if (word.key == "max_slots" || word.key == "max-slots") {
       most = count_from(word.value, word.key, 0, max_machine_ranks);
-    } else if (word.key != "ifhn" && word.key != "user" && word.key != "username" && word.key != "port") {
+    } else if (word.key != "ifhn" && word.key != "binding" && word.key != "user" && word.key != "username" &&
+               word.key != "port") {
       fail(excerpt(word.key.empty() ? word.value : word.key),
            " is not understood; put one host on a line, as in n1 slots=4 or n1:4");
     }

@@ -25,17 +25,17 @@ std::string blue_gene_line(const Model& model, const Place& place) {
 }
 
 // The inverse of the others: which rank runs in each slot.
-std::string cray_order(const Plan& plan, const Model& model) {
+std::string cray_order(const Plan& plan) {
   Table<int> ranks(plan.slots.count());
   for (int rank = 0; rank < ranks.count(); ++rank) {
-    const int launched = model.launch_rank(plan.slots[vertex_of(plan.pattern.ranks, plan.order, rank)]);
-    if (launched >= ranks.count()) {
+    const int slot = plan.slots[vertex_of(plan.pattern.ranks, plan.order, rank)];
+    if (slot >= ranks.count()) {
       fail(
           "MPICH_RANK_ORDER cannot skip a slot, and this placement does; place the grid on the subset of the "
           "machine's first ",
-          counted(ranks.count(), "rank"));
+          counted(ranks.count(), "slot"));
     }
-    ranks[launched] = rank;
+    ranks[slot] = rank;
   }
   std::string text;
   for (const int rank : ranks) text += concat(text.empty() ? "" : ",", rank);
@@ -47,7 +47,7 @@ std::string cray_order(const Plan& plan, const Model& model) {
 std::string launcher_file_text(const Plan& plan, LauncherFile format, int cores_per_rank) {
   const Model& model = Access::state(plan.machine);
   check_cores_per_rank(cores_per_rank, "Placement::file_text");
-  if (format == LauncherFile::cray) return cray_order(plan, model);
+  if (format == LauncherFile::cray) return cray_order(plan);
   if (format == LauncherFile::host_per_rank && model.hosts.empty())
     fail("a file with one host per rank needs host names; take the machine from a host file or a node list");
   if (format == LauncherFile::blue_gene && !model.torus())

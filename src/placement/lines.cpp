@@ -34,9 +34,7 @@ std::string_view take_line(std::string_view& text) {
   return detail::trimmed(line.substr(0, line.find('#')));
 }
 
-// Text copied from a web page has no-break spaces, which would hide in a host's name.
 std::string with_plain_spaces(std::string text) {
-  constexpr std::string_view no_break = "\xc2\xa0";
   for (std::size_t at = text.find(no_break); at != std::string::npos; at = text.find(no_break, at))
     text[at] = text[at + 1] = ' ';
   return text;

@@ -12,6 +12,9 @@ namespace haloport::placement {
 
 inline constexpr std::int64_t most_file_bytes = std::int64_t{1} << 28;
 
+/// Text copied from a web page has these spaces, which would hide in a host's name.
+inline constexpr std::string_view no_break = "\xc2\xa0";
+
 /// Runs `work`, and puts `where` before the cause of an Error that it throws.
 void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<void()> work);
 

@@ -79,10 +79,27 @@ class Plan(CommandTest):
             ("--ranks 2x2 --order c", "--order"),
             ("--ranks 2x2 --rankfile f", "--order"),
             ("--cells 8x8 -n 9", "--np"),
+            ("--cells 8x8 --ranks 4", "each axis of --cells"),
             ("--ranks 2x2 --hostfile f", "excludes"),
         ]:
             self.refused(f"plan --machine cluster:2x4 {options}", cause)
         self.refused("plan --ranks 2x2 --machine ''", "--machine")
+
+    def test_cray_order_lists_the_slots_whatever_the_launch_order(self):
+        (self.folder / "m").write_text(
+            "haloport-machine 1\nnodes 3 slots=4\nlaunch 0 4 8 1 5 9 2 6 10 3 7 11\n"
+        )
+        text = self.output("plan --machine m --ranks 8 --order last-fastest --rank-order o")
+        ranks = [int(word) for word in (self.folder / "o").read_text().split(",")]
+        self.assertEqual(sorted([sorted(ranks[:4]), sorted(ranks[4:])]), [[0, 1, 2, 3], [4, 5, 6, 7]])
+        self.assertIn("--nodes=2 --ntasks-per-node=4", text)
+        self.assertIn("8 of the 12 slots", text)
+
+    def test_cores_for_a_rank_come_from_slurm(self):
+        self.environment["SLURM_CPUS_PER_TASK"] = "4"
+        text = self.output("plan --nodelist a --tasks-per-node 2 --ranks 2 --order last-fastest --rankfile f")
+        self.assertEqual((self.folder / "f").read_text(), "rank 0=a slot=0-3\nrank 1=a slot=4-7\n")
+        self.assertIn("needs 8 cores", text)
 
     def test_hosts_and_paths_stay_text(self):
         hosts = ["</text><b>&amp;", "\"$(a)'", "n\u00e9"]

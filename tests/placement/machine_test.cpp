@@ -81,6 +81,7 @@ TEST(Machine, ExpandsSlurmsHostLists) {
     EXPECT_REFUSED(hosts(list), list);
 
   EXPECT_EQ(hosts_of(Machine::from_node_list("n[1-4]", "2(x3),1")), "n1:2 n2:2 n3:2 n4:1");
+  EXPECT_REFUSED(Machine::from_node_list("n1\u00a0n2", "2"), "no blank");
   EXPECT_REFUSED(Machine::from_node_list("n[1-4]", "2(x3)"), "4 hosts", "are for 3");
   for (const char* counts : {"", "0", "2(3)", "2(x3", "2(x9999999999)", "2,,2"})
     EXPECT_REFUSED(Machine::from_node_list("n1", counts), "tasks per node");
