@@ -156,7 +156,8 @@ class HALOPORT_API Comm {
   template <Summable T>
   [[nodiscard]] T exact_sum(const ExactSum<T>& local) const {
     auto words = local.words();
-    reduce_items(detail::items(words), detail::items(words), detail::operand<std::int64_t>, Reduction::sum);
+    reduce_items(detail::items(words), detail::items(words), detail::operand<std::int64_t>, Reduction::sum,
+                 "Comm::exact_sum");
     return ExactSum<T>::rounded(words);
   }
   /// The same, of every term on every rank. Ranks may have different numbers of terms.
@@ -188,11 +189,7 @@ class HALOPORT_API Comm {
   /// Every rank's value, in rank order.
   template <Value T>
   [[nodiscard]] std::vector<T> all_gather(const T& value) const {
-    const auto all = std::make_unique<T[]>(static_cast<std::size_t>(size()));  // a vector<bool> has no array
-    const std::span<T> values(all.get(), static_cast<std::size_t>(size()));
-    values[static_cast<std::size_t>(rank())] = value;
-    all_gather_equal(std::as_writable_bytes(values));
-    return {values.begin(), values.end()};
+    return one_from_each(value, "Comm::all_gather");
   }
   /// Every rank's range, of any lengths.
   template <Contiguous R>
@@ -204,7 +201,7 @@ class HALOPORT_API Comm {
   template <Value T>
   [[nodiscard]] std::vector<T> gather(const T& value, int root = 0) const {
     check_root(root, "Comm::gather");
-    std::vector<T> all = all_gather(value);
+    std::vector<T> all = one_from_each(value, "Comm::gather");
     return rank() == root ? std::move(all) : std::vector<T>();
   }
   template <Contiguous R>
@@ -252,9 +249,16 @@ class HALOPORT_API Comm {
   friend bool operator==(const Comm&, const Comm&) = default;
 
  private:
+  template <class T>
+  static constexpr const char* call_name(Reduction how) {
+    if (std::same_as<T, bool>) return how == Reduction::max ? "Comm::any" : "Comm::all";
+    return how == Reduction::sum ? "Comm::sum" : how == Reduction::min ? "Comm::min" : "Comm::max";
+  }
+
   template <class In, class Out>
   void reduce(const In& in, Out& out, Reduction how) const {
-    reduce_items(detail::items(in), detail::items(out), detail::operand<detail::ValueOf<Out>>, how);
+    reduce_items(detail::items(in), detail::items(out), detail::operand<detail::ValueOf<Out>>, how,
+                 call_name<detail::ValueOf<Out>>(how));
   }
 
   template <class T>
@@ -263,13 +267,23 @@ class HALOPORT_API Comm {
     return value;
   }
 
+  template <class T>
+  [[nodiscard]] std::vector<T> one_from_each(const T& value, const char* call) const {
+    const auto all = std::make_unique<T[]>(static_cast<std::size_t>(size()));  // a vector<bool> has no array
+    const std::span<T> values(all.get(), static_cast<std::size_t>(size()));
+    values[static_cast<std::size_t>(rank())] = value;
+    all_gather_equal(std::as_writable_bytes(values), call);
+    return {values.begin(), values.end()};
+  }
+
   template <class R>
   [[nodiscard]] auto gathered(const R& piece, int root) const {
-    Gathered<detail::ValueOf<const R>> all{.values = {}, .offsets = offsets_of(std::ranges::ssize(piece))};
+    const char* const call = root == no_rank ? "Comm::all_gather" : "Comm::gather";
+    Gathered<detail::ValueOf<const R>> all{.values = {},
+                                           .offsets = offsets_of(std::ranges::ssize(piece), call)};
     const bool gets = root == no_rank || root == rank();
     const auto count = static_cast<std::size_t>(all.offsets.back());
-    allocate_together(count * sizeof(detail::ValueOf<const R>),
-                      root == no_rank ? "Comm::all_gather" : "Comm::gather",
+    allocate_together(count * sizeof(detail::ValueOf<const R>), call,
                       [&] { all.values.resize(gets ? count : 0); });
     gather_items(detail::items(piece), detail::items(all.values), all.offsets, root);
     if (!gets) all.offsets.clear();
@@ -279,13 +293,13 @@ class HALOPORT_API Comm {
   void check_root(int root, const char* call) const;
   void allocate_together(std::size_t bytes, const char* call, const std::function<void()>& allocate) const;
   void reduce_items(const detail::ConstItems& in, const detail::Items& out, const detail::Operand& operand,
-                    Reduction how) const;
+                    Reduction how, const char* call) const;
   void scan_items(const detail::ConstItems& in, const detail::Items& out, const ElementType& number) const;
   PendingSum start_sum_items(const detail::ConstItems& in, const detail::Items& out,
                              const ElementType& number) const;
   void broadcast_items(const detail::Items& data, int root) const;
-  void all_gather_equal(std::span<std::byte> all) const;
-  [[nodiscard]] std::vector<std::int64_t> offsets_of(std::int64_t count) const;
+  void all_gather_equal(std::span<std::byte> all, const char* call) const;
+  [[nodiscard]] std::vector<std::int64_t> offsets_of(std::int64_t count, const char* call) const;
   void gather_items(const detail::ConstItems& piece, const detail::Items& all,
                     std::span<const std::int64_t> offsets, int root) const;
   void scatter_items(const detail::ConstItems& all, const detail::Items& piece, int root) const;

@@ -46,7 +46,9 @@ class HALOPORT_API FieldBase {
 
   /// The owned cells, or the owned points of a staggered field.
   [[nodiscard]] LocalBox local() const;
-  /// The same in global indices.
+  /// The part of `local()` that belongs to these cells, such as an exchange's interior or a rim.
+  [[nodiscard]] LocalBox local(const LocalBox& cells) const;
+  /// `local()` in global indices.
   [[nodiscard]] Box owned() const { return grid().to_global(local()); }
   /// What all ranks own together.
   [[nodiscard]] Box domain() const;

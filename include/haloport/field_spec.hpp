@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <utility>
 #include <vector>
 
 namespace haloport {
@@ -39,6 +40,20 @@ struct Ghosts {
   Index high;
 };
 
+/// A factor for each axis.
+struct Factors : std::vector<std::complex<double>> {
+  /// All 1.
+  Factors() = default;
+  /// One for every axis: `.factors = -1`.
+  template <std::convertible_to<std::complex<double>> T>
+  Factors(T factor) : vector(1, factor), bare(true) {}
+  /// One for each axis: `.factors = {1, 1, -1}`.
+  Factors(std::initializer_list<std::complex<double>> list) : vector(list) {}
+  Factors(std::vector<std::complex<double>> list) : vector(std::move(list)) {}
+
+  bool bare = false;
+};
+
 /// Where the components of a cell lie in memory.
 enum class ComponentOrder {
   innermost,  ///< side by side
@@ -65,7 +80,7 @@ struct FieldSpec {
   /// What an exchange writes beyond each wall. By default nothing.
   Walls walls{};
   /// For each axis, f in u(i + cells) = f u(i): -1 is antiperiodic, and a phase is a twist. By default all 1.
-  std::vector<std::complex<double>> factors{};
+  Factors factors{};
 };
 
 /// The elements that a field needs on this rank: the product over the axes of low ghosts + owned cells +

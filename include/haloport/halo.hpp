@@ -190,8 +190,8 @@ class HALOPORT_API Halo {
   }
 
   /// Sends, fills the ghosts whose cells this rank owns itself, and returns. Owned cells may be written at
-  /// once, except with `Corners::axis_by_axis`. The fields' elements must exist until the exchange is
-  /// finished or dropped.
+  /// once, except with `Corners::axis_by_axis` or a wall's callback that reads them. The fields' elements
+  /// must exist until the exchange is finished or dropped.
   template <FieldLike... F>
   PendingExchange start(F&&... fields) {
     const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};

@@ -57,7 +57,7 @@ using Descriptor = std::array<int, 9>;
 /// The spec that a descriptor stands for. Throws unless `processes` was made with `.reorder = false`, since
 /// the caller's arrays lie where BLACS has put each rank.
 [[nodiscard]] HALOPORT_API MatrixSpec spec_from_descriptor(const ProcessGrid& processes,
-                                                           std::span<const int, 9> descriptor);
+                                                           std::span<const int> descriptor);
 
 namespace detail {
 struct MatrixShape;
@@ -143,7 +143,7 @@ class MatrixView : public MatrixBase {
 
   /// A view of a ScaLAPACK array. See `spec_from_descriptor`.
   [[nodiscard]] static MatrixView from_descriptor(const ProcessGrid& processes, std::span<T> storage,
-                                                  std::span<const int, 9> descriptor) {
+                                                  std::span<const int> descriptor) {
     return {processes, storage, spec_from_descriptor(processes, descriptor)};
   }
 

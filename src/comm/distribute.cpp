@@ -74,15 +74,14 @@ void Comm::broadcast_items(const Items& data, int root) const {
       .broadcast(data.bytes, root, call);
 }
 
-void Comm::all_gather_equal(std::span<std::byte> all) const {
-  constexpr const char* call = "Comm::all_gather";
+void Comm::all_gather_equal(std::span<std::byte> all, const char* call) const {
   transport::Group& group =
       *begin_collective(*this, call, opaque(all.size() / static_cast<std::size_t>(size()), 1)).group;
   group.all_gather(all, waiting_for_all(call, group));
 }
 
-std::vector<std::int64_t> Comm::offsets_of(std::int64_t count) const {
-  std::vector<std::int64_t> offsets = all_gather(count);
+std::vector<std::int64_t> Comm::offsets_of(std::int64_t count, const char* call) const {
+  std::vector<std::int64_t> offsets = one_from_each(count, call);
   offsets.push_back(0);
   std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), std::int64_t{0});
   return offsets;
@@ -113,7 +112,7 @@ void Comm::scatter_items(const ConstItems& all, const Items& piece, int root) co
   constexpr const char* call = "Comm::scatter";
   check_root(root, call);
   transport::Group& group = group_of(*this);
-  const std::vector<std::int64_t> offsets = offsets_of(static_cast<std::int64_t>(piece.count()));
+  const std::vector<std::int64_t> offsets = offsets_of(static_cast<std::int64_t>(piece.count()), call);
   auto given = static_cast<std::int64_t>(all.count());
   group.broadcast(items(given).bytes, root, waiting_for_all(call, group));
   if (given != offsets.back()) {

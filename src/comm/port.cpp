@@ -46,7 +46,7 @@ bool PortBase::test() {
   PortState& port = Access::state(*this);
   if (port.present()) fail("Port::test: ", describe(), "; both ends send once a round, so call send first");
   if (arrived(port)) return true;
-  transport::idle_briefly();
+  port.poll.missed(port.sent, [&] { return waiting_on(port, "Port::test"); });
   return false;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "transport/edge.hpp"
+#include "transport/wait.hpp"
 
 #include <haloport/comm.hpp>
 #include <haloport/ports.hpp>
@@ -21,6 +22,7 @@ struct PortState {
   std::size_t element_size = 1;
   std::int64_t sent = 0;
   std::int64_t received = 0;
+  transport::Poll poll{};
 
   [[nodiscard]] bool present() const noexcept { return sent == received; }
 };

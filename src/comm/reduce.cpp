@@ -16,6 +16,7 @@ struct PendingSumState {
   std::shared_ptr<std::byte> values;
   std::span<std::byte> out;
   std::unique_ptr<transport::Request> request;
+  transport::Poll poll{};
 };
 
 void check_in_out(const ConstItems& in, const Items& out, const char* call) {
@@ -40,10 +41,8 @@ void Comm::sleeping_barrier() const {
   group.barrier(transport::Patience::sleepy, waiting_for_all(call, group));
 }
 
-void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& operand, Reduction how) const {
-  const char* const call = how == Reduction::sum   ? "Comm::sum"
-                           : how == Reduction::min ? "Comm::min"
-                                                   : "Comm::max";
+void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& operand, Reduction how,
+                        const char* call) const {
   check_in_out(in, out, call);
   begin_collective(*this, call, {.operand = operand, .count = in.count()})
       .two_levels(call)
@@ -79,7 +78,7 @@ PendingSum::~PendingSum() = default;
 
 bool PendingSum::test() {
   if (state_ && !state_->request->done()) {
-    transport::idle_briefly();
+    state_->poll.missed(0, waiting_for_all("Comm::start_sum", group_of(state_->comm)));
     return false;
   }
   finish();

@@ -1,5 +1,7 @@
 #include "core/text.hpp"
 
+#include <array>
+#include <charconv>
 #include <haloport/element_type.hpp>
 #include <haloport/route.hpp>
 
@@ -47,6 +49,15 @@ std::string shape_text(const Index& extents) {
 std::string counted(std::int64_t count, std::string_view one, std::string_view many) {
   if (count == 1) return concat("1 ", one);
   return many.empty() ? concat(count, " ", one, "s") : concat(count, " ", many);
+}
+
+std::string number_text(std::complex<double> number) {
+  const auto shortest = [](double value) {
+    std::array<char, 32> text{};
+    return std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
+  };
+  if (number.imag() == 0) return shortest(number.real());
+  return concat(shortest(number.real()), number.imag() < 0 ? "" : "+", shortest(number.imag()), "i");
 }
 
 std::string Quote::operator()(std::string_view text) const {

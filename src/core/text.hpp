@@ -4,6 +4,7 @@
 #include <haloport/error.hpp>
 #include <haloport/per_axis.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -45,6 +46,9 @@ inline std::string_view name_of(Order order) {
 
 /// "1 rank", "2 ranks".
 std::string counted(std::int64_t count, std::string_view one, std::string_view many = {});
+
+/// The shortest text that tells a number from every other, such as "0.1" or "0+1i".
+std::string number_text(std::complex<double> number);
 
 /// A user's text in quotes, with control characters escaped so that it stays on its line.
 /// An object, so that a std::string argument cannot bring in std::quoted.

@@ -94,8 +94,8 @@ std::string report(const Account& own, std::span<const Account> others, std::spa
   }
   text += others_text(rest);
   if (!silent.empty()) {
-    text += concat("\n  No answer from ", ranges_text(silent),
-                   ": computing, polling with test, inside an MPI call, or stopped.");
+    text +=
+        concat("\n  No answer from ", ranges_text(silent), ": computing, inside an MPI call, or stopped.");
   }
   return text;
 }

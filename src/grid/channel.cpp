@@ -94,6 +94,10 @@ class detail::ChannelState {
     return !in_flight_;
   }
 
+  void missed() {
+    poll_.missed(started_, [this] { return waiting("Channel::test"); });
+  }
+
   void wait() {
     if (!done()) await([this] { return done(); }, "Channel::wait", "start its send channel");
   }
@@ -109,12 +113,14 @@ class detail::ChannelState {
   void await(const Ready& ready, const char* where, const char* remedy) {
     if (route() == Route::self)
       fail(where, ": ", name(), " would wait for ever, since its peer is this rank; ", remedy, " first");
-    transport::wait_until(ready, [&] {
-      const std::string rounds = request_.sends
-                                     ? concat(route(), "; this end has begun ", counted(started_, "transfer"))
-                                     : transport::rounds_text(route(), started_, started_ - 1, "transfer");
-      return transport::Wait{where, &group_of(comm_), request_.peer, concat(name(), ", ", rounds)};
-    });
+    transport::wait_until(ready, [&] { return waiting(where); });
+  }
+
+  [[nodiscard]] transport::Wait waiting(const char* where) const {
+    const std::string rounds = request_.sends
+                                   ? concat(route(), "; this end has begun ", counted(started_, "transfer"))
+                                   : transport::rounds_text(route(), started_, started_ - 1, "transfer");
+    return transport::Wait{where, &group_of(comm_), request_.peer, concat(name(), ", ", rounds)};
   }
 
   Comm comm_;
@@ -124,6 +130,7 @@ class detail::ChannelState {
   std::unique_ptr<transport::ChannelEnd> end_;  // null beyond a wall
   std::int64_t started_ = 0;
   bool in_flight_ = false;
+  transport::Poll poll_;
 };
 
 ChannelBase::ChannelBase(const ProcessGrid& processes, const ChannelSpec& spec)
@@ -133,7 +140,7 @@ void ChannelBase::start() { Access::state(*this).start(); }
 
 bool ChannelBase::test() {
   if (Access::state(*this).done()) return true;
-  transport::idle_briefly();
+  state_->missed();
   return false;
 }
 
@@ -158,10 +165,12 @@ void ChannelSet::start() {
 }
 
 bool ChannelSet::test() {
-  if (std::ranges::count_if(channels_, [](const auto& channel) { return !channel->done(); }) == 0)
-    return true;
-  transport::idle_briefly();
-  return false;
+  ChannelState* late = nullptr;
+  for (const auto& channel : channels_) {
+    if (!channel->done() && late == nullptr) late = channel.get();
+  }
+  if (late != nullptr) late->missed();
+  return late == nullptr;
 }
 
 void ChannelSet::wait() {

@@ -142,6 +142,12 @@ void Courier::receive_all(Storages fields) {
   }
 }
 
+void Courier::missed() {
+  const diagnosis::Timed timed(tally_,
+                               tally_ != nullptr ? group_->world_rank_of(first_late().rank) : no_rank);
+  poll_.missed(rounds_, [&] { return waiting(); });
+}
+
 const Courier::Peer& Courier::first_late() const {
   return *std::ranges::find_if(peers_,
                                [](const Peer& peer) { return peer.taken < peer.pieces.receives.size(); });

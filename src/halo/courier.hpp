@@ -36,6 +36,8 @@ class Courier {
   bool receive(Storages fields);
   /// Waits until `receive` is done.
   void receive_all(Storages fields);
+  /// After a `receive` that failed, for a caller who polls.
+  void missed();
   /// A peer that has sent nothing in this round, or `no_rank`.
   [[nodiscard]] int quitter() const noexcept { return quitter_; }
 
@@ -68,6 +70,7 @@ class Courier {
 
   const transport::Group* group_ = nullptr;
   diagnosis::Tally* tally_ = nullptr;
+  transport::Poll poll_;
   std::string call_;
   std::vector<Peer> peers_;
   bool sums_ = false;

@@ -81,6 +81,19 @@ ElementType FieldBase::element() const { return Access::state(*this).element; }
 
 LocalBox FieldBase::local() const { return Access::state(*this).local; }
 
+LocalBox FieldBase::local(const LocalBox& cells) const {
+  LocalBox points = local();
+  if (cells.axes() != axes())
+    detail::fail("Field::local: the box has ", cells.axes(), " axes, but the field ", axes());
+  if (cells.empty()) return cells;
+  for (int axis = 0; axis < axes(); ++axis) {
+    const std::int64_t step = spec().staggered[axis] && spec().owned_face == Side::high ? 1 : 0;
+    if (cells.start[axis] > 0) points.start[axis] = cells.start[axis] + step;
+    if (cells.stop[axis] < grid().owned().extent(axis)) points.stop[axis] = cells.stop[axis] + step;
+  }
+  return points;
+}
+
 Box FieldBase::domain() const {
   const FieldShape& shape = Access::state(*this);
   Box box{shape.first_point, shape.points->cells()};

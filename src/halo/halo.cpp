@@ -3,8 +3,8 @@
 #include "core/text.hpp"
 #include "halo/halo_state.hpp"
 #include "halo/rules.hpp"
-#include "transport/wait.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace haloport {
@@ -60,6 +60,11 @@ void HaloState::start(const FieldList& fields) {
 
 void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
   bind(fields);
+  for (std::size_t i = 0; i < storages_.size(); ++i) {
+    if (fields[i].field->size() > 0 && std::ranges::count(storages_, storages_[i]) > 1 &&
+        how == Reduction::sum)
+      fail(call_, ": field ", i, " is given twice, so its ghosts would be added twice; give each field once");
+  }
   if (!sums_ || how != how_) prepare_sums(how);
   const diagnosis::Timed timed(tally_);
   sums_->start(storages_, false);
@@ -70,7 +75,7 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
 bool HaloState::test() {
   Schedule& schedule = *std::exchange(in_flight_, nullptr);
   if (const diagnosis::Timed timed(tally_); !schedule.test(storages_)) {
-    transport::idle_briefly();
+    schedule.missed();
     in_flight_ = &schedule;
     return false;
   }

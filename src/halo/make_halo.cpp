@@ -130,6 +130,11 @@ void HaloState::prepare_sums(Reduction how) {
     agreement.attempt(check);
     agreement.same("the plan is number", number_,
                    "accumulate with new plans in the same order on every rank");
+    agreement.same("the reduction is",
+                   how == Reduction::sum   ? "sum"
+                   : how == Reduction::min ? "min"
+                                           : "max",
+                   "give every rank the same");
     agreement.settle();
     std::optional<Schedule> sums;
     despite_lack_of_memory(

@@ -5,7 +5,6 @@
 #include "core/reducer.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <span>
 
@@ -28,15 +27,6 @@ void spell_out_side(Walls::OneSide& side, const PerAxis<bool>& periodic) {
          counted(periodic.size(), "axis", "axes"),
          "; give one per axis, with Wall::none() on periodic ones, or a bare rule for every wall");
   }
-}
-
-std::string number_text(std::complex<double> number) {
-  const auto shortest = [](double value) {
-    std::array<char, 32> text{};
-    return std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
-  };
-  if (number.imag() == 0) return shortest(number.real());
-  return concat(shortest(number.real()), number.imag() < 0 ? "" : "+", shortest(number.imag()), "i");
 }
 
 std::int64_t constants_in(const Wall& wall) {
@@ -92,6 +82,16 @@ std::string wall_text(const Wall& wall) {
   return "the constant" + list;
 }
 
+bool fits_in_text(const Wall& wall) {
+  for (std::int64_t i = 0; i < constants_in(wall); ++i) {
+    const long double value = read_number(wall.element, constant_at(wall, i)).real();
+    if (wall.element.kind != ElementKind::real && wall.element.kind != ElementKind::complex &&
+        std::abs(value) >= 0x1p53L)
+      return false;
+  }
+  return true;
+}
+
 bool can_negate(const ElementType& element) {
   return element.kind != ElementKind::opaque && element.kind != ElementKind::unsigned_integer;
 }
@@ -129,6 +129,9 @@ void check_factor(std::complex<double> factor, const ElementType& element, bool 
                   const std::string& who) {
   if (!periodic) fail(who, ", but the axis is not periodic; give it the factor 1");
   if (!std::isnormal(std::abs(factor))) fail(who, "; give a finite factor other than 0");
+  const bool single = element == element_type<float> || element == element_type<std::complex<float>>;
+  if (single && std::abs(std::log2(std::abs(factor))) > 126)
+    fail(who, ", which is beyond the range of ", element, "; use doubles");
   const bool real = factor.imag() == 0;
   const bool fits = element.kind == ElementKind::complex || (element.kind == ElementKind::real && real) ||
                     (can_negate(element) && factor == -1.0);
@@ -143,6 +146,8 @@ void check_factor(std::complex<double> factor, const ElementType& element, bool 
 void spell_out_rules(FieldSpec& spec, const PerAxis<bool>& periodic) {
   spell_out_side(spec.walls.low, periodic);
   spell_out_side(spec.walls.high, periodic);
+  if (spec.factors.bare)
+    spec.factors = std::vector(static_cast<std::size_t>(periodic.size()), spec.factors.at(0));
   if (!spec.factors.empty() && std::ssize(spec.factors) != periodic.size()) {
     fail("Field: factors has ", counted(std::ssize(spec.factors), "entry", "entries"), " for ",
          counted(periodic.size(), "axis", "axes"), "; give one per axis, 1 where nothing changes");
@@ -186,7 +191,7 @@ std::uint64_t hash_of_rules(const FieldSpec& spec) {
   std::string all = rules_text(spec);
   for (const Walls::OneSide* side : {&spec.walls.low, &spec.walls.high}) {
     for (const Wall& wall : side->rules) {
-      if (wall.element.kind != ElementKind::opaque) continue;  // the text has its value
+      if (wall.element.kind != ElementKind::opaque && fits_in_text(wall)) continue;
       for (const std::byte byte : wall.values) all += static_cast<char>(byte);
     }
   }
@@ -227,6 +232,10 @@ void check_rules(const FieldSpec& spec, const ElementType& element, const Index&
 
 std::vector<std::byte> constant_cell(const Wall& wall, const ElementType& element, std::int64_t components,
                                      std::string_view who) {
+  // An array for an element that is one.
+  if (components == 1 && element.kind == ElementKind::opaque && constants_in(wall) > 1 &&
+      wall.values.size() == element.size)
+    return wall.values;
   check_list_length(constants_in(wall), components, who);
   std::vector<std::byte> cell(static_cast<std::size_t>(components) * element.size);
   const bool same_type = wall.element.kind == element.kind && wall.element.size == element.size;

@@ -81,11 +81,16 @@ void Schedule::conclude_step(Storages fields) {
   const Step& step = steps_[current_];
   if (const int rank = step.courier.quitter(); rank != no_rank) {
     abandon();
+    restore(fields);
     fail(call_, ": rank ", rank,
          " has given up this call, whose corners go axis by axis through it; finish what every rank starts");
   }
   run_in_place(blocking_ && !step.joint.empty() ? step.joint : step.late, fields);
   if (++current_ < steps_.size()) return launch(fields);
+  restore(fields);
+}
+
+void Schedule::restore(Storages fields) const noexcept {
   for (const Copy& copy : restore_.copies) copy(saved_.get(), fields[copy.field()]);
 }
 

@@ -22,6 +22,9 @@ class Schedule {
   void finish(Storages fields);
   void abandon() noexcept;
 
+  /// After a `test` that failed.
+  void missed() { steps_[current_].courier.missed(); }
+
   /// For sums.
   void combine_by(Reduction how);
 
@@ -44,6 +47,7 @@ class Schedule {
 
   void launch(Storages fields);
   void conclude_step(Storages fields);
+  void restore(Storages fields) const noexcept;
   void poison(Storages fields) const noexcept;
 
   std::string call_;

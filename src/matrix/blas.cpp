@@ -4,19 +4,24 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <string>
 
 namespace haloport::detail {
 
 namespace {
 
-// The module lies beside this library. Its symbols are global, as a linked BLAS's would be.
-const FortranGemms& load_gemms() {
+// The module lies beside this library. That path may be relative, so it is taken before any chdir.
+const std::filesystem::path blas_module_path = [] {
   Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&load_gemms), &library);
-  const std::string_view path = library.dli_fname;
-  const std::string module = concat(path.substr(0, path.rfind('/') + 1), "libhaloport_blas.so");
-  void* const handle = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  dladdr(&blas_module_path, &library);
+  std::error_code ignored;
+  return std::filesystem::absolute(library.dli_fname, ignored).replace_filename("libhaloport_blas.so");
+}();
+
+// Its symbols are global, as a linked BLAS's would be.
+const FortranGemms& load_gemms() {
+  void* const handle = dlopen(blas_module_path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (handle == nullptr) {
     fail("gemm: there is no BLAS (", std::string_view(dlerror()),
          "); install one such as OpenBLAS, and build Haloport with it");

@@ -131,7 +131,8 @@ void multiply(const GemmArguments& arguments) {
       Access::state(*arguments.matrices[operand]).agree(agreement, operand_names[operand]);
     agreement.same("the operation on A is", op_name(arguments.spec.a), "give every rank the same GemmSpec");
     agreement.same("the operation on B is", op_name(arguments.spec.b), "give every rank the same GemmSpec");
-    agreement.same("alpha is", arguments.alpha == 0.0 ? "0" : "not 0", "give every rank the same");
+    agreement.same("alpha is", number_text(arguments.alpha), "give every rank the same");
+    agreement.same("beta is", number_text(arguments.beta), "give every rank the same");
     check_operands(arguments);
     const std::int64_t k = shape_after(arguments.spec.a, *arguments.matrices[operand_a])[1];
     if (arguments.alpha != 0.0 && std::min({c.spec.rows, c.spec.cols, k}) > 0)

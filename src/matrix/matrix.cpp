@@ -45,7 +45,7 @@ std::int64_t storage_size(const ProcessGrid& processes, const MatrixSpec& spec) 
   return MatrixShape(processes, spec, element_type<float>, "storage_size").size;
 }
 
-MatrixSpec spec_from_descriptor(const ProcessGrid& processes, std::span<const int, 9> descriptor) {
+MatrixSpec spec_from_descriptor(const ProcessGrid& processes, std::span<const int> descriptor) {
   constexpr std::string_view call = "MatrixView::from_descriptor";
   if (Access::state(processes).may_reorder) {
     fail(call,
@@ -53,6 +53,8 @@ MatrixSpec spec_from_descriptor(const ProcessGrid& processes, std::span<const in
          "where "
          "BLACS has them; make it with .reorder = false, and the numbering of the BLACS context");
   }
+  if (descriptor.size() != std::tuple_size_v<Descriptor>)
+    fail(call, ": the descriptor has ", descriptor.size(), " entries; give ScaLAPACK's 9");
   if (descriptor[0] != dense_descriptor)
     fail(call, ": the descriptor's type is ", descriptor[0], "; give that of a dense matrix, which is 1");
   if (descriptor[8] < 1)

@@ -130,22 +130,33 @@ bool Stream::advance() {
   return true;
 }
 
-// Each piece has a wait of its own, so that a long transfer is not taken for a hang.
-void Stream::finish(std::string_view call) {
-  while (!advance()) {
-    const int rank = plan_->steps[unpacked_].rounds[round_].rank;
-    const StreamPorts::Port& port = ports_->to(rank);
-    const auto waiting = [&] {
-      return transport::Wait{
-          std::string(call), &ports_->group(), rank,
+transport::Wait Stream::waiting(std::string_view call) const {
+  const StreamPorts::Port& port = ports_->to(late_rank());
+  return {std::string(call), &ports_->group(), late_rank(),
           concat("step ", unpacked_ + 1, " of ", plan_->steps.size(), ", ",
                  transport::rounds_text(port.edge->route(), static_cast<std::int64_t>(port.sent),
                                         static_cast<std::int64_t>(port.taken), "piece"))};
-    };
-    const diagnosis::Timed timed(tally_);
-    const diagnosis::Timed awaiting(tally_,
-                                    tally_ != nullptr ? ports_->group().world_rank_of(rank) : no_rank);
-    transport::wait_until([&] { return port.edge->arrived(port.taken % stream_lanes); }, waiting);
+}
+
+void Stream::while_waiting(FunctionRef<void()> idle) const {
+  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed awaiting(tally_,
+                                  tally_ != nullptr ? ports_->group().world_rank_of(late_rank()) : no_rank);
+  idle();
+}
+
+void Stream::missed(std::string_view call) {
+  while_waiting([&] { poll_.missed(static_cast<std::int64_t>(unpacked_), [&] { return waiting(call); }); });
+}
+
+// Each piece has a wait of its own, so that a long transfer is not taken for a hang.
+void Stream::finish(std::string_view call) {
+  while (!advance()) {
+    const StreamPorts::Port& port = ports_->to(late_rank());
+    while_waiting([&] {
+      transport::wait_until([&] { return port.edge->arrived(port.taken % stream_lanes); },
+                            [&] { return waiting(call); });
+    });
   }
 }
 

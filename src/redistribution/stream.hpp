@@ -69,12 +69,17 @@ class Stream {
 
   /// Does what it can without waiting, and tells whether all is done.
   bool advance();
+  /// After an `advance` that failed, for a caller who polls.
+  void missed(std::string_view call);
   void finish(std::string_view call);
 
  private:
   void pack();
   bool unpack();
   void copy_local(std::size_t until) noexcept;
+  [[nodiscard]] int late_rank() const { return plan_->steps[unpacked_].rounds[round_].rank; }
+  [[nodiscard]] transport::Wait waiting(std::string_view call) const;
+  void while_waiting(FunctionRef<void()> idle) const;
 
   const StreamPlan* plan_;
   StreamPorts* ports_;
@@ -84,6 +89,7 @@ class Stream {
   std::size_t unpacked_ = 0;  // steps
   std::size_t round_ = 0;     // within the step that is being unpacked
   std::size_t copied_ = 0;
+  transport::Poll poll_;
 };
 
 }  // namespace haloport::detail

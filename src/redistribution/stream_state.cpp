@@ -61,7 +61,7 @@ void StreamState::start(const StreamArrays& arrays) {
 
 bool StreamState::test() {
   if (!stream_->advance()) {
-    transport::idle_briefly();
+    stream_->missed(call_);
     return false;
   }
   stream_.reset();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <thread>
+#include <utility>
 
 namespace haloport::transport {
 
@@ -16,6 +17,7 @@ constexpr int spins_before_yielding = 8192;
 constexpr int spins_per_progress = 512;
 constexpr double longest_sleep = 1e-3;
 constexpr double seconds_between_looks = 0.05;
+constexpr std::chrono::milliseconds longest_gap_in_polling(250);
 
 std::atomic<bool> crowded = false;
 
@@ -25,6 +27,14 @@ void relax() noexcept {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+void check_clock(LongWait& wait, std::chrono::steady_clock::time_point now, Describe what,
+                 Patience patience) {
+  wait.waited = std::chrono::duration<double>(now - wait.since).count();
+  if (wait.waited < wait.last_look + seconds_between_looks) return;
+  wait.last_look = wait.waited;
+  attend(wait, what, patience);
 }
 
 }  // namespace
@@ -45,7 +55,9 @@ void Waiter::pause() {
     return;
   }
   progress();
-  check_clock();
+  const auto now = std::chrono::steady_clock::now();
+  if (!long_) long_ = {.since = now};
+  check_clock(*long_, now, what_, patience_);
   if (patience_ == Patience::eager) {
     std::this_thread::yield();
   } else {
@@ -54,20 +66,12 @@ void Waiter::pause() {
   }
 }
 
-void Waiter::check_clock() {
-  const auto now = std::chrono::steady_clock::now();
-  if (!long_) {
-    since_ = now;
-    long_ = {.next_look = seconds_between_looks};
-  }
-  long_->waited = std::chrono::duration<double>(now - since_).count();
-  if (long_->waited < long_->next_look) return;
-  long_->next_look = long_->waited + seconds_between_looks;
-  attend(*long_, what_, patience_);
-}
-
-void idle_briefly() {
+void Poll::missed(std::int64_t stage, Describe what) {
   progress();
+  const auto now = std::chrono::steady_clock::now();
+  const bool paused = now - std::exchange(last_, now) > longest_gap_in_polling;
+  if (std::exchange(stage_, stage) != stage || paused) wait_ = {.since = now};
+  check_clock(wait_, now, what, Patience::eager);
   if (cores_are_crowded()) std::this_thread::yield();
 }
 

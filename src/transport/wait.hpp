@@ -32,7 +32,7 @@ std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered,
 enum class Patience {
   eager,    ///< spins, then yields
   sleepy,   ///< sleeps, to leave the core to others
-  endless,  ///< sleeps, and never raises an alarm: other ranks may still have hours of work
+  endless,  ///< sleeps, and never ends the job: other ranks may still have hours of work
 };
 
 /// From now on waits yield at once, because the rank that they wait for may need this core.
@@ -41,11 +41,11 @@ void note_crowded_cores() noexcept;
 
 /// The state of a wait that has gone beyond spinning. Times are in seconds from then.
 struct LongWait {
+  std::chrono::steady_clock::time_point since{};
   double waited = 0;
-  double next_look = 0;
+  double last_look = 0;
   int looks = 0;
-  bool reported = false;  ///< by this rank or another
-  double reprieve = 0;    ///< until when another rank is left to end the job
+  double reprieve = 0;  ///< until when another rank is left to end the job
 };
 
 /// What one wait does between two looks.
@@ -57,12 +57,9 @@ class Waiter {
   void pause();
 
  private:
-  void check_clock();
-
   Describe what_;
   Patience patience_;
   int spins_ = 0;
-  std::chrono::steady_clock::time_point since_;
   std::optional<LongWait> long_;
 };
 
@@ -71,7 +68,16 @@ void wait_until(const Ready& ready, Describe what, Patience patience = Patience:
   for (Waiter waiter(what, patience); !ready();) waiter.pause();
 }
 
-/// What a `test` that failed owes the other ranks, since its caller may be polling in a loop.
-void idle_briefly();
+/// The tests of one object. Those that fail in quick succession are a wait too.
+class Poll {
+ public:
+  /// For a test that failed. A wait ends when `stage` changes.
+  void missed(std::int64_t stage, Describe what);
+
+ private:
+  std::int64_t stage_ = 0;
+  std::chrono::steady_clock::time_point last_;
+  LongWait wait_;
+};
 
 }  // namespace haloport::transport

@@ -20,7 +20,7 @@ TEST(Report, FollowsTheChainToARankThatDoesNotAnswer) {
             "\n  rank 2 on n0: b waits for 5"
             "\n  Also waiting:"
             "\n  rank 1 on n0: sum waits for 0, and 1 more rank in this call"
-            "\n  No answer from ranks 5-7, 9: computing, polling with test, inside an MPI call, or stopped.");
+            "\n  No answer from ranks 5-7, 9: computing, inside an MPI call, or stopped.");
 }
 
 TEST(Report, NamesACycleThatTheSpeakerIsNotIn) {

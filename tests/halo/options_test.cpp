@@ -106,10 +106,14 @@ TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndPlansInAnotherOrder) {
     Field<Exact> wave(grid, {.ghosts = 1});
     EXPECT_REFUSED(Halo({.name = "J"}, wave, vectors).accumulate(wave, vectors),
                    "Halo \"J\": field 1 holds a 24-byte type", "cannot be added");
+    EXPECT_REFUSED(Halo(wave, wave).accumulate(wave, wave), "given twice");
     std::array halos{Halo(wave), Halo(wave)};
     if (comm.size() == 2) {
       EXPECT_REFUSED(halos.at(static_cast<std::size_t>(comm.rank())).accumulate(wave),
                      "in the same order on every rank");
+      Field<int> u(grid, {.ghosts = 1});
+      EXPECT_REFUSED(Halo(u).accumulate(comm.rank() == 0 ? Reduction::sum : Reduction::max, u),
+                     "max on rank 1 but sum");
     }
     for (int round = 0; round < 2; ++round) {
       EXPECT_REFUSED(halos[0].accumulate(Reduction::max, wave), "complex128", "cannot be compared");
@@ -178,6 +182,16 @@ TEST(Walls, AConstantMayBeOfAnyType) {
     EXPECT_EQ(tags(2).letter, 'w');
     EXPECT_EQ(speeds(-1, 0), 0.1F);
     EXPECT_EQ(speeds(2, 1), 7);
+  });
+}
+
+TEST(Walls, AnArrayIsTheConstantOfAnElementThatIsOne) {
+  on_ranks({1}, [](const Comm& comm) {
+    const std::array velocity{1.0, 2.0, 3.0};
+    Field<std::array<double, 3>> u(Grid(comm, {.cells = {4}}),
+                                   {.ghosts = 1, .walls = Wall::constant(velocity)});
+    Halo(u).exchange(u);
+    EXPECT_EQ(u(-1), velocity);
   });
 }
 
@@ -267,6 +281,13 @@ TEST(HaloOptions, WhatMakesNoSenseIsRefusedWhenThePlanIsMade) {
     EXPECT_REFUSED(plan({.factors = {2, 1}}, {}, 0), "int32 cannot be multiplied");
     EXPECT_REFUSED(plan({.factors = {-1, 1}}, {}, false), "cannot be multiplied");
     EXPECT_REFUSED(plan({.factors = {0, 1}}), "other than 0");
+    EXPECT_REFUSED(plan({.factors = {1e-60, 1}}, {}, 0.0F), "beyond the range of float32");
+    EXPECT_REFUSED(plan({.factors = -1}), "axis 1 has the factor -1");
+    const auto huge = [](std::int64_t last) {
+      return FieldSpec{.walls = Wall::constant((std::int64_t{1} << 60) + last)};
+    };
+    EXPECT_REFUSED(plan(huge(0), {}, std::int64_t{}).exchange(Field<std::int64_t>(grid, huge(1))),
+                   "constants");
     EXPECT_REFUSED(plan({}, {.axes = 1}), "give a list, such as {1}");
     EXPECT_REFUSED(plan({}, {.axes = {2}}), "axis 2");
     EXPECT_REFUSED(plan({}, {.axes = {1, 1}}), "axis 1 is chosen twice");

@@ -117,6 +117,15 @@ void try_call(Halo& halo, std::vector<Subject>& subjects, const HaloSpec& spec,
   std::int64_t cells = pending.interior().volume();
   for (const LocalBox& rim : pending.rims()) cells += rim.volume();
   EXPECT_EQ(cells, fields[0].grid().owned().volume());
+  for (const AnyField& field : fields) {
+    std::vector<LocalBox> parts{field.local(pending.interior())};
+    for (const LocalBox& rim : pending.rims()) parts.push_back(field.local(rim));
+    std::int64_t points = 0;
+    for (const LocalBox& part : parts) points += part.volume();
+    EXPECT_EQ(points, field.local().volume());
+    for (const LocalIndex& point : field.local())
+      ASSERT_TRUE(std::ranges::any_of(parts, [&](const LocalBox& part) { return part.contains(point); }));
+  }
   for (const Subject& subject : subjects)
     EXPECT_TRUE(subject.is_done_within(subject.reach_of(pending.interior(), how ? nullptr : &spec.layers)))
         << "in the interior";

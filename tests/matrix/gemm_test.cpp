@@ -185,6 +185,7 @@ TEST(Gemm, RefusesBadOperandsOnEveryRankBeforeCChanges) {
       EXPECT_REFUSED(gemm(1, square, square, 0, c.matrix, {.a = op}),
                      "transpose on rank 3 but none on rank 0");
       EXPECT_REFUSED(gemm(comm.rank(), square, square, 0, c.matrix), "alpha is");
+      EXPECT_REFUSED(gemm(1, square, square, 1 + 0.5 * comm.rank(), c.matrix), "beta is 1.5 on rank 1 but 1");
     }
     EXPECT_TRUE(c.holds(entries));
   });

@@ -97,6 +97,7 @@ TEST(Matrix, TakesADescriptorOnlyWhereRanksKeepTheirNumbers) {
     EXPECT_EQ(view(false).descriptor(42), descriptor);
     EXPECT_EQ(&view(false)(1, 2), &storage[13]);
     EXPECT_REFUSED(view(true), ".reorder = false");
+    EXPECT_REFUSED(spec_from_descriptor(view(false).processes(), std::vector<int>(7)), "7 entries");
     descriptor[0] = 501;
     EXPECT_REFUSED(view(false), "type is 501");
   });

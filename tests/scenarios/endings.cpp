@@ -40,6 +40,51 @@ void throw_on_one_rank(const Comm& world) {
   halo.exchange(u);
 }
 
+void throw_with_a_sum_in_flight(const Comm& world) {
+  int total = 1;
+  const PendingSum sum = world.rank() == 0 ? world.start_sum(total) : PendingSum();
+  throw std::runtime_error("the solver diverged");
+}
+
+void handler_forgives() {
+  try {
+    with_session([](const Comm& world) {
+      if (world.rank() == 1) throw std::runtime_error("the output file is full");
+    });
+  } catch (const std::exception& error) {
+    std::printf("forgiven: %s\n", error.what());
+  }
+}
+
+// The sender's buffer is freed while the job goes on. The receiver comes at once, or never.
+void unwind_a_channel(const Comm& world, bool received) {
+  const ProcessGrid line(world, {.ranks = {0}, .reorder = false});
+  constexpr std::size_t count = 1 << 18;
+  try {
+    std::vector<int> buffer(count, world.rank() == 0 ? 7 : 0);
+    if (world.rank() == 0) {
+      auto out = send_channel(line, 0, Side::high, std::span<const int>(buffer));
+      out.start();
+      out.wait();
+      world.barrier();
+      out.start();
+      throw std::runtime_error("bad input");
+    }
+    auto in = receive_channel(line, 0, Side::low, std::span(buffer));
+    for (int round = 0; round < (received ? 2 : 1); ++round) {
+      buffer.back() = 0;
+      in.start();
+      in.wait();
+      std::printf("got %d\n", buffer.back());
+      if (round == 0) world.barrier();
+      usleep(200000);
+    }
+    if (!received) world.barrier();
+  } catch (const std::runtime_error& error) {
+    std::printf("handled: %s\n", error.what());
+  }
+}
+
 void abort_on_one_rank(const Comm& world) {
   if (world.rank() == world.size() - 1) world.abort("the residual is 100% NaN", 256);
   world.barrier();
@@ -70,7 +115,11 @@ void killed(const Comm& world) {
 const Scenarios endings{{"outlive", outlive},
                         {"throw_on_one_rank", throw_on_one_rank},
                         {"abort", abort_on_one_rank},
-                        {"killed", killed}};
+                        {"killed", killed},
+                        {"throw_with_a_sum", throw_with_a_sum_in_flight},
+                        {"handler_forgives", handler_forgives},
+                        {"unwind_a_channel", [](const Comm& world) { unwind_a_channel(world, true); }},
+                        {"strand_a_channel", [](const Comm& world) { unwind_a_channel(world, false); }}};
 
 }  // namespace
 }  // namespace haloport::test

@@ -57,6 +57,28 @@ void cycle(const Comm& world) {
   for (Halo& halo : halos) halo.exchange(u);
 }
 
+// The same, for ranks that only ever test.
+void polled_cycle(const Comm& world) {
+  Field<std::int64_t> u = indexed_field(world);
+  std::array halos{Halo({.name = "pressure"}, u), Halo({.name = "velocity"}, u)};
+  for (PendingExchange pending = halos[world.rank() == 1 ? 1 : 0].start(u); !pending.test();) {
+  }
+}
+
+// The others wait at the end of the job, which has no timeout.
+void extra_gather(const Comm& world) {
+  if (world.rank() == world.size() - 1) std::printf("%d\n", world.all_gather(1).front());
+}
+
+void unmatched_sum(const Comm& world) {
+  int total = 1;
+  if (world.rank() == 0) static_cast<void>(world.start_sum(total));
+}
+
+void slow_to_end(const Comm& world) {
+  if (world.rank() == 1) std::this_thread::sleep_for(std::chrono::seconds(3));
+}
+
 void late(const Comm& world) {
   Field<std::int64_t> u = indexed_field(world);
   Halo halo({.name = "pressure"}, u);
@@ -80,6 +102,7 @@ void mismatched(const Comm& world) {
   attempt([&] { world.max(values); });
   attempt([&] { world.broadcast(value, odd ? 1 : 0); });
   attempt([&] { value += odd ? world.min(1) : static_cast<int>(world.min(1.0F)); });
+  attempt([&] { value += odd ? static_cast<int>(world.any(true)) : static_cast<int>(world.exact_sum(1.0)); });
   std::printf("the sum is %d\n", world.sum(value));
 }
 
@@ -90,6 +113,10 @@ const Scenarios mistakes{{"skip_exchange", skip_exchange},
                          {"skip_transpose", skip_transpose},
                          {"skip_channel", skip_channel},
                          {"cycle", cycle},
+                         {"polled_cycle", polled_cycle},
+                         {"extra_gather", extra_gather},
+                         {"unmatched_sum", unmatched_sum},
+                         {"slow_to_end", slow_to_end},
                          {"late", late},
                          {"mismatched", mismatched}};
 

@@ -43,7 +43,23 @@ void own_messages(const Comm& world) {
   MPI_Type_free(&evens);
 }
 
-const Scenarios with_mpi{{"own_mpi", own_mpi},
+// Rank 0 waits for rank 2, with which it shares only a column.
+void rows_and_columns() {
+  MPI_Init(nullptr, nullptr);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  std::array<MPI_Comm, 2> parts{};
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, 0, parts.data());
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &parts[1]);
+  const Comm row(parts[0]);
+  const Comm column(parts[1]);
+  int value = 0;
+  if (rank % 2 == 0) column.transfer(1 - column.rank(), column.rank(), value);
+  MPI_Finalize();
+}
+
+const Scenarios with_mpi{{"rows_and_columns", rows_and_columns},
+                         {"own_mpi", own_mpi},
                          {"own_messages", own_messages},
                          {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
 

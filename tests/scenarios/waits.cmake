@@ -22,6 +22,11 @@ add_job(wait.constructor RANKS 3 ${ends} + "Halo \"pressure\" waits for all 3 ra
 add_job(wait.port RANKS 2 ${ends} 1 "rank 1 on .+: Port::receive waits for rank 0 .port 0 .*begun 2 rounds.*delivered 1" ${run} skip_send)
 add_job(wait.transpose RANKS 2 ${ends} 1 "Redistribution \"pencils\" waits for rank 1" ${run} skip_transpose)
 add_job(wait.channel RANKS 2 ${ends} 1 "rank 0 on .+: Channel::wait waits for rank 1" ${run} skip_channel)
+add_job(wait.polling RANKS 2 ${ends} 1 "a cycle of 2 ranks" ${run} polled_cycle)
+add_job(wait.extra_gather RANKS 2 ${ends} 1 "rank 1 on .+: Comm::all_gather waits" ${run} extra_gather)
+add_job(wait.unmatched_sum RANKS 2 ${ends} 1 "rank 0 on .+: MPI_Finalize .*start_sum" ${run} unmatched_sum)
+add_job(wait.adopted_parts RANKS 4 ENV HALOPORT_TRANSPORT=mpi ${ends} 1 "a cycle of 2 ranks" ${run} rows_and_columns)
+add_job(wait.at_the_end RANKS 3 ENV HALOPORT_WARN_AFTER=0.5 HALOPORT_TIMEOUT=1 LINES 1 "and goes on" 1 "No answer from rank 1:" ${run} slow_to_end)
 add_job(wait.checking RANKS 3 ENV HALOPORT_CHECK=1
         LINES 3 "the call is Comm::barrier on rank 2 but Comm::sum on rank 0" 3 "the count is 5 on rank 2 but 4 on rank 0"
-              3 "the root is 1 on rank 2 but 0 on rank 0" 3 "Comm::min: the element is .* on rank 2 but" 3 "the sum is 3" ${run} mismatched)
+              3 "the root is 1 on rank 2 but 0 on rank 0" 3 "Comm::min: the element is .* on rank 2 but" 3 "Comm::any on rank 2 but Comm::exact_sum" 3 "the sum is 3" ${run} mismatched)

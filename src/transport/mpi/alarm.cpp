@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <bit>
 #include <limits>
 
@@ -22,6 +23,9 @@ namespace {
 
 // Long enough for a question to reach the ranks of the next turn.
 constexpr double seconds_a_turn = 0.1;
+
+// By this rank or another. It covers all waits that had begun, since a rank may poll several things at once.
+std::atomic<std::chrono::steady_clock::time_point> last_report;
 
 int turns_for(int world_size) { return static_cast<int>(std::bit_width(static_cast<unsigned>(world_size))); }
 
@@ -86,18 +90,18 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   const int size = size_of(MPI_COMM_WORLD);
   const auto account = [&] { return own_account(what); };
   const auto leave_to_another = [&](bool ends_job) {
-    wait.reported = true;
+    last_report = std::chrono::steady_clock::now();
     if (ends_job) wait.reprieve = wait.waited + 2 * longest_report(size);
   };
   // What the first look finds may have been asked long ago.
   const std::optional<Question> asked = answer_questions(account);
   if (wait.looks++ > 0 && asked) leave_to_another(asked->ends_job);
-  if (patience == Patience::endless) return;
 
   const double late = wait.waited - delay_of(rank, size);
-  const bool ends_job = late > limits().end && wait.waited > wait.reprieve;
-  if (!ends_job && (wait.reported || late < limits().warning || limits().warning >= limits().end)) return;
-  wait.reported = true;
+  const bool ends_job = patience != Patience::endless && late > limits().end && wait.waited > wait.reprieve;
+  const bool reported = last_report.load() > wait.since;
+  if (!ends_job && (reported || late < limits().warning || limits().warning >= limits().end)) return;
+  last_report = std::chrono::steady_clock::now();
   // Before the first Comm is made nobody can be asked, and nobody can be told to keep quiet.
   if (!ends_job && !has_hotline() && rank > 1) return;
 

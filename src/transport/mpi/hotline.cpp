@@ -167,17 +167,17 @@ std::optional<Question> answer_questions(OwnAccount account) {
 std::optional<Census> take_census(OwnAccount account, bool ends_job, double seconds) {
   const auto lock = control_lock();
   Exchange& all = exchange();
-  if (all.lines.empty()) return Census{};
-  const Hotline& line =
-      *std::ranges::max_element(all.lines, {}, [](const Hotline& each) { return size_of(each.comm); });
+  if (all.lines.empty() || all.closing) return Census{};
   const Question own{rank_in(MPI_COMM_WORLD), ends_job};
   all.answers.clear();
   ++all.census;
   std::set<int> silent;
-  for (int peer = 0; peer < size_of(line.comm); ++peer) {
-    if (peer == rank_in(line.comm)) continue;
-    silent.insert(line.members.empty() ? peer : line.members[static_cast<std::size_t>(peer)]);
-    mail(line.comm, peer, detail::concat(ends_job ? "end\n" : "warn\n", all.census, "\n", own.rank));
+  for (const Hotline& line : all.lines) {
+    for (int peer = 0; peer < size_of(line.comm); ++peer) {
+      const int in_job = line.members.empty() ? peer : line.members[static_cast<std::size_t>(peer)];
+      if (in_job != own.rank && silent.insert(in_job).second)
+        mail(line.comm, peer, detail::concat(ends_job ? "end\n" : "warn\n", all.census, "\n", own.rank));
+    }
   }
   const auto until = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
   while (all.answers.size() < silent.size() && std::chrono::steady_clock::now() < until) {
@@ -189,30 +189,36 @@ std::optional<Census> take_census(OwnAccount account, bool ends_job, double seco
   return Census{std::move(all.answers), {silent.begin(), silent.end()}};
 }
 
+// Threads may have opened hotlines in another order on each rank, so here and below all are started at once.
+void meet_for_the_end(Describe what) {
+  const std::vector<Hotline>& lines = exchange().lines;
+  const std::string records = diagnosis::own_profile_records(rank_in(MPI_COMM_WORLD));
+  const auto largest =
+      std::ranges::max_element(lines, {}, [](const Hotline& line) { return size_of(line.comm); });
+  const auto own = static_cast<std::size_t>(largest - lines.begin());
+  std::vector<int> profiles(lines.size());
+  std::vector<MPI_Request> requests(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    profiles[i] = i == own && !records.empty() ? 1 : 0;
+    check(MPI_Iallreduce(MPI_IN_PLACE, &profiles[i], 1, MPI_INT, MPI_MAX, lines[i].comm, &requests[i]));
+  }
+  wait_until([&] { return test_all(requests); }, what, Patience::endless);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (profiles[i] != 0) print_profile(lines[i].comm, i == own ? records : "", what);
+  }
+}
+
 void close_hotlines(Describe what) {
   Exchange& all = exchange();
-  std::string records = diagnosis::own_profile_records(rank_in(MPI_COMM_WORLD));
-  // Ranks have their common hotlines in one order. After this loop nobody is left to ask.
-  for (const Hotline& line : all.lines) {
-    int profile = records.empty() ? 0 : 1;
-    complete(
-        [&](MPI_Request* request) {
-          return MPI_Iallreduce(MPI_IN_PLACE, &profile, 1, MPI_INT, MPI_MAX, line.comm, request);
-        },
-        what, Patience::endless);
-    if (profile != 0) print_profile(line.comm, std::exchange(records, {}), what);
-  }
   all.closing = true;
   const auto all_read = [&] {
     answer_questions([] { return diagnosis::Account(); });
     return all.letters.empty();
   };
   wait_until(all_read, what, Patience::endless);
-  for (const Hotline& line : all.lines) {
-    MPI_Request request = MPI_REQUEST_NULL;
-    check(MPI_Ibarrier(line.comm, &request));
-    wait_until([&] { return all_read() && test_all({&request, 1}); }, what, Patience::endless);
-  }
+  std::vector<MPI_Request> requests(all.lines.size());
+  for (std::size_t i = 0; i < requests.size(); ++i) check(MPI_Ibarrier(all.lines[i].comm, &requests[i]));
+  wait_until([&] { return all_read() && test_all(requests); }, what, Patience::endless);
   for (Hotline& line : std::exchange(all.lines, {})) check(MPI_Comm_free(&line.comm));
 }
 

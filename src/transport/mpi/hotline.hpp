@@ -33,11 +33,13 @@ struct Census {
   std::vector<int> silent;
 };
 
-/// Asks all ranks of this rank's largest hotline, and waits for at most `seconds`. Nothing if another
+/// Asks all ranks of this rank's hotlines, and waits for at most `seconds`. Nothing if another
 /// rank, which comes first, does the same.
 std::optional<Census> take_census(OwnAccount account, bool ends_job, double seconds);
 
-/// Prints the profile, if any rank wants one, and leaves nothing in flight. Collective over every hotline.
+/// Waits for all ranks, and prints the profile if any wants one. Collective over every hotline.
+void meet_for_the_end(Describe what);
+/// Leaves nothing in flight. Collective over every hotline.
 void close_hotlines(Describe what);
 
 }  // namespace haloport::transport

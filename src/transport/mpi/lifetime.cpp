@@ -6,6 +6,7 @@
 #include "transport/mpi/reductions.hpp"
 #include "transport/mpi/switchboard.hpp"
 #include "transport/mpi/watchdog.hpp"
+#include "transport/runtime.hpp"
 
 #include <atomic>
 #include <exception>
@@ -20,6 +21,7 @@ struct Registry {
   std::recursive_mutex mutex;
   std::list<std::shared_ptr<Switchboard>> boards;
   bool hooked = false;
+  bool hurried = false;
 };
 
 // Never destroyed, since users' static objects may be destroyed later than ours.
@@ -29,6 +31,7 @@ Registry& registry() {
 }
 
 std::atomic<bool> ended = false;
+std::atomic<const char*> doom = nullptr;
 
 // Frees the boards that nothing is left in flight on: all of them, or only those without a user.
 void sweep(bool all) {
@@ -41,16 +44,30 @@ void sweep(bool all) {
   });
 }
 
+// All ranks have come, so what does not end soon has no partner.
+void free_all_boards() {
+  const auto start = std::chrono::steady_clock::now();
+  const auto all_freed = [&] {
+    if (registry().hurried && std::chrono::steady_clock::now() - start > grace)
+      abort_job("an exception has left a start_sum or a transfer without its partner, so the job ends", 1);
+    sweep(true);
+    return registry().boards.empty();
+  };
+  const auto what = [] {
+    return Wait{.call = "MPI_Finalize", .detail = "a start_sum or a transfer has no partner"};
+  };
+  wait_until(all_freed, what, Patience::sleepy);
+}
+
 // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while every call still works.
 int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/) {
   const auto lock = control_lock();
   try {
-    const auto all_freed = [] {
-      sweep(true);
-      return registry().boards.empty();
-    };
     const auto what = [] { return Wait{.call = "MPI_Finalize"}; };
-    wait_until(all_freed, what, Patience::endless);
+    end_job_if_doomed();
+    sweep(true);
+    meet_for_the_end(what);
+    free_all_boards();
     close_hotlines(what);
     stop_watchdog();
     free_custom_reductions();
@@ -79,6 +96,14 @@ std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users) {
   hook_finalize();
   sweep(false);  // MPICH has only about 2000 communicators
   return registry().boards.emplace_back(std::make_shared<Switchboard>(own, users));
+}
+
+void hurry_finalize() { registry().hurried = true; }
+
+void doom_job(const char* reason) noexcept { doom = reason; }
+
+void end_job_if_doomed() {
+  if (const char* const reason = doom.load(std::memory_order_relaxed)) abort_job(reason, 1);
 }
 
 bool mpi_has_ended() noexcept { return ended.load(std::memory_order_relaxed); }

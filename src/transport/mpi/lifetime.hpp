@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <memory>
 #include <mutex>
 
@@ -15,6 +16,17 @@ class Switchboard;
 
 /// A switchboard that takes over these communicators.
 std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users);
+
+/// How long a rank that an exception has struck waits for others, who may never come.
+inline constexpr std::chrono::seconds grace(2);
+
+/// After an exception: `MPI_Finalize` gives what is in flight only the time of grace.
+void hurry_finalize();
+
+/// For a destructor that knows the job to be lost, while the user's handler has yet to print. The job ends at
+/// this rank's next long wait, or when MPI does.
+void doom_job(const char* reason) noexcept;
+void end_job_if_doomed();
 
 /// Whether `MPI_Finalize` has closed every switchboard.
 bool mpi_has_ended() noexcept;

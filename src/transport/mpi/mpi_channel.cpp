@@ -42,15 +42,26 @@ MpiChannel::MpiChannel(const Group& group, std::shared_ptr<Switchboard> board, c
 
 MpiChannel::~MpiChannel() {
   try {
-    // The user may free the buffer next. While an exception unwinds, the peer may never come.
-    if (!closed_ && !request_.owner && request_.sends && std::uncaught_exceptions() == 0) {
-      wait_until([this] { return test_all({&transfer_, 1}); }, [this] { return last_wait(); });
-    }
+    if (!closed_ && !request_.owner && request_.sends) finish_sending();
     const auto lock = control_lock();
     if (!closed_) close();
   } catch (const std::exception& error) {
     detail::say(detail::concat("while closing a channel: ", error.what()));
   }
+}
+
+// The user may free the buffer next, and no send can be taken back. While an exception unwinds, the peer may
+// never come.
+void MpiChannel::finish_sending() {
+  const auto start = std::chrono::steady_clock::now();
+  const auto over = [&] {
+    return test_all({&transfer_, 1}) ||
+           (std::uncaught_exceptions() > 0 && std::chrono::steady_clock::now() - start > grace);
+  };
+  wait_until(over, [this] { return last_wait(); });
+  if (transfer_ != MPI_REQUEST_NULL)
+    doom_job(
+        "an exception destroyed a Channel that was still sending from the caller's buffer, so the job ends");
 }
 
 Wait MpiChannel::last_wait() const {

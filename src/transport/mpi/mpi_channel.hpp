@@ -44,6 +44,7 @@ class MpiChannel final : public ChannelEnd {
   bool shake_hands();
   void settle();
   void check_open() const;
+  void finish_sending();
   [[nodiscard]] Wait last_wait() const;
 
   const Group* group_;

@@ -5,6 +5,7 @@
 #include "transport/mpi/calls.hpp"
 #include "transport/mpi/lifetime.hpp"
 #include "transport/mpi/mailbox.hpp"
+#include "transport/mpi/watchdog.hpp"
 
 #include <array>
 #include <atomic>
@@ -18,9 +19,6 @@
 namespace haloport::transport {
 
 namespace {
-
-// How long a rank that an exception has ended waits to see whether the others are ending too.
-constexpr std::chrono::seconds grace(2);
 
 // Ranks meet on this before MPI_Finalize, so that one that failed can tell whether it is alone.
 MPI_Comm farewell = MPI_COMM_NULL;
@@ -39,7 +37,9 @@ void end_mpi(bool failed) noexcept {
   if (!running()) return;
   const auto start = std::chrono::steady_clock::now();
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(farewell, &request);
+  std::array<int, 2> any{failed ? 1 : 0, failed ? 0 : 1};  // that failed, and that did not
+  end_job_if_doomed();
+  MPI_Iallreduce(MPI_IN_PLACE, any.data(), 2, MPI_INT, MPI_MAX, farewell, &request);
   const auto all_here = [&] {
     if (failed && std::chrono::steady_clock::now() - start > grace) {
       abort_job("an exception ended this rank's Session while other ranks go on, so the job ends", 1);
@@ -49,7 +49,10 @@ void end_mpi(bool failed) noexcept {
   wait_until(
       all_here, [] { return Wait{.call = "the end of the Session"}; }, Patience::endless);
   MPI_Comm_free(&farewell);
+  if (any[0] != 0) hurry_finalize();
   MPI_Finalize();
+  if (!failed || any[1] == 0) return;
+  abort_job("an exception ended this rank's Session but not every rank's, so the job fails", 1);
 }
 
 struct Level {
@@ -76,6 +79,8 @@ class MpiRuntime final : public Runtime {
     if (running()) return;
     int provided = 0;
     check(MPI_Init_thread(argc, argv, level_of(threads).mpi, &provided));
+    const auto what = [] { return Wait{.call = "Session", .detail = "every rank makes one, or none does"}; };
+    const BlockingCall watched(what, Arrival::certain);
     check(MPI_Comm_dup(MPI_COMM_WORLD, &farewell));
     owner_ = true;
     std::atexit([] {
@@ -116,6 +121,7 @@ std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel thre
 
 void progress() {
   if (mpi_has_ended()) return;
+  end_job_if_doomed();
   // A probe takes no message, but one that finds something does no other work: then try another tag.
   static std::atomic<int> tag = last_tag;
   int found = 0;

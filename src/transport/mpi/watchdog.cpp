@@ -15,6 +15,10 @@
 
 namespace haloport::transport {
 
+namespace {
+constexpr int ranks_that_warn = 2;
+}
+
 class Watchdog {
  public:
   static Watchdog& one() {
@@ -53,24 +57,21 @@ class Watchdog {
     }
   }
 
-  // These ranks cannot hear each other, so the first two of a Comm speak: one may be the rank that is
-  // missing. They end the job only after a rank that can ask the others has had time to.
+  // These ranks cannot hear each other. So only two warn: if neither is here, a rank that waits in our own
+  // loop or for the end of the job does. At a timeout they take turns, after such a rank has had time to ask.
   static void look_at(BlockingCall& call, int rank, int size) {
+    constexpr double turns_for_a_launcher = 10;  // which takes a second to end a job
     const double waited = std::exchange(call.waited_, call.waited_ + tick.count());
-    const bool ends_job = waited >= limits().end;
-    if (!ends_job && waited < limits().warning) return;
-    const Wait wait = call.what_();
-    const bool speaks = (wait.group != nullptr ? wait.group->rank() : rank) < 2;
-    const bool last = waited >= limits().end + (speaks ? longest_report(size)
-                                                       : 2 * longest_report(size) + delay_of(rank, size));
-    if (const int report = ends_job ? 2 : 1; (speaks || last) && call.reports_ < report) {
-      call.reports_ = report;
-      detail::say(detail::concat(
-          diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job), "\n",
-          account_of(wait, rank, no_rank).line(),
-          "\n  It is inside MPI, and cannot ask who is missing; with HALOPORT_CHECK=1 it can."));
-    }
-    if (!last) return;
+    const bool ends_job =
+        waited >= limits().end + longest_report(size) + turns_for_a_launcher * delay_of(rank, size);
+    const bool warns =
+        rank < ranks_that_warn && waited >= (1 + rank) * limits().warning && waited < limits().end;
+    if (!ends_job && (!warns || std::exchange(call.warned_, true))) return;
+    detail::say(
+        detail::concat(diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job), "\n",
+                       account_of(call.what_(), rank, no_rank).line(),
+                       "\n  It is inside MPI, and cannot ask who is missing; with HALOPORT_CHECK=1 it can."));
+    if (!ends_job) return;
     std::fflush(nullptr);
     std::_Exit(1);  // the launcher ends the other ranks
   }
@@ -85,7 +86,8 @@ class Watchdog {
 BlockingCall::BlockingCall(Describe what, Arrival arrival)
     : what_(what),
       watched_(std::isfinite(limits().end) ||
-               (arrival == Arrival::in_doubt && std::isfinite(limits().warning))) {
+               (arrival == Arrival::in_doubt && std::isfinite(limits().warning) &&
+                rank_in(MPI_COMM_WORLD) < ranks_that_warn)) {
   if (watched_) Watchdog::one().enrol(this);
 }
 

@@ -23,7 +23,7 @@ class BlockingCall {
   Describe what_;
   bool watched_;
   double waited_ = 0;  // these belong to the thread
-  int reports_ = 0;
+  bool warned_ = false;
 };
 
 /// Ends the thread, if it runs.
