@@ -101,6 +101,11 @@ std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& repor
 
   if (wanted(options.rank_file, LauncherFile::open_mpi)) {
     launch(fmt::format("mpirun -np {} --rankfile {}", ranks, path_word(options.rank_file)));
+    // It takes only hosts that it has been given too.
+    launch(fmt::format("mpirun -np {}{} --map-by rankfile:file={}", ranks,
+                       options.source.host_file ? " --hostfile " + path_word(*options.source.host_file) : "",
+                       shell_word(options.rank_file)));
+    report.launch_lines.back() += "  # Open MPI 5";
     if (cores > 1)
       report.notes.push_back(
           fmt::format("slots count ranks, not cores, so the rank file needs {} cores on the first node",

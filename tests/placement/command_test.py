@@ -202,6 +202,9 @@ class Launch(CommandTest):
             OMPI_MCA_plm="rsh",
             OMPI_MCA_plm_rsh_agent=str(self.folder / "agent"),
             OMPI_MCA_plm_rsh_no_tree_spawn="1",
+            PRTE_MCA_plm="ssh",
+            PRTE_MCA_plm_ssh_agent=str(self.folder / "agent"),
+            PRTE_MCA_plm_ssh_no_tree_spawn="1",
             OMPI_MCA_oob_tcp_if_include="lo",
             OMPI_MCA_if_base_do_not_resolve="1",
         )
@@ -209,7 +212,9 @@ class Launch(CommandTest):
     def launch(self, options):
         """The plan, and the host and the processors that each rank finds itself on."""
         plan = json.loads(self.output(f"plan --json --rankfile ranks {options}"))
-        result = self.start([os.environ["TEST_MPIRUN"], *shlex.split(plan["launch"][0])[1:]])
+        launcher = os.environ["TEST_MPIRUN"]
+        line = plan["launch"][0 if ") 4." in self.start([launcher, "--version"]).stdout else 1]
+        result = self.start([launcher, *shlex.split(line, comments=True)[1:]])
         self.assertEqual(result.returncode, 0, result.stderr)
         rows = sorted(line.split() for line in result.stdout.splitlines())
         return plan, [row[1] for row in rows], [row[-1] for row in rows]

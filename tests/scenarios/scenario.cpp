@@ -59,6 +59,9 @@ void exchange_twice(const Comm& world) {
 
 void with_session(const std::function<void(const Comm&)>& body) {
   const Session session;
+  // MPICH leaves the output unbuffered, so that the ranks' lines could mix.
+  static std::array<char, 4096> line;
+  std::setvbuf(stdout, line.data(), _IOLBF, line.size());
   body(session.world());
 }
 

@@ -20,6 +20,8 @@ if(HALOPORT_MPI)
     add_library(yield_when_idle MODULE ${CMAKE_CURRENT_LIST_DIR}/yield_when_idle.cpp)
     target_link_libraries(yield_when_idle PRIVATE ${CMAKE_DL_LIBS})
     set(launch_flags -genv LD_PRELOAD $<TARGET_FILE:yield_when_idle>)
+    # MPICH 5 can yield by itself.
+    list(APPEND launch_environment MPIR_CVAR_CH4_PROGRESS_THROTTLE=1 MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT=1)
   endif()
 endif()
 
