@@ -31,7 +31,9 @@ foreach(transport auto mpi)
   add_job(job.${transport}.five_thousand_grids RANKS 2 ${with} ${run} many_grids)
   add_job(job.${transport}.four_thousand_plans_alive RANKS 3 ${with} LINES 6 ": ${${transport}_route}" ${run} plans_alive)
   add_job(job.${transport}.crowded RANKS 8 ${with} ${run} crowded)
-  add_job(job.${transport}.own_messages RANKS 2 ${with} LINES 2 "rank 0 got 4194303" 2 "rank 1 got 4194302" ${run} own_messages)
+  # A long wait's rare looks for questions would move the message too, but not before the timeout.
+  add_job(job.${transport}.own_messages RANKS 2 ${with} HALOPORT_TIMEOUT=5 LINES 2 "rank 0 got 33554431" 2 "rank 1 got 33554430"
+          ${run} own_messages)
   add_job(job.${transport}.short_of_memory RANKS 2 ${with} LINES 12 "on rank .: .*(cannot allocate|out of memory).*on rank 1" 4 "^rank"
           ${run} short_of_memory)
   set_tests_properties(job.${transport}.short_of_memory PROPERTIES LABELS large)

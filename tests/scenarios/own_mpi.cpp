@@ -22,7 +22,7 @@ void own_mpi() {
 void own_messages(const Comm& world) {
   Field<std::int64_t> u = indexed_field(world);
   Halo halo(u);
-  std::vector<int> out(std::size_t{1} << 22);
+  std::vector<int> out(std::size_t{1} << 25);
   std::vector<int> in(out.size());
   std::iota(out.begin(), out.end(), world.rank());
   const auto count = static_cast<int>(out.size());
