@@ -69,13 +69,11 @@ NodeTeam::NodeTeam(int member, int members, std::vector<Partner> partners)
       partners_(std::move(partners)),
       cube_(std::span(partners_).subspan(place_.paired ? 1 : 0)) {}
 
-void NodeTeam::combine_with(Partner& partner, bool mine_first, std::span<const std::byte> send,
-                            const std::byte* mine, std::span<std::byte> out, const Job& job) {
+void NodeTeam::combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
+                            std::span<std::byte> out, const Job& job) {
   const auto sink = [&](std::size_t offset, std::span<const std::byte> piece) {
     if (!piece_fits(offset, piece.size(), out.size())) return;
-    const std::byte* const own = mine + offset;
-    job.reducer->combine(mine_first ? own : piece.data(), mine_first ? piece.data() : own,
-                         out.data() + offset, piece.size());
+    job.reducer->combine(mine + offset, piece.data(), out.data() + offset, piece.size());
   };
   swap_with(partner, send, out.size(), sink, *job.call);
 }
@@ -89,7 +87,7 @@ void NodeTeam::all_reduce(const std::byte* in, std::span<std::byte> out, const R
     return;
   }
   if (place_.paired) {
-    combine_with(partners_.front(), true, {}, in, out, job);
+    combine_with(partners_.front(), {}, in, out, job);
     in = out.data();
   }
   reduce_over(0, in, out, job);
@@ -102,14 +100,14 @@ void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span
     Partner& partner = cube_[dimension];
     const bool first = (place_.corner >> dimension & 1) == 0;
     if (dimension + 1 == cube_.size() || out.size() < least_bytes_to_halve) {
-      combine_with(partner, first, {in, out.size()}, in, out, job);
+      combine_with(partner, {in, out.size()}, in, out, job);
       continue;
     }
     // Each of the two finishes one half, so that the work does not grow with the dimensions.
     const std::size_t cut = out.size() / job.reducer->size / 2 * job.reducer->size;
     const std::span<std::byte> mine = first ? out.first(cut) : out.subspan(cut);
     const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
-    combine_with(partner, first, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
+    combine_with(partner, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
     reduce_over(dimension + 1, mine.data(), mine, job);
     copy_with(partner, mine, theirs, *job.call);
     return;

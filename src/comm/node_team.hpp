@@ -58,8 +58,8 @@ class NodeTeam {
   static Place place_of(int member, int members);
 
   void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, const Job& job);
-  static void combine_with(Partner& partner, bool mine_first, std::span<const std::byte> send,
-                           const std::byte* mine, std::span<std::byte> out, const Job& job);
+  static void combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
+                           std::span<std::byte> out, const Job& job);
   void relay(std::span<std::byte> piece, const Place& root, const Call& call);
 
   int members_;

@@ -15,7 +15,8 @@
 namespace haloport::detail {
 
 struct Reducer {
-  /// out = a op b, over `bytes` of each. `out` may be `a` or `b`.
+  /// out = a op b, over `bytes` of each. `out` may be `a` or `b`. Swapping those changes no bit, which MPI
+  /// counts on.
   using Combine = void (*)(const std::byte* a, const std::byte* b, std::byte* out,
                            std::size_t bytes) noexcept;
 
@@ -28,7 +29,7 @@ struct Reducer {
 /// Throws if the operand cannot be reduced so.
 Reducer reducer_for(const Operand& operand, Reduction how);
 
-/// Two numbers combined. Swapping them changes no bit, which MPI counts on.
+/// Two numbers combined.
 template <Reduction How, class T>
 T combined(T a, T b) noexcept {
   if constexpr (How == Reduction::sum && std::is_integral_v<T>) {

@@ -134,7 +134,7 @@ TEST(Collectives, EveryRankGetsTheSameBitsWhoeverIsLate) {
     for (double& value : mine)
       value =
           std::ldexp(static_cast<double>(random.between(-(1LL << 52), 1LL << 52)), random.pick({0, 5, 30}));
-    // Only NaNs show which of two terms came first.
+    // A plain sum of two NaNs would show which came first.
     for (std::size_t i = 0; i < mine.size(); i += 100)
       mine[i] = std::nan(std::to_string(1 + comm.rank()).c_str());
     std::vector<std::uint64_t> digests;
