@@ -5,6 +5,7 @@
 
 #include <complex>
 #include <numeric>
+#include <thread>
 
 namespace haloport::test {
 namespace {
@@ -182,6 +183,8 @@ TEST(Halo, AnExchangeAllocatesNothing) {
     Field<double> u(grid, {.ghosts = 2});
     std::vector<Field<double>> list{u};
     Halo halo(u);
+    // The others then wait long enough to look at the clock.
+    if (comm.rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(150));
     const long before = allocations();
     halo.exchange(u);
     halo.start(list).finish();

@@ -63,7 +63,8 @@ const Limits& limits() {
 // Half of the ranks have the last turn, a quarter the one before, and so on.
 double delay_of(int world_rank, int world_size) {
   if (world_rank == 0) return 0;
-  const int early = std::countl_zero(detail::hash_of_values(std::vector{world_rank}));
+  const int early =
+      std::countl_zero(detail::hash_of({reinterpret_cast<const char*>(&world_rank), sizeof world_rank}));
   return seconds_a_turn * std::max(turns_for(world_size) - early, 1);
 }
 
