@@ -29,25 +29,29 @@ bool has_words(std::span<const Word> words, std::int64_t count, Word next) {
   return differences == 0 && std::ssize(words) == count;
 }
 
-// The best of several batches, since other work on the machine only ever adds time.
-double time_swaps(Port<Word>& port, int rank, std::int64_t count, int batch, bool& right) {
+// The best of several tries, since other work on the machine only ever adds time.
+double time_swaps(Port<Word>& port, int rank, const std::vector<std::int64_t>& counts, bool& right) {
   double best = std::numeric_limits<double>::infinity();
-  for (int round = 0; round < 8 * batch;) {
+  for (int round = 0, tries = 0; tries < 8; ++tries) {
     const double start = wall_time();
-    for (const int stop = round + batch; round < stop; ++round) {
+    for (const std::int64_t count : counts) {
       write_words(port.buffer().first(static_cast<std::size_t>(count)), first_word(rank, round));
       port.send(count);
-      right &= has_words(port.receive(), count, first_word(port.peer().rank, round));
+      right &= has_words(port.receive(), count, first_word(port.peer().rank, round++));
     }
-    best = std::min(best, (wall_time() - start) / batch);
+    best = std::min(best, wall_time() - start);
   }
   return best;
 }
 
 LinkResult try_port(Port<Word>& port, const Comm& comm) {
   LinkResult link{.route = port.route()};
-  link.latency = time_swaps(port, comm.rank(), 1, 25, link.right);
-  link.bandwidth = long_message * sizeof(Word) / time_swaps(port, comm.rank(), long_message, 1, link.right);
+  constexpr int short_swaps = 25;
+  link.latency =
+      time_swaps(port, comm.rank(), std::vector<std::int64_t>(short_swaps, 1), link.right) / short_swaps;
+  // A send returns at once. Only between two short swaps do both long messages travel while the clock runs.
+  link.bandwidth =
+      long_message * sizeof(Word) / time_swaps(port, comm.rank(), {1, long_message, 1}, link.right);
   comm.fallback(port.peer().rank).copy(link.fallback.data(), link.fallback.size() - 1);
   return link;
 }
