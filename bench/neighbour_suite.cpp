@@ -51,7 +51,7 @@ std::vector<Table> neighbour_suite(const Harness& harness) {
     MPI_Send_init(out.data(), count, MPI_UINT64_T, next, 0, comm, &requests[1]);
     const auto ours = [&] {
       set.start();
-      set.wait();
+      set.finish();
     };
     const auto persistent = [&] {
       MPI_Startall(2, requests.data());

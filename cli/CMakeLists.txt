@@ -11,6 +11,6 @@ endif()
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(haloport_command PROPERTIES OUTPUT_NAME haloport INSTALL_RPATH "$ORIGIN/${bin_to_lib}"
+set_target_properties(haloport_command PROPERTIES OUTPUT_NAME haloport INSTALL_RPATH "${haloport_origin}/${bin_to_lib}"
                                                   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS haloport_command)

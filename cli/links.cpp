@@ -63,8 +63,8 @@ bool try_channel(const ProcessGrid& processes, int axis, Side side) {
   write_words(out.buffer(), first_word(processes.comm().rank(), axis));
   in.start();
   out.start();
-  in.wait();
-  out.wait();
+  in.finish();
+  out.finish();
   return has_words(in.buffer(), long_message, first_word(in.peer(), axis));
 }
 

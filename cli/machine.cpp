@@ -77,7 +77,7 @@ std::string machine_as_json(const Machine& machine) {
                      {"pset", machine.pset(node)}});
   }
   Json launched = Json::array();
-  for (int rank = 0; rank < machine.slots(); ++rank) launched.push_back(machine.node_of(rank));
+  for (int rank = 0; rank < machine.slots(); ++rank) launched.push_back(machine.place(rank).node);
   Json all = {{"slots", machine.slots()},
               {"shape", machine.shape()},
               {"wraps", machine.wraps()},

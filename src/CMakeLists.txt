@@ -1,4 +1,4 @@
-configure_file(../include/haloport/config.hpp.in ${PROJECT_BINARY_DIR}/include/haloport/config.hpp)
+configure_file(../include/haloport/build.h.in ${PROJECT_BINARY_DIR}/include/haloport/build.h)
 
 # What any user of the public headers needs.
 function(haloport_interface target)
@@ -81,11 +81,10 @@ set_target_properties(haloport_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C
                                                   VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(haloport SHARED)
-add_library(haloport::haloport ALIAS haloport)
+haloport_library(haloport haloport ${haloport_cxx_symbols})
 haloport_interface(haloport)
 target_link_libraries(haloport PRIVATE $<BUILD_INTERFACE:haloport_objects>)
-set_target_properties(haloport PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                          INSTALL_RPATH_USE_LINK_PATH ON)
+haloport_pc(haloport "${PROJECT_DESCRIPTION}" "${pc_mpi_cflags}" "-lhaloport ${pc_mpi_libs}")
 
 add_subdirectory(redistribution)
 add_subdirectory(matrix)

@@ -9,7 +9,7 @@ command -v smpirun >/dev/null || { echo "simulate.sh needs SimGrid; install libs
 
 # Its programs are shared objects, which CMake's checks cannot run without this.
 SMPI_PRETEND_CC=1 cmake -S "$source" -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=smpicxx -DMPI_CXX_COMPILER=smpicxx \
-  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
+  -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DHALOPORT_C=OFF -DHALOPORT_FRONTS=OFF -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
   -DBUILD_TESTING=OFF -DHALOPORT_EXAMPLES=OFF -DCMAKE_DISABLE_FIND_PACKAGE_hwloc=ON >/dev/null
 cmake --build "$build" --target simulated_halo
 cd "$build"

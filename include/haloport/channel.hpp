@@ -35,13 +35,13 @@ class HALOPORT_API ChannelBase {
   ChannelBase(ChannelBase&&) noexcept = default;
   ChannelBase& operator=(ChannelBase&&) noexcept = default;
 
-  /// Starts a transfer. The buffer is then the library's until `wait` returns, or `test` returns true. A
+  /// Starts a transfer. The buffer is then the library's until `finish` returns, or `test` returns true. A
   /// sender waits here only if the receiver has not yet started the transfer before this one.
   void start();
   /// Whether the transfer is over, without waiting.
   [[nodiscard]] bool test();
   /// Waits until the transfer is over. Does nothing if none is in flight.
-  void wait();
+  void finish();
 
   /// The other end; `no_rank` beyond a wall, where a transfer does nothing.
   [[nodiscard]] int peer() const;
@@ -117,7 +117,7 @@ class HALOPORT_API ChannelSet {
   /// Whether every transfer is over, without waiting.
   [[nodiscard]] bool test();
   /// Waits until every transfer is over.
-  void wait();
+  void finish();
 
  private:
   std::vector<std::shared_ptr<detail::ChannelState>> channels_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <haloport/same_mpi.h>
 #include <haloport/config.hpp>
 #include <haloport/data.hpp>
 #include <haloport/exact_sum.hpp>
@@ -14,10 +15,6 @@
 #include <string>
 #include <string_view>
 #include <vector>
-
-#if HALOPORT_MPI
-#include <mpi.h>
-#endif
 
 namespace haloport {
 

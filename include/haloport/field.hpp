@@ -272,6 +272,12 @@ class AnyField : public FieldBase {
   /// The start of the storage: the lowest ghost.
   [[nodiscard]] void* data() const noexcept { return data_; }
 
+  /// The same layout on other storage of `size()` elements.
+  void rebind(void* data) {
+    check_storage(data, static_cast<std::size_t>(size()));
+    data_ = data;
+  }
+
   /// A typed view. Throws unless the elements are of that type.
   template <Element T>
   [[nodiscard]] FieldView<T> as() const {

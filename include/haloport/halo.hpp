@@ -68,10 +68,11 @@ struct HaloPeer {
 template <class F>
 concept FieldLike = std::derived_from<std::remove_cvref_t<F>, FieldBase>;
 
-/// A list of fields, such as a `std::vector` of `Field<double>` or of `AnyField`.
+/// A list of fields or of pointers to them, such as a `std::vector` of `Field<double>` or of `AnyField`.
 template <class R>
 concept FieldRange = std::ranges::random_access_range<R> && std::ranges::sized_range<R> &&
-    std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> && FieldLike<std::ranges::range_value_t<R>>;
+    std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> &&
+    FieldLike<std::remove_pointer_t<std::ranges::range_value_t<R>>>;
 
 namespace detail {
 
@@ -85,6 +86,18 @@ FieldRef writable(F& field) {
   static_assert(std::is_convertible_v<decltype(field.data()), void*>,
                 "an exchange writes ghosts, so its fields cannot be const");
   return {&field, field.data()};
+}
+
+[[noreturn]] HALOPORT_API void refuse_null_field();
+
+template <class F>
+auto& field_in(F& entry) {
+  if constexpr (std::is_pointer_v<F>) {
+    if (entry == nullptr) refuse_null_field();
+    return *entry;
+  } else {
+    return entry;
+  }
 }
 
 // The caller's fields, read in place so that an exchange allocates nothing.
@@ -112,12 +125,15 @@ struct GetRef {
   FieldRef operator()(const FieldRef& ref) const { return ref; }
 };
 struct GetLayout {
-  FieldRef operator()(const FieldBase& field) const { return {&field, nullptr}; }
+  template <class F>
+  FieldRef operator()(const F& entry) const {
+    return {&field_in(entry), nullptr};
+  }
 };
 struct GetWritable {
   template <class F>
-  FieldRef operator()(F& field) const {
-    return writable(field);
+  FieldRef operator()(F& entry) const {
+    return writable(field_in(entry));
   }
 };
 

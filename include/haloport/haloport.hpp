@@ -22,4 +22,5 @@
 #include <haloport/route.hpp>
 #include <haloport/session.hpp>
 #include <haloport/shift.hpp>
+#include <haloport/sites.hpp>
 #include <haloport/walls.hpp>

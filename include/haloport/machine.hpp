@@ -90,8 +90,6 @@ class HALOPORT_API Machine {
 
   /// Where the launcher starts a rank.
   [[nodiscard]] Place place(int rank) const;
-  /// The node of `place(rank)`.
-  [[nodiscard]] int node_of(int rank) const { return place(rank).node; }
   /// The rank that the launcher starts at a place; `no_rank` if there is no such place.
   [[nodiscard]] int rank_at(const Place& place) const;
 

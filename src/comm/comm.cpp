@@ -19,7 +19,7 @@ int node_in_model(const Machine& machine, const transport::Group& group) {
          counted(machine.slots(), "rank"), ", but the job has ", group.world_size(),
          "; describe a larger machine, or unset it");
   }
-  return machine.node_of(group.world_rank());
+  return machine.place(group.world_rank()).node;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <ranges>
 #include <string_view>
 #include <vector>
 
@@ -11,9 +12,9 @@ namespace haloport::detail {
 
 inline std::uint64_t hash_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
-template <std::integral T>
-std::uint64_t hash_of_values(const std::vector<T>& values) {
-  return hash_of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+template <std::ranges::contiguous_range R>
+requires std::integral<std::ranges::range_value_t<R>> std::uint64_t hash_of_values(const R& values) {
+  return hash_of({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0])});
 }
 
 }  // namespace haloport::detail

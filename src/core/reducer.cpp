@@ -8,7 +8,7 @@ template <Reduction How, class T>
 T winner(T a, T b) noexcept {
   const T value = combined<How>(a, b);
   // Which of two NaNs a sum keeps is the compiler's choice, loop by loop.
-  if constexpr (std::is_floating_point_v<T>)
+  if constexpr (How == Reduction::sum && std::is_floating_point_v<T>)
     return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
   return value;
 }

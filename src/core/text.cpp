@@ -1,10 +1,10 @@
 #include "core/text.hpp"
 
-#include <array>
-#include <charconv>
 #include <haloport/element_type.hpp>
 #include <haloport/route.hpp>
 
+#include <array>
+#include <charconv>
 #include <cstdio>
 
 namespace haloport {

@@ -75,7 +75,7 @@ class detail::ChannelState {
   [[nodiscard]] Route route() const noexcept { return end_ ? end_->route() : Route::self; }
 
   void check_idle() const {
-    if (in_flight_) fail("Channel::start: ", name(), " is still in flight; call wait first");
+    if (in_flight_) fail("Channel::start: ", name(), " is still in flight; call finish first");
   }
 
   void start() {
@@ -98,8 +98,8 @@ class detail::ChannelState {
     poll_.missed(started_, [this] { return waiting("Channel::test"); });
   }
 
-  void wait() {
-    if (!done()) await([this] { return done(); }, "Channel::wait", "start its send channel");
+  void finish() {
+    if (!done()) await([this] { return done(); }, "Channel::finish", "start its send channel");
   }
 
  private:
@@ -144,7 +144,7 @@ bool ChannelBase::test() {
   return false;
 }
 
-void ChannelBase::wait() { Access::state(*this).wait(); }
+void ChannelBase::finish() { Access::state(*this).finish(); }
 
 int ChannelBase::peer() const { return Access::state(*this).request().peer; }
 
@@ -173,8 +173,8 @@ bool ChannelSet::test() {
   return late == nullptr;
 }
 
-void ChannelSet::wait() {
-  for (const auto& channel : channels_) channel->wait();
+void ChannelSet::finish() {
+  for (const auto& channel : channels_) channel->finish();
 }
 
 }  // namespace haloport

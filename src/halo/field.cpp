@@ -135,7 +135,7 @@ std::int64_t FieldBase::component_stride() const { return Access::state(*this).l
 std::int64_t FieldBase::size() const noexcept { return state_ ? state_->layout.size : 0; }
 
 void FieldBase::check_storage(const void* data, std::size_t elements) const {
-  const Layout& layout = state_->layout;
+  const Layout& layout = Access::state(*this).layout;
   const auto needed = static_cast<std::size_t>(layout.size);
   if (layout.padded() ? elements < needed : elements != needed) {
     fail("FieldView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"),

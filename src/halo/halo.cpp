@@ -11,6 +11,8 @@ namespace haloport {
 
 namespace detail {
 
+void refuse_null_field() { fail("Halo: a pointer in the list of fields is null; give a field in its place"); }
+
 void HaloState::bind(const FieldList& fields) {
   if (in_flight_ != nullptr) {
     fail(call_,
@@ -60,10 +62,13 @@ void HaloState::start(const FieldList& fields) {
 
 void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
   bind(fields);
-  for (std::size_t i = 0; i < storages_.size(); ++i) {
-    if (fields[i].field->size() > 0 && std::ranges::count(storages_, storages_[i]) > 1 &&
-        how == Reduction::sum)
-      fail(call_, ": field ", i, " is given twice, so its ghosts would be added twice; give each field once");
+  if (how == Reduction::sum && storages_ != distinct_) {
+    for (std::size_t i = 0; i < storages_.size(); ++i) {
+      if (shapes_[i]->layout.size > 0 && std::ranges::count(storages_, storages_[i]) > 1)
+        fail(call_, ": field ", i,
+             " is given twice, so its ghosts would be added twice; give each field once");
+    }
+    distinct_ = storages_;
   }
   if (!sums_ || how != how_) prepare_sums(how);
   const diagnosis::Timed timed(tally_);

@@ -66,7 +66,8 @@ class HaloState {
   std::vector<WallCall> calls_;
 
   std::vector<std::byte*> storages_;
-  std::vector<AnyField> given_;  // only for the calls
+  std::vector<std::byte*> distinct_;  // the last storages in which no field came twice
+  std::vector<AnyField> given_;       // only for the calls
   Schedule* in_flight_ = nullptr;
 };
 

@@ -62,6 +62,13 @@ bool write_number(WideNumber number, const ElementType& type, std::byte* bytes) 
   });
 }
 
+// A double cannot hold every 64-bit integer.
+std::string constant_text(WideNumber number, const ElementType& type) {
+  if (type.kind == ElementKind::signed_integer) return concat(static_cast<std::int64_t>(number.real()));
+  if (type.kind == ElementKind::unsigned_integer) return concat(static_cast<std::uint64_t>(number.real()));
+  return number_text(std::complex<double>(number));
+}
+
 std::string wall_text(const Wall& wall) {
   std::string list;
   switch (wall.kind) {
@@ -78,18 +85,8 @@ std::string wall_text(const Wall& wall) {
   }
   if (wall.element.kind == ElementKind::opaque) return concat("a constant of ", wall.element);
   for (std::int64_t i = 0; i < constants_in(wall); ++i)
-    list += concat(" ", number_text(std::complex<double>(read_number(wall.element, constant_at(wall, i)))));
+    list += concat(" ", constant_text(read_number(wall.element, constant_at(wall, i)), wall.element));
   return "the constant" + list;
-}
-
-bool fits_in_text(const Wall& wall) {
-  for (std::int64_t i = 0; i < constants_in(wall); ++i) {
-    const long double value = read_number(wall.element, constant_at(wall, i)).real();
-    if (wall.element.kind != ElementKind::real && wall.element.kind != ElementKind::complex &&
-        std::abs(value) >= 0x1p53L)
-      return false;
-  }
-  return true;
 }
 
 bool can_negate(const ElementType& element) {
@@ -191,7 +188,7 @@ std::uint64_t hash_of_rules(const FieldSpec& spec) {
   std::string all = rules_text(spec);
   for (const Walls::OneSide* side : {&spec.walls.low, &spec.walls.high}) {
     for (const Wall& wall : side->rules) {
-      if (wall.element.kind != ElementKind::opaque && fits_in_text(wall)) continue;
+      if (wall.element.kind != ElementKind::opaque) continue;
       for (const std::byte byte : wall.values) all += static_cast<char>(byte);
     }
   }

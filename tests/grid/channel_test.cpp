@@ -67,12 +67,12 @@ TEST(Channels, PairByTheirOrderWithinADirection) {
       for (End& end : ends) fill(end.channel, end.sends ? end.first_value(comm.rank(), round) : -1);
       if (round % 2 == 0) {
         for (End& end : ends) end.channel.start();
-        for (End& end : ends) end.channel.wait();
+        for (End& end : ends) end.channel.finish();
       } else {
         all.start();
         while (round % 4 == 1 && !all.test()) {
         }
-        all.wait();
+        all.finish();
       }
       for (const End& end : ends) {
         const int peer = processes.neighbour(end.axis, end.side == Side::low ? -1 : 1);
@@ -92,12 +92,12 @@ TEST(Channels, MakingAndStartingOneInvolvesNoOtherRank) {
         Channel<int> out = send_channel<int>(ring, 0, Side::high, count);
         fill(out, comm.rank());
         out.start();
-        out.wait();
+        out.finish();
       }
       comm.barrier();
       Channel<int> in = receive_channel<int>(ring, 0, Side::low, count);
       in.start();
-      in.wait();
+      in.finish();
       EXPECT_TRUE(counts_from(in, in.peer()));
     }
   });
@@ -113,7 +113,7 @@ TEST(Channels, ASenderThatRunsAheadLosesNothing) {
       for (int round = 0; round < 30; ++round) {
         if (comm.rank() == 0) fill(end, round);
         end.start();
-        end.wait();
+        end.finish();
         EXPECT_TRUE(counts_from(end, round) && end.buffer().data() == address);
       }
     }
@@ -130,7 +130,7 @@ TEST(Channels, DroppedAtAnyMomentLeaveNothingForLaterOnes) {
       for (int round = 0; round < trial / 8; ++round) {
         fill(end, comm.rank() == 0 ? 10 * trial + round : -1);
         end.start();
-        end.wait();
+        end.finish();
         EXPECT_TRUE(counts_from(end, 10 * trial + round));
         comm.barrier();
       }
@@ -148,7 +148,7 @@ TEST(Channels, TagsDoNotRunOut) {
       Channel<int> end = comm.rank() == 0 ? send_channel(ring, 0, Side::high, one)
                                           : receive_channel(ring, 0, Side::low, one);
       end.start();
-      end.wait();
+      end.finish();
       EXPECT_EQ(value, trial);
       if (trial % 100 == 0) comm.barrier();
     }
@@ -166,13 +166,13 @@ TEST(Channels, RefuseMisuse) {
     const auto receive_five = [&] {
       Channel<int> in = receive_channel<int>(ring, 0, Side::low, 5);
       in.start();
-      in.wait();
+      in.finish();
     };
     EXPECT_REFUSED(receive_five(), "sends 16 bytes", "has 20");
     if (comm.size() > 1) return;
     Channel<int> lonely = receive_channel<int>(ring, 0, Side::high, 1);
     lonely.start();
-    EXPECT_REFUSED(lonely.wait(), "for ever");
+    EXPECT_REFUSED(lonely.finish(), "for ever");
   });
 }
 

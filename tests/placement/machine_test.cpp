@@ -10,7 +10,7 @@ namespace {
 
 std::vector<int> nodes_of_ranks(const Machine& machine) {
   std::vector<int> nodes(static_cast<std::size_t>(machine.slots()));
-  for (int rank = 0; int& node : nodes) node = machine.node_of(rank++);
+  for (int rank = 0; int& node : nodes) node = machine.place(rank++).node;
   return nodes;
 }
 

@@ -65,7 +65,7 @@ void unwind_a_channel(const Comm& world, bool received) {
     if (world.rank() == 0) {
       auto out = send_channel(line, 0, Side::high, std::span<const int>(buffer));
       out.start();
-      out.wait();
+      out.finish();
       world.barrier();
       out.start();
       throw std::runtime_error("bad input");
@@ -74,7 +74,7 @@ void unwind_a_channel(const Comm& world, bool received) {
     for (int round = 0; round < (received ? 2 : 1); ++round) {
       buffer.back() = 0;
       in.start();
-      in.wait();
+      in.finish();
       std::printf("got %d\n", buffer.back());
       if (round == 0) world.barrier();
       usleep(200000);

@@ -46,7 +46,7 @@ void skip_channel(const Comm& world) {
   auto in = receive_channel<int>(line, 0, Side::low, 1);
   if (world.rank() != 0) return;
   in.start();
-  in.wait();
+  in.finish();
 }
 
 // Rank 1 has the two exchanges the other way round.

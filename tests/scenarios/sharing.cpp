@@ -19,8 +19,8 @@ void talk(const Comm& world) {
     out.buffer()[0] = many.back();
     in.start();
     out.start();
-    out.wait();
-    in.wait();
+    out.finish();
+    in.finish();
     world.broadcast(many, 1);
     world.sum(many);
     if (in.buffer()[0] != (before + 2) % 3 + round || many.back() != 3 * round)

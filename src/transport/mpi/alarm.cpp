@@ -63,8 +63,7 @@ const Limits& limits() {
 // Half of the ranks have the last turn, a quarter the one before, and so on.
 double delay_of(int world_rank, int world_size) {
   if (world_rank == 0) return 0;
-  const int early =
-      std::countl_zero(detail::hash_of({reinterpret_cast<const char*>(&world_rank), sizeof world_rank}));
+  const int early = std::countl_zero(detail::hash_of_values(std::span(&world_rank, 1)));
   return seconds_a_turn * std::max(turns_for(world_size) - early, 1);
 }
 
@@ -104,7 +103,7 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   if (!ends_job && (reported || late < limits().warning || limits().warning >= limits().end)) return;
   last_report = std::chrono::steady_clock::now();
   // Before the first Comm is made nobody can be asked, and nobody can be told to keep quiet.
-  if (!ends_job && !has_hotline() && rank > 1) return;
+  if (!ends_job && !has_hotline() && rank >= ranks_that_warn) return;
 
   const std::optional<Census> census = take_census(account, ends_job, seconds_to_answer(size));
   if (!census) return leave_to_another(ends_job);

@@ -6,6 +6,9 @@
 
 namespace haloport::transport {
 
+/// Where ranks cannot agree on who speaks, only the first few warn.
+inline constexpr int ranks_that_warn = 2;
+
 /// In seconds, and infinite for never.
 struct Limits {
   double warning = 0;

@@ -72,4 +72,15 @@ std::vector<int> in_world(MPI_Comm comm, std::vector<int> ranks) {
   return translated;
 }
 
+void check_mpi_family() {
+  std::string version(1 << 14, '\0');  // another MPI may write more than MPI_MAX_LIBRARY_VERSION_STRING
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  const std::string_view other = HALOPORT_OPEN_MPI ? "MPICH" : "Open MPI";
+  if (version.find(other) == std::string::npos) return;
+  detail::fail("this program has loaded ", other, ", but Haloport was built with ",
+               HALOPORT_OPEN_MPI ? "Open MPI" : "another MPI",
+               "; build the program, Haloport and whatever else uses MPI with the same one");
+}
+
 }  // namespace haloport::transport

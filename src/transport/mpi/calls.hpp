@@ -61,4 +61,7 @@ int size_of(MPI_Comm comm);
 /// These ranks of `comm` as ranks of the whole job, or `MPI_UNDEFINED` for those of another.
 std::vector<int> in_world(MPI_Comm comm, std::vector<int> ranks);
 
+/// Throws if the MPI in this process would misread the handles that the library was compiled with.
+void check_mpi_family();
+
 }  // namespace haloport::transport

@@ -17,6 +17,7 @@ namespace haloport::transport {
 namespace {
 
 void check_adoptable(MPI_Comm comm) {
+  check_mpi_family();
   int started = 0;
   int finalized = 0;
   MPI_Initialized(&started);

@@ -71,6 +71,7 @@ Level level_of(ThreadLevel threads) {
 class MpiRuntime final : public Runtime {
  public:
   MpiRuntime(int* argc, char*** argv, ThreadLevel threads) : owner_(std::exchange(orphaned, false)) {
+    check_mpi_family();
     int finalized = 0;
     MPI_Finalized(&finalized);
     if (finalized != 0)

@@ -15,9 +15,7 @@
 
 namespace haloport::transport {
 
-namespace {
-constexpr int ranks_that_warn = 2;
-}
+namespace {}
 
 class Watchdog {
  public:

@@ -1,14 +1,11 @@
-// How this copy of Haloport was built.
+// What every C++ header needs.
 #pragma once
+
+#include <haloport/build.h>
 
 #if __cplusplus < 202002L
 #error "Haloport needs C++20: compile with -std=c++20 or later"
 #endif
-
-#define HALOPORT_VERSION "@PROJECT_VERSION@"
-
-/// 1 if the library talks through MPI, 0 if every program runs as one rank.
-#cmakedefine01 HALOPORT_MPI
 
 #define HALOPORT_API [[gnu::visibility("default")]]
 

@@ -1,0 +1,138 @@
+// From C's arguments to C++'s, with the checks that C++'s types make needless.
+#pragma once
+
+#include "handles.hpp"
+#include "status.hpp"
+
+#include <algorithm>
+#include <complex>
+#include <cstring>
+#include <span>
+#include <string>
+#include <tuple>
+
+/// What a pointer argument points to.
+#define GIVEN(pointer) ::haloport::bindings::pointee(pointer, #pointer)
+/// An integer as a value of `Enum`, whose last is `last`.
+#define CHOICE(value, last) ::haloport::bindings::choice(value, last, #value)
+
+namespace haloport::bindings {
+
+[[noreturn]] void refuse_null(const char* name);
+[[noreturn]] void refuse_choice(int value, const char* name);
+[[noreturn]] void refuse_type(const ElementType& type, const char* wanted);
+
+template <class T>
+T& pointee(T* pointer, const char* name) {
+  if (pointer == nullptr) refuse_null(name);
+  return *pointer;
+}
+
+template <class Enum>
+Enum choice(int value, Enum last, const char* name) {
+  if (value < 0 || value > static_cast<int>(last)) refuse_choice(value, name);
+  return static_cast<Enum>(value);
+}
+
+/// Runs `make`, which returns a new handle or null.
+template <class Handle, class Make>
+haloport_status created(const char* call, Handle** handle, const Make& make) noexcept {
+  return guarded(call, [&] {
+    pointee(handle, "the place for the new handle") = nullptr;
+    *handle = make();
+  });
+}
+
+void check_spec_size(std::size_t given, std::size_t known);
+
+/// The caller's spec. Members that its header did not have yet keep their defaults.
+template <class Spec>
+Spec read_spec(const Spec* given, Spec defaults) {
+  if (given != nullptr) {
+    check_spec_size(given->size, sizeof defaults);
+    std::memcpy(&defaults, given, given->size);
+  }
+  return defaults;
+}
+
+std::size_t checked_count(std::int64_t count, const void* data, std::size_t element_size, const char* name);
+
+template <class T>
+std::span<T> elements(const void* data, std::int64_t count, const char* name) {
+  return {static_cast<T*>(const_cast<void*>(data)), checked_count(count, data, sizeof(T), name)};
+}
+
+int checked_axes(int axes);
+
+template <class T>
+std::span<const T> per_axis(const T* values, int axes, const char* name = "a list") {
+  return elements<const T>(values, checked_axes(axes), name);
+}
+
+/// Empty if all are 0.
+template <class T>
+Index unless_zero(const T* values, int axes) {
+  const Index list = per_axis(values, axes);
+  return list == Index::filled(axes, 0) ? Index() : list;
+}
+
+template <class Point>
+haloport_box c_box(const BasicBox<Point>& box) {
+  haloport_box result{};
+  result.axes = box.axes();
+  std::ranges::copy(box.start, result.start);
+  std::ranges::copy(box.stop, result.stop);
+  return result;
+}
+
+template <class Point>
+BasicBox<Point> cxx_box(const haloport_box& box) {
+  return {per_axis(box.start, box.axes), per_axis(box.stop, box.axes)};
+}
+
+/// In the order of `haloport_type`.
+using Types =
+    std::tuple<float, double, std::complex<float>, std::complex<double>, std::int8_t, std::int16_t,
+               std::int32_t, std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>;
+
+ElementType element_of(haloport_type type);
+
+/// Calls `use` with a zero of the type.
+template <class Use>
+void with_type(const ElementType& type, const Use& use) {
+  const auto attempt = [&]<class T>(T zero) { return type == element_type<T> && (use(zero), true); };
+  std::apply([&](auto... zeros) { static_cast<void>((attempt(zeros) || ...)); }, Types{});
+}
+
+template <class Use>
+void with_real_type(const ElementType& type, const Use& use) {
+  with_type(type, [&]<class T>(T zero) {
+    if constexpr (Real<T>) {
+      use(zero);
+    } else {
+      refuse_type(type, "integers or real numbers, which can be compared");
+    }
+  });
+}
+
+template <class Use>
+void with_summable_type(const ElementType& type, const Use& use) {
+  with_type(type, [&]<class T>(T zero) {
+    if constexpr (Summable<T>) {
+      use(zero);
+    } else {
+      refuse_type(type, "floating-point numbers; a plain sum of integers is exact already");
+    }
+  });
+}
+
+/// The caller's memory need not be aligned.
+template <class T>
+void write_result(void* result, const T& value) {
+  if (result == nullptr) refuse_null("result");
+  std::memcpy(result, &value, sizeof value);
+}
+
+FieldSpec field_spec_of(const haloport_field_spec* given, const ElementType& element, int axes);
+
+}  // namespace haloport::bindings

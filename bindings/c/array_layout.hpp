@@ -1,0 +1,29 @@
+// Fields on arrays that know their own shape, as Fortran's and NumPy's do.
+#pragma once
+
+#include <haloport/field.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace haloport::bindings {
+
+struct ArrayLayout {
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;  ///< in elements
+  bool components_first = false;      ///< whether the dimensions beyond the grid's come before or after those
+  bool padded = false;                ///< whether the grid's dimensions may be longer than needed
+};
+
+/// The extents that a field with this spec has on this rank, without its components.
+std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec);
+
+/// The array gives the components and the strides. Throws unless its shape fits the rest of the spec.
+AnyField field_on_array(const Grid& grid, const ElementType& element, void* data, const ArrayLayout& array,
+                        FieldSpec spec);
+
+/// "(3, 4)".
+std::string shape_text(const std::vector<std::int64_t>& shape);
+
+}  // namespace haloport::bindings

@@ -1,0 +1,175 @@
+#include "arguments.hpp"
+
+using namespace haloport;
+using namespace haloport::bindings;
+
+namespace {
+
+Wall wall_of(const haloport_wall& wall, const ElementType& element) {
+  switch (wall.kind) {
+    case HALOPORT_WALL_NONE: return Wall::none();
+    case HALOPORT_WALL_EDGE: return Wall::edge();
+    case HALOPORT_WALL_EVEN: return Wall::even();
+    case HALOPORT_WALL_ODD: return Wall::odd();
+    case HALOPORT_WALL_CARRIED: return Wall::carried();
+    case HALOPORT_WALL_MIRROR: {
+      const std::span signs = elements<const int>(wall.values, wall.count, "a wall's values");
+      return Wall::mirror({signs.begin(), signs.end()});
+    }
+    case HALOPORT_WALL_CONSTANT: {
+      const auto* const bytes = static_cast<const std::byte*>(wall.values);
+      const std::size_t count = checked_count(wall.count, bytes, element.size, "a wall's values");
+      return {
+          .kind = Wall::Kind::constant, .element = element, .values = {bytes, bytes + count * element.size}};
+    }
+    case HALOPORT_WALL_CALLBACK: {
+      if (wall.call == nullptr) refuse_null("a wall's call");
+      const auto call = [wall](const AnyField& field, const LocalBox& box, int axis, Side side) {
+        const haloport_box cells = c_box(box);
+        wall.call(wall.context, field.data(), &cells, axis, static_cast<haloport_side>(side));
+      };
+      return {.kind = Wall::Kind::callback, .element = element, .call = call};
+    }
+    default: refuse_choice(wall.kind, "a wall's kind");
+  }
+}
+
+// Writes what `reduce` makes of the fields' typed views.
+template <class Reduce, class... Others>
+auto reduction(void* result, Reduce reduce, const haloport_field& first, const Others&... others) {
+  if (((others.element() != first.element()) || ...))
+    throw BadArgument("one field holds " + to_string(first.element()) +
+                      " and the other does not; give fields of one type");
+  return [&, result, reduce]<class T>(T /*zero*/) {
+    write_result(result, reduce(first.as<T>(), others.template as<T>()...));
+  };
+}
+
+}  // namespace
+
+FieldSpec bindings::field_spec_of(const haloport_field_spec* spec, const ElementType& element, int axes) {
+  const auto given = read_spec(spec, haloport_field_spec_defaults(0));
+  FieldSpec result{
+      .ghosts = Ghosts::low_high(per_axis(given.ghosts_low, axes), per_axis(given.ghosts_high, axes)),
+      .components = given.components,
+      .order = CHOICE(given.order, Order::column_major),
+      .component_order = CHOICE(given.component_order, ComponentOrder::outermost),
+      .strides = unless_zero(given.strides, axes),
+      .component_stride = given.component_stride,
+      .staggered = per_axis(given.staggered, axes),
+      .owned_face = CHOICE(given.owned_face, Side::high)};
+  for (int axis = 0; axis < axes; ++axis) {
+    result.walls.low.rules.push_back(wall_of(given.walls[axis][HALOPORT_LOW], element));
+    result.walls.high.rules.push_back(wall_of(given.walls[axis][HALOPORT_HIGH], element));
+    result.factors.emplace_back(given.factors[axis][0], given.factors[axis][1]);
+  }
+  return result;
+}
+
+haloport_status haloport_field_storage_size(const haloport_grid* grid, const haloport_field_spec* spec,
+                                            int64_t* count) {
+  return guarded(__func__, [&] {
+    const FieldSpec options = field_spec_of(spec, element_type<std::uint8_t>, GIVEN(grid).axes());
+    GIVEN(count) = storage_size(*grid, options);
+  });
+}
+
+haloport_status haloport_field_create(const haloport_grid* grid, haloport_type type, int64_t count,
+                                      void* data, const haloport_field_spec* spec, haloport_field** field) {
+  return created(__func__, field, [&] {
+    const ElementType element = element_of(type);
+    const FieldSpec options = field_spec_of(spec, element, GIVEN(grid).axes());
+    return new haloport_field{
+        {}, AnyField(*grid, element, data, checked_count(count, data, element.size, "data"), options)};
+  });
+}
+
+haloport_status haloport_field_rebind(haloport_field* field, void* data) {
+  return guarded(__func__, [&] { GIVEN(field).rebind(data); });
+}
+
+void haloport_field_free(haloport_field* field) { delete field; }
+
+haloport_status haloport_field_data(const haloport_field* field, void** data) {
+  return guarded(__func__, [&] { GIVEN(data) = GIVEN(field).data(); });
+}
+
+haloport_status haloport_field_origin(const haloport_field* field, void** origin) {
+  return guarded(__func__, [&] {
+    with_type(GIVEN(field).element(), [&]<class T>(T /*zero*/) { GIVEN(origin) = field->as<T>().origin(); });
+  });
+}
+
+haloport_status haloport_field_strides(const haloport_field* field, int64_t* strides) {
+  return guarded(__func__, [&] {
+    for (int axis = 0; axis < GIVEN(field).axes(); ++axis) (&GIVEN(strides))[axis] = field->stride(axis);
+  });
+}
+
+haloport_status haloport_field_component_stride(const haloport_field* field, int64_t* stride) {
+  return guarded(__func__, [&] { GIVEN(stride) = GIVEN(field).component_stride(); });
+}
+
+haloport_status haloport_field_local(const haloport_field* field, haloport_box* box) {
+  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).local()); });
+}
+
+haloport_status haloport_field_local_in(const haloport_field* field, const haloport_box* cells,
+                                        haloport_box* box) {
+  return guarded(__func__,
+                 [&] { GIVEN(box) = c_box(GIVEN(field).local(cxx_box<LocalIndex>(GIVEN(cells)))); });
+}
+
+haloport_status haloport_field_owned(const haloport_field* field, haloport_box* box) {
+  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).owned()); });
+}
+
+haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport_box* box) {
+  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).with_ghosts()); });
+}
+
+haloport_status haloport_field_sum(const haloport_field* field, void* result) {
+  return guarded(__func__, [&] {
+    with_type(GIVEN(field).element(), reduction(
+                                          result, [](const auto& u) { return sum(u); }, GIVEN(field)));
+  });
+}
+
+haloport_status haloport_field_dot(const haloport_field* a, const haloport_field* b, void* result) {
+  return guarded(__func__, [&] {
+    with_type(GIVEN(a).element(),
+              reduction(
+                  result, [](const auto& u, const auto& v) { return dot(u, v); }, GIVEN(a), GIVEN(b)));
+  });
+}
+
+haloport_status haloport_field_min(const haloport_field* field, void* result) {
+  return guarded(__func__, [&] {
+    with_real_type(GIVEN(field).element(), reduction(
+                                               result, [](const auto& u) { return min(u); }, GIVEN(field)));
+  });
+}
+
+haloport_status haloport_field_max(const haloport_field* field, void* result) {
+  return guarded(__func__, [&] {
+    with_real_type(GIVEN(field).element(), reduction(
+                                               result, [](const auto& u) { return max(u); }, GIVEN(field)));
+  });
+}
+
+haloport_status haloport_field_exact_sum(const haloport_field* field, void* result) {
+  return guarded(__func__, [&] {
+    with_summable_type(GIVEN(field).element(),
+                       reduction(
+                           result, [](const auto& u) { return exact_sum(u); }, GIVEN(field)));
+  });
+}
+
+haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b, void* result) {
+  return guarded(__func__, [&] {
+    with_summable_type(
+        GIVEN(a).element(),
+        reduction(
+            result, [](const auto& u, const auto& v) { return exact_dot(u, v); }, GIVEN(a), GIVEN(b)));
+  });
+}

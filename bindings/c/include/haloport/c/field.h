@@ -1,0 +1,138 @@
+/// \file
+/// Fields on the caller's arrays. Making one involves no other rank.
+#ifndef HALOPORT_C_FIELD_H
+#define HALOPORT_C_FIELD_H
+
+#include <haloport/c/grid.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// An array of the caller's, and where each cell of a grid lies in it.
+typedef struct haloport_field haloport_field;
+
+/// Where the components of a cell lie in memory.
+typedef int haloport_component_order;
+/// Side by side, or in one whole array each.
+enum { HALOPORT_INNERMOST, HALOPORT_OUTERMOST };
+
+/// What an exchange writes beyond a wall.
+typedef int haloport_wall_kind;
+/// The values of a `haloport_wall_kind`, as in `haloport::Wall`.
+enum {
+  HALOPORT_WALL_NONE,      ///< nothing
+  HALOPORT_WALL_CONSTANT,  ///< `values`, of the field's type
+  HALOPORT_WALL_EDGE,      ///< the last cell before the wall
+  HALOPORT_WALL_EVEN,      ///< the mirror image
+  HALOPORT_WALL_ODD,       ///< the mirror image, negated
+  HALOPORT_WALL_MIRROR,    ///< the mirror image times `values`, which are `int`s of 1 or -1
+  HALOPORT_WALL_CALLBACK,  ///< what `call` writes, as the exchange's last step
+  HALOPORT_WALL_CARRIED    ///< what the rank at the wall has written there
+};
+
+/// Fills the ghosts of `box`, which is in local indices, in the storage that starts at `data`.
+typedef void (*haloport_wall_callback)(void* context, void* data, const haloport_box* box, int axis,
+                                       haloport_side side);
+
+/// The rule for one wall. Its values are copied when the field is made.
+typedef struct haloport_wall {
+  haloport_wall_kind kind;
+  int count;  ///< of `values`: 1, or one for each component
+  const void* values;
+  haloport_wall_callback call;
+  void* context;  ///< handed to `call`
+} haloport_wall;
+
+/// How a field is stored, as in `haloport::FieldSpec`. Entries beyond the grid's axes are ignored.
+typedef struct haloport_field_spec {
+  size_t size;                             ///< set by the defaults
+  int64_t ghosts_low[HALOPORT_MAX_AXES];   ///< widths on the low sides
+  int64_t ghosts_high[HALOPORT_MAX_AXES];  ///< and on the high ones
+  int64_t components;                      ///< elements in each cell
+  haloport_order order;
+  haloport_component_order component_order;
+  int64_t strides[HALOPORT_MAX_AXES];  ///< in elements, for padded storage; all 0 for dense
+  int64_t component_stride;            ///< 0 derives it
+  int staggered[HALOPORT_MAX_AXES];    ///< whether values lie between the cells
+  haloport_side owned_face;
+  int unused;
+  haloport_wall walls[HALOPORT_MAX_AXES][2];  ///< by axis and `haloport_side`
+  double factors[HALOPORT_MAX_AXES][2];       ///< real and imaginary part of f in u(i + cells) = f u(i)
+} haloport_field_spec;
+
+/// One component, row-major, with `ghosts` layers on every side, and nothing beyond walls.
+static inline haloport_field_spec haloport_field_spec_defaults(int64_t ghosts) {
+  haloport_field_spec spec = {sizeof spec,
+                              {0},
+                              {0},
+                              1,
+                              HALOPORT_ROW_MAJOR,
+                              HALOPORT_INNERMOST,
+                              {0},
+                              0,
+                              {0},
+                              HALOPORT_LOW,
+                              0,
+                              {{{HALOPORT_WALL_NONE, 0, NULL, NULL, NULL}}},
+                              {{0}}};
+  for (int axis = 0; axis < HALOPORT_MAX_AXES; ++axis) {
+    spec.ghosts_low[axis] = spec.ghosts_high[axis] = ghosts;
+    spec.factors[axis][0] = 1;
+  }
+  return spec;
+}
+
+/// The elements that a field needs on this rank, ghosts included.
+HALOPORT_C_API haloport_status haloport_field_storage_size(const haloport_grid* grid,
+                                                           const haloport_field_spec* spec, int64_t* count);
+
+/// `data` has exactly that many elements, or at least that many if the spec gives strides. It stays the
+/// caller's.
+HALOPORT_C_API haloport_status haloport_field_create(const haloport_grid* grid, haloport_type type,
+                                                     int64_t count, void* data,
+                                                     const haloport_field_spec* spec, haloport_field** field);
+/// From now on the field stands for other storage of the same size.
+HALOPORT_C_API haloport_status haloport_field_rebind(haloport_field* field, void* data);
+/// Frees the handle, and leaves the data alone.
+HALOPORT_C_API void haloport_field_free(haloport_field* field);
+
+/// The start of the storage: the lowest ghost.
+HALOPORT_C_API haloport_status haloport_field_data(const haloport_field* field, void** data);
+/// Local index 0, from which the strides reach every other.
+HALOPORT_C_API haloport_status haloport_field_origin(const haloport_field* field, void** origin);
+/// Elements from one cell to the next along each axis.
+HALOPORT_C_API haloport_status haloport_field_strides(const haloport_field* field, int64_t* strides);
+/// Elements from one component to the next.
+HALOPORT_C_API haloport_status haloport_field_component_stride(const haloport_field* field, int64_t* stride);
+/// The owned cells, or the owned points of a staggered field, in local indices.
+HALOPORT_C_API haloport_status haloport_field_local(const haloport_field* field, haloport_box* box);
+/// The part of those that belongs to these local cells, such as an exchange's interior or a rim.
+HALOPORT_C_API haloport_status haloport_field_local_in(const haloport_field* field, const haloport_box* cells,
+                                                       haloport_box* box);
+/// The owned cells or points, in global indices.
+HALOPORT_C_API haloport_status haloport_field_owned(const haloport_field* field, haloport_box* box);
+/// The owned cells and the ghosts, in local indices.
+HALOPORT_C_API haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport_box* box);
+
+/// The sum of all ranks' owned elements, in the 64-bit type of their kind: `double` for `float`, and so on.
+/// Its rounding depends on the decomposition. Collective, like all that follow.
+HALOPORT_C_API haloport_status haloport_field_sum(const haloport_field* field, void* result);
+/// The dot product, likewise. If the fields are complex, `a` is conjugated.
+HALOPORT_C_API haloport_status haloport_field_dot(const haloport_field* a, const haloport_field* b,
+                                                  void* result);
+/// The least element, in the field's type.
+HALOPORT_C_API haloport_status haloport_field_min(const haloport_field* field, void* result);
+/// The greatest element, in the field's type.
+HALOPORT_C_API haloport_status haloport_field_max(const haloport_field* field, void* result);
+/// The sum, rounded once to the field's type: the same bits on any number of ranks.
+HALOPORT_C_API haloport_status haloport_field_exact_sum(const haloport_field* field, void* result);
+/// The dot product, likewise.
+HALOPORT_C_API haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b,
+                                                        void* result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,143 @@
+/// \file
+/// Machines, and the places of ranks on them.
+#ifndef HALOPORT_C_PLACEMENT_H
+#define HALOPORT_C_PLACEMENT_H
+
+#include <haloport/c/comm.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Nodes with slots for ranks, and the network between them. Nothing about it communicates.
+typedef struct haloport_machine haloport_machine;
+/// A place on a machine for every rank of a process grid. Grid ranks count with the last axis fastest.
+typedef struct haloport_placement haloport_placement;
+/// Where the ranks of a communicator run.
+typedef struct haloport_sites haloport_sites;
+
+/// A node, and one of its slots.
+typedef struct haloport_place {
+  int node;
+  int slot;
+} haloport_place;
+
+/// From a spec such as `cluster:10x48` or `torus:8x8x16/4`, or from the path of a machine file.
+HALOPORT_C_API haloport_status haloport_machine_parse(const char* spec_or_path, haloport_machine** machine);
+/// From a host file. A host named once without a count gets `default_slots`, or one slot if that is 0.
+HALOPORT_C_API haloport_status haloport_machine_from_host_file(const char* path, int default_slots,
+                                                               haloport_machine** machine);
+/// `HALOPORT_MACHINE`, else the Slurm allocation, else this host with a slot for every `cores_per_rank`
+/// cores.
+HALOPORT_C_API haloport_status haloport_machine_detect(int cores_per_rank, haloport_machine** machine);
+/// The number of nodes.
+HALOPORT_C_API haloport_status haloport_machine_nodes(const haloport_machine* machine, int* nodes);
+/// The most ranks that it holds.
+HALOPORT_C_API haloport_status haloport_machine_slots(const haloport_machine* machine, int* slots);
+/// Hops between two nodes.
+HALOPORT_C_API haloport_status haloport_machine_distance(const haloport_machine* machine, int a, int b,
+                                                         int* hops);
+/// Frees it.
+HALOPORT_C_API void haloport_machine_free(haloport_machine* machine);
+
+/// What the ranks of a grid send to each other.
+typedef int haloport_traffic;
+/// A face to each neighbour, or a share to every rank in each of its lines.
+enum { HALOPORT_TRAFFIC_HALO, HALOPORT_TRAFFIC_TRANSPOSE };
+
+/// Options of a placement, as in `haloport::PlacementSpec`. Lists have an entry for each of the `axes`.
+typedef struct haloport_placement_spec {
+  size_t size;  ///< set by the defaults
+  int axes;
+  haloport_traffic traffic;
+  int64_t cells[HALOPORT_MAX_AXES];  ///< if all are 0, every face counts 1
+  int64_t ranks[HALOPORT_MAX_AXES];  ///< entries of 0 are chosen
+  int64_t bytes[HALOPORT_MAX_AXES];  ///< sent for one cell
+  int periodic[HALOPORT_MAX_AXES];
+  haloport_order numbering;
+  int divide;
+  int leave_out;
+  int keep_first;
+  double effort;
+  uint64_t seed;
+} haloport_placement_spec;
+
+/// One byte a cell, and an effort of 1.
+static inline haloport_placement_spec haloport_placement_spec_defaults(void) {
+  const haloport_placement_spec spec = {sizeof spec,
+                                        0,
+                                        HALOPORT_TRAFFIC_HALO,
+                                        {0},
+                                        {0},
+                                        {1, 1, 1, 1, 1, 1, 1, 1},
+                                        {0},
+                                        HALOPORT_ROW_MAJOR,
+                                        0,
+                                        0,
+                                        0,
+                                        1,
+                                        0};
+  return spec;
+}
+
+/// What a placement asks of the network, as in `haloport::Loads`.
+typedef struct haloport_loads {
+  double cost;
+  double busiest_node;
+  double busiest_link;  ///< -1 where it is not counted
+  double between_domains;
+} haloport_loads;
+
+/// A file that makes a launcher start ranks at their places.
+typedef int haloport_launcher_file;
+/// A rank file, a host for each rank, `MPICH_RANK_ORDER`, and a map file.
+enum { HALOPORT_FILE_OPEN_MPI, HALOPORT_FILE_HOST_PER_RANK, HALOPORT_FILE_CRAY, HALOPORT_FILE_BLUE_GENE };
+
+/// Searches for the cheapest placement.
+HALOPORT_C_API haloport_status haloport_placement_create(const haloport_machine* machine,
+                                                         const haloport_placement_spec* spec,
+                                                         haloport_placement** placement);
+/// The same grid where the launcher alone would put it.
+HALOPORT_C_API haloport_status haloport_placement_unplaced(const haloport_placement* placement,
+                                                           haloport_placement** unplaced);
+/// Ranks along each axis.
+HALOPORT_C_API haloport_status haloport_placement_ranks(const haloport_placement* placement, int64_t* ranks);
+/// The place of a grid rank.
+HALOPORT_C_API haloport_status haloport_placement_place(const haloport_placement* placement, int rank,
+                                                        haloport_place* place);
+/// The rank that the launcher starts there.
+HALOPORT_C_API haloport_status haloport_placement_launch_rank(const haloport_placement* placement, int rank,
+                                                              int* launch_rank);
+/// Counts the traffic.
+HALOPORT_C_API haloport_status haloport_placement_loads(const haloport_placement* placement,
+                                                        haloport_loads* loads);
+/// No placement of this grid on this machine costs less.
+HALOPORT_C_API haloport_status haloport_placement_lower_bound(const haloport_placement* placement,
+                                                              double* cost);
+/// The text of a launcher file. Every such text is valid until this thread asks for the next.
+HALOPORT_C_API haloport_status haloport_placement_file_text(const haloport_placement* placement,
+                                                            haloport_launcher_file format, int cores_per_rank,
+                                                            const char** text);
+/// Frees it.
+HALOPORT_C_API void haloport_placement_free(haloport_placement* placement);
+
+/// Collective.
+HALOPORT_C_API haloport_status haloport_sites_create(const haloport_comm* comm, haloport_sites** sites);
+/// The machine, for as long as the sites live.
+HALOPORT_C_API haloport_status haloport_sites_machine(const haloport_sites* sites,
+                                                      const haloport_machine** machine);
+/// A rank's place on it.
+HALOPORT_C_API haloport_status haloport_sites_place(const haloport_sites* sites, int rank,
+                                                    haloport_place* place);
+/// The ranks on this rank's node. Collective.
+HALOPORT_C_API haloport_status haloport_sites_node(const haloport_sites* sites, haloport_comm** comm);
+/// The ranks that have this rank's number on their nodes. Collective.
+HALOPORT_C_API haloport_status haloport_sites_across_nodes(const haloport_sites* sites, haloport_comm** comm);
+/// Frees it.
+HALOPORT_C_API void haloport_sites_free(haloport_sites* sites);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
