@@ -1,15 +1,16 @@
 // The heat equation du/dt = laplace(u) in a periodic unit cube, from a hot and a cold blob.
 // Usage: heat [cells along each axis] [steps] [picture.svg]
-#include "picture.hpp"
+#include "common/arguments.hpp"
+#include "common/output.hpp"
+#include "common/picture.hpp"
 #include "versus_mpi.hpp"
 
 #include <haloport/haloport.hpp>
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdio>
-#include <stdexcept>
+#include <exception>
 #include <string>
 #include <utility>
 
@@ -72,21 +73,20 @@ void solve(hp::Field<double>& u, int steps) {
   }
 }
 
-int number(std::string_view text, int least, int most, const char* what) {
-  int value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc() && end == text.end() && value >= least && value <= most) return value;
-  throw std::invalid_argument("heat: " + std::string(what) + " is \"" + std::string(text) +
-                              "\"; give a whole number from " + std::to_string(least) + " to " +
-                              std::to_string(most) + ", as in: heat 64 200 heat.svg");
+void draw_slice(Picture& picture, const std::string& title, const hp::Field<double>& u) {
+  const Slice middle{.through = {0, 0, u.grid().cells()[2] / 2}};
+  picture.add_map(title, u.grid(), middle, [&](const hp::LocalIndex& cell) { return u(cell); });
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   const hp::Session session(argc, argv);
-  const int cells = number(argc > 1 ? argv[1] : "64", 1, 4096, "the number of cells");
-  const int steps = number(argc > 2 ? argv[2] : "200", 0, 100000000, "the number of steps");
+  Arguments arguments(argc, argv, "heat 64 200 heat.svg");
+  const int cells = arguments.whole("the number of cells", 64, 1, 4096);
+  const int steps = arguments.whole("the number of steps", 200, 0, 100000000);
+  const std::string picture_path = arguments.path("the picture");
+  arguments.refuse_others();
   const double time = steps * diffusion_number / cells / cells;
 
   const hp::Grid grid(session.world(), {.cells = {cells, cells, cells}, .periodic = true});
@@ -98,16 +98,18 @@ int main(int argc, char** argv) try {
   const double norm = hp::exact_dot(error, error);
   for (const hp::LocalIndex& cell : u.local()) error(cell) -= u(cell);
   const double relative_error = std::sqrt(hp::exact_dot(error, error) / norm);
-  const double checksum = hp::exact_dot(u, u);
-  if (grid.comm().rank() == 0) {
-    std::printf("%s%d steps to t = %.3g\n", grid.describe().c_str(), steps, time);
-    std::printf("error against the analytic solution: %.3e (relative, L2)\n", relative_error);
-    std::printf("checksum: %a (the same on any number of ranks)\n", checksum);
+  say(grid.comm(), "%s%d steps to t = %.3g\n", grid.describe().c_str(), steps, time);
+  say(grid.comm(), "error against the analytic solution: %.3e (relative, L2)\n", relative_error);
+  say(grid.comm(), "checksum: %a (the same on any number of ranks)\n", hp::exact_dot(u, u));
+  if (!picture_path.empty()) {
+    Picture picture(grid.comm());
+    draw_slice(picture, "start", first);
+    draw_slice(picture, "after " + std::to_string(steps) + " steps", u);
+    draw_slice(picture, "analytic minus computed", error);
+    picture.write(
+        picture_path,
+        "The middle slice of the cube. Red is positive and blue negative; lines are the cuts between ranks.");
   }
-  if (argc > 3)
-    draw_slices(argv[3], {{"start", &first},
-                          {"after " + std::to_string(steps) + " steps", &u},
-                          {"analytic minus computed", &error}});
   race_plain_mpi(
       u, [](const hp::Field<double>& from, hp::Field<double>& to) { update(from, to, from.local()); });
 } catch (const std::exception& error) {

@@ -31,3 +31,5 @@ if(HALOPORT_COMMAND)
   endif()
   add_job(command.bench_needs_two_ranks RANKS 1 FAILS LINES 1 "bench: it (needs two ranks|compares with MPI)" ${bench})
 endif()
+
+add_subdirectory(physics)
