@@ -1,0 +1,2 @@
+add_subdirectory(reorder)
+add_subdirectory(bridge)
