@@ -2,6 +2,7 @@
 # Usage: on_hosts.sh MPIEXEC RANKS_A_HOST RATE... -- COMMAND...
 # Runs the command under Open MPI on one host for each RATE, such as 100mbit, at which that host can send.
 # The hosts are namespaces of this computer, joined by a bridge, and vanish with the job.
+# If SENT_BYTES names a file, it gets a line for each host: the bytes that went out on its link.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 self=$(realpath "$0")
@@ -43,3 +44,8 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 TMPDIR=/run
 # Open MPI 5 reads the launcher's settings under other names.
 export {OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_agent="$self --agent" {OMPI_MCA_plm_rsh,PRTE_MCA_plm_ssh}_no_tree_spawn=1
 "$launcher" -n $((count * slots)) --hostfile /run/hostfile --bind-to none --mca mpi_yield_when_idle 1 --mca pml ob1 "$@"
+if [ -n "${SENT_BYTES:-}" ]; then
+  for ((at = 0; at < count; ++at)); do
+    tc -n host$at -s qdisc show dev eth0 | awk '$1 == "Sent" { print $2 }'
+  done >"$SENT_BYTES"
+fi
