@@ -172,10 +172,10 @@ int Communicator::grid_dims(int* dims) {
 
 int Communicator::status() {
   const haloport_bridge::Layout& now = layout();
-  const char* text = "no grid";
+  const char* text = "no grid\n";
   if (now.processes != nullptr)
     haloport_bridge::check("Communicator::status", haloport_process_grid_describe(now.processes, &text));
-  std::printf("Communicator: world rank %d is rank %d of %d in instance %d: %s\n", now.world_rank, now.rank,
+  std::printf("Communicator: world rank %d is rank %d of %d in instance %d: %s", now.world_rank, now.rank,
               now.size, now.instance_id, text);
   return 0;
 }

@@ -8,8 +8,11 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${fronts}>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# Linked directly, haloport::haloport would have to be imported, which a project without C++ cannot do.
+add_library(haloport_behind_reorder INTERFACE)
+target_link_libraries(haloport_behind_reorder INTERFACE haloport ${CMAKE_DL_LIBS})
 target_link_libraries(haloport_reorder PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>
-                      PRIVATE $<BUILD_INTERFACE:haloport> ${CMAKE_DL_LIBS})
+                      PRIVATE $<BUILD_INTERFACE:haloport_behind_reorder>)
 target_compile_definitions(haloport_reorder PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 install(TARGETS haloport_reorder EXPORT haloport-Reorder)

@@ -170,6 +170,7 @@ std::unique_ptr<Channel> last_receiver;
 }  // namespace
 
 int main(int argc, char** argv) {
+  unsetenv("LD_PRELOAD");  // a sanitizer's symbolizer could not load it
   const std::string mode = argc > 1 ? argv[1] : "";
   REQUIRE(Com::is_primary() && Com::size() == 1);
   REQUIRE(refuses("between Communicator::init and finalize", [] { Com::sync(); }));

@@ -150,6 +150,7 @@ static void test_shuffle(int size) {
 }
 
 int main(int argc, char** argv) {
+  unsetenv("LD_PRELOAD");  // a sanitizer's symbolizer could not load it
   int size = 0;
   MPI_Init(&argc, &argv);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
