@@ -1,0 +1,67 @@
+#include "arguments.hpp"
+#include "core.hpp"
+
+#include <array>
+#include <new>
+
+namespace haloport::python {
+
+ElementType element_of_type(haloport_type type) {
+  static constexpr auto all = std::apply(
+      []<class... T>(T... /*zeros*/) {
+        return std::array{element_type<bool>, element_type<T>...};
+      },
+      bindings::Types{});
+  return all.at(static_cast<std::size_t>(type));
+}
+
+namespace {
+
+std::string last_cause() {
+  constexpr std::string_view prefix = "haloport: ";
+  const std::string_view message = haloport_last_error();
+  return std::string(message.substr(message.starts_with(prefix) ? prefix.size() : 0));
+}
+
+void bind_error(nb::module_& module) {
+  PyObject* const type = PyErr_NewExceptionWithDoc(
+      "haloport.Error", "What the library refuses. The message names the call, the values and the remedy.",
+      PyExc_RuntimeError, nullptr);
+  module.attr("Error") = nb::handle(type);
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* raised) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& error) {
+          // The class's name says whose it is. A message may quote a file that is not UTF-8.
+          PyErr_Format(static_cast<PyObject*>(raised), "%s", std::string(error.cause()).c_str());
+        }
+      },
+      type);
+  module.def("last_cause", last_cause);
+}
+
+}  // namespace
+
+void check(haloport_status status) {
+  if (status == HALOPORT_NO_MEMORY) throw std::bad_alloc();
+  if (status != HALOPORT_OK) throw Error(last_cause());
+}
+
+}  // namespace haloport::python
+
+NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
+  using namespace haloport::python;
+  // A traceback or a compiled function may hold objects to the end.
+  nb::set_leak_warnings(false);
+  bind_error(module);
+  bind_comm(module);
+  bind_session(module);
+  bind_placement(module);
+  bind_grid(module);
+  bind_field(module);
+  bind_halo(module);
+  bind_ports(module);
+  bind_matrix(module);
+  bind_redistribution(module);
+}

@@ -1,0 +1,58 @@
+// Redistributions, gathers and scatters.
+#include "core.hpp"
+
+#include <nanobind/stl/variant.h>
+
+namespace haloport::python {
+
+namespace {
+
+using PyRedistribution = Held<Redistribution>;
+using FieldOrMatrix = std::variant<PyField*, PyMatrix*>;
+
+const haloport_array* array_in(const std::optional<FieldOrMatrix>& given) {
+  if (!given) return nullptr;
+  return std::visit([](const haloport_array* array) { return array; }, *given);
+}
+
+std::optional<PyRedistribution> plan_or_run(const std::optional<FieldOrMatrix>& from,
+                                            const std::optional<FieldOrMatrix>& to, const Index& axes,
+                                            std::optional<const PyComm*> comm, std::string name, bool run) {
+  const RedistributionSpec spec{axes, comm ? Comm(**comm) : Comm(), std::move(name)};
+  return unless_empty(
+      bindings::with_arrays(array_in(from), array_in(to), [&](const auto& source, const auto& target) {
+        if (!run) return Redistribution(source, target, spec);
+        redistribute(source, target, spec);
+        return Redistribution();
+      }));
+}
+
+Held<PendingMove> start_redistribution(PyRedistribution& plan, const std::optional<FieldOrMatrix>& from,
+                                       const std::optional<FieldOrMatrix>& to) {
+  return Held<PendingMove>(bindings::with_arrays(
+      array_in(from), array_in(to),
+      [&](const auto& source, const auto& target) { return plan.start(source, target); }));
+}
+
+void move_whole_array(FieldOrMatrix array, haloport_type type, Array whole, int root, int order,
+                      bool gathering) {
+  const detail::PlainArray plain{whole.data, static_cast<std::size_t>(whole.count), element_of_type(type),
+                                 root, static_cast<Order>(order)};
+  bindings::with_array(array_in(array), [&](const auto& given) {
+    detail::move_whole(detail::array_ref(given, given.data()), plain, gathering);
+  });
+}
+
+}  // namespace
+
+void bind_redistribution(nb::module_& module) {
+  using nb::arg;
+  nb::class_<PyRedistribution>(module, "Redistribution")
+      .def("start", start_redistribution, arg("source").none(), arg("target").none(), InTurn());
+  module
+      .def("plan_or_run", plan_or_run, arg("source").none(), arg("target").none(), arg("axes"),
+           arg("comm").none(), arg("name"), arg("run"), InTurn())
+      .def("move_whole", move_whole_array, InTurn());
+}
+
+}  // namespace haloport::python

@@ -1,0 +1,111 @@
+// Starting MPI, and ending the job.
+#include "core.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+namespace haloport::python {
+
+namespace {
+
+Session* session = nullptr;
+pid_t session_process = 0;
+bool has_failed = false;
+
+// The interpreter is gone by now, so nothing that it runs at its end finds MPI finalized.
+void end_session(int status, void* /*nothing*/) {
+  if (getpid() != session_process) return;  // a forked child
+  if (!take_last_turn()) Comm().abort("Python has ended while one of its threads waits in Haloport");
+  struct Failure : std::exception {};
+  try {
+    // A session that an exception destroys waits only briefly for the others, and then ends the job.
+    const std::unique_ptr<Session> ending(session);
+    if (status != 0 || has_failed) throw Failure();
+  } catch (const Failure&) {
+    return;
+  }
+}
+
+void obey_thread_level() {
+#if HALOPORT_MPI
+  int level = 0;
+  int is_main = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&is_main);
+  if (level < MPI_THREAD_SERIALIZED && is_main != 0) admit_only_this_thread();
+#endif
+}
+
+PyComm start_session(int threads) {
+  if (session == nullptr) {
+    session = new Session({.threads = static_cast<ThreadLevel>(threads)});
+    session_process = getpid();
+#ifdef __GLIBC__
+    on_exit(end_session, nullptr);
+#else
+    std::atexit([] { end_session(0, nullptr); });
+#endif
+    obey_thread_level();
+  }
+  return held(session->world());
+}
+
+// Python's way out may wait for ever: for a thread, or in a handler that is collective.
+void fail_within(int seconds, int status) {
+  if (std::exchange(has_failed, true)) return;
+  std::thread([=] {
+    std::this_thread::sleep_for(std::chrono::seconds(seconds));
+    std::fputs("haloport: this rank has failed, and Python has not ended it, so the job ends\n", stderr);
+    std::_Exit(status);
+  }).detach();
+}
+
+bool mpi_is_started() {
+  int started = 0;
+#if HALOPORT_MPI
+  MPI_Initialized(&started);
+#endif
+  return started != 0;
+}
+
+// Fortran's handles are integers in every MPI.
+PyComm adopt_handle([[maybe_unused]] int handle) {
+  Comm comm;
+#if HALOPORT_MPI
+  comm = Comm(MPI_Comm_f2c(handle));
+  obey_thread_level();
+#endif
+  return held(comm);
+}
+
+int handle_of([[maybe_unused]] const PyComm& comm) {
+#if HALOPORT_MPI
+  return MPI_Comm_c2f(comm.mpi());
+#else
+  return 0;
+#endif
+}
+
+}  // namespace
+
+void bind_session(nb::module_& module) {
+  module.attr("version") = HALOPORT_VERSION;
+  module.attr("has_mpi") = HALOPORT_MPI != 0;
+  module.attr("is_open_mpi") = HALOPORT_OPEN_MPI != 0;
+  module.attr("mpi_compiler") = HALOPORT_MPI_COMPILER;
+  module.attr("has_blas") = HALOPORT_HAS_BLAS != 0;
+  module.def("start_session", start_session, InTurn())
+      .def("fail_within", fail_within)
+      .def("mpi_is_started", mpi_is_started)
+      .def("adopt", adopt_handle, InTurn())
+      .def("handle_of", handle_of, InTurn())
+      .def("abort", [](std::string_view message, int status) { Comm().abort(message, status); })
+      .def("under_launcher", under_launcher)
+      .def("wall_time", wall_time);
+}
+
+}  // namespace haloport::python

@@ -1,0 +1,76 @@
+"""Sums that round only once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _core
+from ._arguments import Array, dense, type_of
+
+
+class ExactSum:
+    """A sum that rounds only when it is read, so that the order of its terms changes no bit.
+
+    `Comm.exact_sum` adds up those of all ranks. `+=` takes what `add` does.
+    """
+
+    __slots__ = ("_core", "_dtype")
+
+    def __init__(self, dtype: DTypeLike = np.float64) -> None:
+        self._core = _core.ExactSum(type_of("ExactSum", dtype, "fc"))
+        self._dtype = np.dtype(dtype)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of the terms, and the one to which the sum is rounded."""
+        return self._dtype
+
+    @property
+    def value(self) -> Any:
+        """This rank's sum, rounded to nearest with ties to even."""
+        result = np.empty((), self._dtype)
+        self._core.value(result)
+        return result.item()
+
+    def add(self, terms: "ArrayLike | ExactSum") -> None:
+        """Adds a number, every element of an array, or another sum."""
+        if isinstance(terms, ExactSum):
+            self._check(terms.dtype)
+            self._core.add_sum(terms._core)
+        else:
+            self._core.add(self._terms(terms))
+
+    def add_dot(self, a: ArrayLike, b: ArrayLike) -> None:
+        """Adds the products of two arrays of one shape, unrounded. If they are complex, `a` is conjugated."""
+        left, right = self._terms(a), self._terms(b)
+        if left.shape != right.shape:
+            raise ValueError(
+                f"exact_dot: the shapes are {left.shape} and {right.shape}; give arrays of one shape"
+            )
+        self._core.add_dot(left, right)
+
+    def __iadd__(self, terms: "ArrayLike | ExactSum") -> "ExactSum":
+        self.add(terms)
+        return self
+
+    def __repr__(self) -> str:
+        return f"<haloport.ExactSum of {self._dtype}: {self.value}>"
+
+    def _check(self, dtype: np.dtype[Any]) -> None:
+        if dtype != self._dtype:
+            raise TypeError(
+                f"ExactSum: the terms have the dtype {dtype}, but the sum {self._dtype}; give one dtype"
+            )
+
+    def _terms(self, terms: ArrayLike) -> Array:
+        array = terms if isinstance(terms, np.ndarray) else np.array(terms, self._dtype)
+        self._check(array.dtype)
+        return dense("ExactSum", "the terms", array)
+
+
+def sum_for(terms: ArrayLike) -> ExactSum:
+    """Python's own numbers, and a list of none, count as float64 unless one is complex."""
+    if isinstance(terms, np.ndarray | np.generic):
+        return ExactSum(terms.dtype)
+    return ExactSum(np.complex128 if np.iscomplexobj(terms) else np.float64)

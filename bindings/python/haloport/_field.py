@@ -1,0 +1,292 @@
+"""Fields on NumPy arrays."""
+
+import math
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _core
+from ._arguments import (
+    SIDES,
+    Array,
+    Index,
+    Order,
+    PerAxis,
+    Side,
+    choice,
+    expect,
+    in_place,
+    integers,
+    per_axis,
+    type_of,
+)
+from ._box import Box, LocalBox
+from ._grid import Grid
+from ._walls import Ghosts, Wall, Walls, sides_of, widths
+
+
+class Field:
+    """A NumPy array, and where each cell of a grid lies in it. Making one involves no other rank.
+
+    `u[box]` is a view of the cells of a `Box` or a `LocalBox`, with all their components, and `u[box] = x`
+    writes them.
+
+    Args:
+        array: The storage, which is never copied: in either order, with any positive strides. Along each axis
+            it has low ghosts + owned cells + high ghosts, and 1 more if staggered. Any further dimensions
+            are components. Without it the field gets a new array of zeros.
+        dtype: That of a new array, by default float64. A given array must have it.
+        ghosts: One width everywhere, one per axis, or `Ghosts(low, high)`.
+        components: The extents of the further dimensions of a new array. A given array must have them.
+        components_first: Whether those dimensions come before the grid's, instead of after them.
+        order: That of a new array, by default "row_major". A given array keeps its own.
+        staggered: The axes along which values lie between the cells. Index i is the low face of cell i.
+        owned_face: Which face of a cell belongs to the cell's owner.
+        walls: What an exchange writes beyond walls: one `Wall`, one per axis, or `Walls(low, high)`.
+        factors: f in u(i + cells) = f u(i), for every axis or for each: -1 is antiperiodic.
+    """
+
+    __slots__ = (
+        "_core",
+        "_grid",
+        "_array",
+        "_view",
+        "_first",
+        "_spec",
+        "_walls",
+        "_stored",
+        "_origin",
+        "__weakref__",
+    )
+
+    def __init__(
+        self,
+        grid: Grid,
+        array: Array | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        ghosts: PerAxis | Ghosts = 0,
+        components: PerAxis | None = None,
+        components_first: bool = False,
+        order: Order = "row_major",
+        staggered: PerAxis = False,
+        owned_face: Side = "low",
+        walls: Wall | Sequence[Wall] | Walls | None = None,
+        factors: complex | Iterable[complex] | None = None,
+    ) -> None:
+        self._grid = expect("Field", "grid", grid, Grid)
+        spec = _core.FieldSpec(
+            *widths("ghosts", ghosts),
+            per_axis("staggered", staggered),
+            choice("owned_face", owned_face, Side),
+        )
+        column_major = choice("order", order, Order)
+        extra = None if components is None else integers("components", components)
+        if array is None:
+            extents = spec.stored_extents(grid._core)
+            shape = (extra or ()) + extents if components_first else extents + (extra or ())
+            type_of("Field", dtype := np.float64 if dtype is None else dtype)
+            array = np.zeros(shape, dtype, "F" if column_major else "C")
+        in_place("Field", "the array", array)
+        if dtype is not None and array.dtype != np.dtype(dtype):
+            raise TypeError(
+                f"Field: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}; arrays "
+                "are never converted, so give one of that dtype"
+            )
+        if isinstance(factors, Iterable):
+            spec.set_factors(list(map(complex, factors)), False)
+        elif factors is not None:
+            spec.set_factors([complex(factors)], True)
+        self._walls = sides_of(walls)
+        self._bind(array, spec, components_first)
+        if extra is not None and extra != self._component_shape:
+            raise ValueError(f"Field: the array's shape {array.shape} has not the components {extra}")
+
+    def _bind(self, array: Array, spec: _core.FieldSpec, components_first: bool) -> None:
+        for side, rules in enumerate(self._walls):
+            listed = [rules] if isinstance(rules, Wall) else rules
+            spec.set_walls(
+                side, [wall._rule(array.dtype, id(self)) for wall in listed], isinstance(rules, Wall)
+            )
+            _with_walls[id(self)] = self
+        element = type_of("Field", array.dtype)
+        strides = [stride // array.itemsize for stride in array.strides]
+        self._core = _core.Field.make(
+            self._grid._core, element, array, array.shape, strides, bool(components_first), spec
+        )
+        self._array = array
+        self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
+        self._spec = spec
+        self._first = array.ndim - self._grid.axes if components_first else 0
+        self._stored = LocalBox._of(*self._core.with_ghosts())
+        self._origin = self._grid.owned.start
+
+    @staticmethod
+    def stored_extents(grid: Grid, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
+        """The shape that an array needs on this rank, without any dimensions of components."""
+        spec = _core.FieldSpec(*widths("ghosts", ghosts), per_axis("staggered", staggered), 0)
+        return spec.stored_extents(expect("Field.stored_extents", "grid", grid, Grid)._core)
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that the field lives on."""
+        return self._grid
+
+    @property
+    def array(self) -> Array:
+        """All of the storage, whose index 0 is the lowest ghost."""
+        return self._array
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of the elements."""
+        return np.dtype(self._view.dtype)
+
+    @property
+    def axes(self) -> int:
+        """The number of the grid's axes."""
+        return self._stored.axes
+
+    @property
+    def components(self) -> int:
+        """Elements in each cell. Those of several dimensions are numbered in their order in memory."""
+        return math.prod(self._component_shape)
+
+    @property
+    def local(self) -> LocalBox:
+        """The owned cells, or the owned points of a staggered field."""
+        return LocalBox._of(*self._core.local())
+
+    @property
+    def owned(self) -> Box:
+        """`local` in global indices."""
+        return self._grid.to_global(self.local)
+
+    @property
+    def domain(self) -> Box:
+        """What all ranks own together."""
+        return Box._of(*self._core.domain())
+
+    @property
+    def with_ghosts(self) -> LocalBox:
+        """The owned cells and the ghosts."""
+        return self._stored
+
+    def local_in(self, cells: LocalBox) -> LocalBox:
+        """The part of `local` that belongs to these cells, such as an exchange's interior or a rim."""
+        expect("Field.local_in", "cells", cells, LocalBox)
+        return LocalBox._of(*self._core.local_in((cells.start, cells.stop)))
+
+    def fill(self, value: ArrayLike | Callable[..., ArrayLike]) -> None:
+        """Sets the owned cells to a value, or to `value(i, j, ...)`.
+
+        A function is called once, with an array of global indices for each axis and then for each
+        dimension of components, which broadcast against each other.
+        """
+        owned = self.owned
+        if callable(value):
+            ranges = [*map(np.arange, owned.start, owned.stop), *map(np.arange, self._component_shape)]
+            np.transpose(self[owned], self._cell_axes + self._component_axes)[...] = value(*np.ix_(*ranges))
+        else:
+            self[owned] = value
+
+    def copy(self) -> "Field":
+        """A field with the same layout and rules on a new array, so that the same `Halo` serves it."""
+        view = self._view
+        span = (
+            1 + sum((n - 1) * step for n, step in zip(view.shape, view.strides, strict=True)) // view.itemsize
+        )
+        storage = np.zeros(span if view.size else 0, view.dtype)
+        array = np.ndarray(view.shape, view.dtype, storage, strides=view.strides)
+        array[...] = view
+        other = Field.__new__(Field)
+        other._grid, other._walls = self._grid, self._walls
+        other._bind(array, self._spec, self._first > 0)
+        return other
+
+    def __copy__(self) -> "Field":
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> "Field":
+        return self.copy()
+
+    def __getitem__(self, box: Box | LocalBox) -> Array:
+        return self._view[self._slices(box)]
+
+    def __setitem__(self, box: Box | LocalBox, value: ArrayLike) -> None:
+        self._view[self._slices(box)] = value
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Array:
+        raise TypeError(
+            "a Field is no array; take u[u.local] for its owned cells, or u.array with the ghosts"
+        )
+
+    def __repr__(self) -> str:
+        return f"<haloport.Field of {self.dtype}: {self._grid.cells} cells, here {self._view.shape}>"
+
+    def _slices(self, box: Box | LocalBox) -> tuple[slice, ...]:
+        if not isinstance(box, Box | LocalBox):
+            raise TypeError(
+                f"the index is of type {type(box).__name__}; give a Box or a LocalBox, or index the array"
+            )
+        lows, highs = self._stored._start, self._stored._stop
+        if len(box._start) != len(lows):
+            raise IndexError(f"{box} has {box.axes} axes, but the field {len(lows)}")
+        slices = [slice(None)] * self._first
+        for axis, low in enumerate(lows):
+            shift = low + self._origin[axis] if isinstance(box, Box) else low
+            start, stop = box._start[axis] - shift, box._stop[axis] - shift
+            if start < 0 or stop > highs[axis] - low or stop < start:
+                if not box.empty:
+                    stored = self._grid.to_global(self._stored) if isinstance(box, Box) else self._stored
+                    raise IndexError(f"{box} reaches beyond this rank's cells and ghosts, which are {stored}")
+                start, stop = 0, max(stop - start, 0)
+            slices.append(slice(start, stop))
+        return tuple(slices)
+
+    @property
+    def _cell_axes(self) -> list[int]:
+        return list(range(self._first, self._first + self.axes))
+
+    @property
+    def _component_axes(self) -> list[int]:
+        return [axis for axis in range(self._view.ndim) if axis not in self._cell_axes]
+
+    @property
+    def _component_shape(self) -> Index:
+        return tuple(self._view.shape[axis] for axis in self._component_axes)
+
+    @property
+    def _component_nesting(self) -> list[int]:
+        """The dimensions of components, from the one that counts slowest."""
+        return sorted(self._component_axes, key=lambda axis: -self._view.strides[axis])
+
+
+def check_numbering(call: str, a: object, b: object) -> None:
+    """The library pairs components by their numbers, which follow memory."""
+
+    def numbering(field: Field) -> list[int]:
+        longer = [axis for axis in field._component_axes if field._view.shape[axis] > 1]
+        return [longer.index(axis) for axis in field._component_nesting if axis in longer]
+
+    if isinstance(a, Field) and isinstance(b, Field) and a._view.size and b._view.size:
+        first, second = numbering(a), numbering(b)
+        if len(first) == len(second) and first != second:
+            raise ValueError(
+                f"{call}: the fields' dimensions of components lie in memory in different orders; store them "
+                "alike, or as one dimension"
+            )
+
+
+_with_walls: weakref.WeakValueDictionary[int, Field] = weakref.WeakValueDictionary()
+
+
+def fill_wall(key: int, box: tuple[Index, Index], axis: int, side: int) -> None:
+    """What the private module calls for a wall's callback."""
+    field = _with_walls[key]
+    rules = field._walls[side]
+    wall = rules if isinstance(rules, Wall) else rules[axis]
+    wall._given(field, LocalBox._of(*box), axis, SIDES[side])

@@ -1,0 +1,300 @@
+"""Process grids and grids."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, SupportsIndex, overload
+
+from . import _core
+from ._arguments import (
+    Array,
+    Handle,
+    Index,
+    Order,
+    PerAxis,
+    Traffic,
+    check_like,
+    choice,
+    deliver,
+    dense,
+    expect,
+    in_place,
+    integers,
+    per_axis,
+    target_for,
+)
+from ._box import Box, LocalBox
+from ._comm import Comm, CommLike, wrap
+
+
+class ProcessGrid(Handle[_core.ProcessGrid]):
+    """Ranks arranged on 1 to 8 axes. Making one is collective.
+
+    Args:
+        ranks: Ranks along each axis. Entries of 0 are chosen.
+        periodic: Which axes wrap round. A bare value stands for every axis.
+        reorder: Whether ranks may be renumbered to suit the machine. `comm` has the new order.
+        numbering: Which axis runs fastest in the rank numbers.
+        traffic: The traffic that placing the ranks makes cheap.
+        leave_out: Whether it may have fewer ranks than `comm`. On the others it is false.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        comm: CommLike,
+        ranks: PerAxis,
+        *,
+        periodic: PerAxis | None = None,
+        reorder: bool = True,
+        numbering: Order = "row_major",
+        traffic: Traffic = "halo",
+        leave_out: bool = False,
+    ) -> None:
+        self._held = _core.ProcessGrid.make(
+            Comm(comm)._core,
+            per_axis("ranks", ranks),
+            per_axis("periodic", periodic),
+            bool(reorder),
+            choice("numbering", numbering, Order),
+            choice("traffic", traffic, Traffic),
+            bool(leave_out),
+        )
+
+    @staticmethod
+    def of_machine(comm: CommLike) -> "ProcessGrid":
+        """The grid in the machine's own shape, in which a rank's coordinates are its place. Collective."""
+        return _processes(_core.ProcessGrid.of_machine(Comm(comm)._core))
+
+    @property
+    def comm(self) -> Comm:
+        """The communicator to which every rank number here refers."""
+        return wrap(self._core.comm())
+
+    @property
+    def axes(self) -> int:
+        """The number of axes."""
+        return len(self.ranks)
+
+    @property
+    def ranks(self) -> Index:
+        """Ranks along each axis."""
+        return self._core.ranks()
+
+    @property
+    def periodic(self) -> tuple[bool, ...]:
+        """Which axes wrap round."""
+        return self._core.periodic()
+
+    @property
+    def coords(self) -> Index:
+        """This rank's coordinates."""
+        return self.coords_of(self.comm.rank)
+
+    def coords_of(self, rank: int) -> Index:
+        """A rank's coordinates: none for one that gave `Grid.from_owned` an empty box."""
+        return self._core.coords(rank)
+
+    def rank_at(self, coords: PerAxis) -> int:
+        """The rank at `coords`, wrapped on periodic axes; `no_rank` beyond a wall."""
+        return self._core.rank_at(per_axis("coords", coords))
+
+    def neighbour(self, axis: int, step: int) -> int:
+        """The rank `step` places from this one along an axis; `no_rank` beyond a wall."""
+        return self._core.neighbour(axis, step)
+
+    def along(self, axes: PerAxis) -> Comm:
+        """The ranks whose coordinates differ from this rank's only on `axes`. Collective the first time."""
+        return wrap(self._core.along(per_axis("axes", integers("axes", axes))))
+
+    def row(self) -> Comm:
+        """On two axes, the ranks of this rank's row, numbered by column. Collective the first time."""
+        return wrap(self._core.row())
+
+    def column(self) -> Comm:
+        """On two axes, the ranks of this rank's column, numbered by row. Collective the first time."""
+        return wrap(self._core.column())
+
+    def shift(self, axis: int, distance: int, data: Array, out: Array | None = None) -> bool:
+        """Moves an array `distance` places up an axis, into `out` or else in place. Every rank calls it.
+
+        From beyond a wall nothing comes, and the result is false.
+        """
+        call = "ProcessGrid.shift"
+        out = in_place(call, "data", data) if out is None else in_place(call, "out", out)
+        source = dense(call, "data", data)
+        check_like(call, "out", out, source)
+        written = target_for(out, source)
+        arrived = self._core.shift(axis, distance, source, written)
+        deliver(written, out)
+        return arrived
+
+    def describe(self) -> str:
+        """The grid's shape, this rank's place, and the route to each of its neighbours."""
+        return self._core.describe()
+
+    def __repr__(self) -> str:
+        return f"<haloport.ProcessGrid: {f'{self.ranks} ranks' if self else 'empty'}>"
+
+
+def _processes(held: _core.ProcessGrid) -> ProcessGrid:
+    processes = ProcessGrid.__new__(ProcessGrid)
+    processes._held = held
+    return processes
+
+
+class Grid(Handle[_core.Grid]):
+    """A box of cells on 1 to 8 axes, divided among ranks. Making one is collective.
+
+    Args:
+        comm: A communicator, or a `ProcessGrid`, whose ranks, order and periodicity are kept.
+        cells: Cells along each axis.
+        ranks: Ranks along each axis. Entries of 0, the default, are chosen for the cells and the machine.
+        periodic: Which axes wrap round; by default none. A bare value stands for every axis.
+        cuts: For each axis, every rank's first cell and then the cell count; empty to cut it evenly.
+        reorder: Whether ranks may be renumbered to suit the machine. `comm` has the new order.
+        numbering: Which axis runs fastest in the rank numbers.
+        traffic: The traffic that placing the ranks makes cheap.
+        divide: Whether chosen entries of `ranks` must divide `cells`.
+        leave_out: Whether it may have fewer ranks than `comm`. On the others it is false.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        comm: CommLike | ProcessGrid,
+        cells: PerAxis | None = None,
+        *,
+        ranks: PerAxis | None = None,
+        periodic: PerAxis | None = None,
+        cuts: Iterable[Iterable[SupportsIndex]] = (),
+        reorder: bool = True,
+        numbering: Order = "row_major",
+        traffic: Traffic = "halo",
+        divide: bool = False,
+        leave_out: bool = False,
+    ) -> None:
+        spec = (
+            per_axis("cells", cells),
+            per_axis("ranks", ranks),
+            per_axis("periodic", periodic),
+            [integers("cuts", axis) for axis in cuts],
+            bool(reorder),
+            choice("numbering", numbering, Order),
+            choice("traffic", traffic, Traffic),
+            bool(divide),
+            bool(leave_out),
+        )
+        if isinstance(comm, ProcessGrid):
+            self._held = _core.Grid.on_processes(comm._core, *spec)
+        else:
+            self._held = _core.Grid.on_comm(Comm(comm)._core, *spec)
+
+    @staticmethod
+    def from_owned(comm: CommLike, owned: Box, periodic: PerAxis | None = None) -> "Grid":
+        """The grid of a code with its own decomposition, from each rank's box. Ranks keep their numbers.
+
+        It refuses gaps, overlaps and cuts that do not run through the whole grid. Collective.
+        """
+        expect("Grid.from_owned", "owned", owned, Box)
+        grid = Grid.__new__(Grid)
+        grid._held = _core.Grid.from_owned(
+            Comm(comm)._core, (owned.start, owned.stop), per_axis("periodic", periodic)
+        )
+        return grid
+
+    @property
+    def processes(self) -> ProcessGrid:
+        """The ranks and their arrangement."""
+        return _processes(self._core.processes())
+
+    @property
+    def comm(self) -> Comm:
+        """The communicator to which every rank number here refers."""
+        return self.processes.comm
+
+    @property
+    def axes(self) -> int:
+        """The number of axes."""
+        return len(self.cells)
+
+    @property
+    def ranks(self) -> Index:
+        """Ranks along each axis."""
+        return self.processes.ranks
+
+    @property
+    def periodic(self) -> tuple[bool, ...]:
+        """Which axes wrap round."""
+        return self.processes.periodic
+
+    @property
+    def coords(self) -> Index:
+        """This rank's coordinates in the process grid."""
+        return self.processes.coords
+
+    @property
+    def cells(self) -> Index:
+        """Cells along each axis."""
+        return self._core.cells()
+
+    @property
+    def volume(self) -> int:
+        """The number of cells in the whole grid."""
+        return math.prod(self.cells)
+
+    @property
+    def owned(self) -> Box:
+        """This rank's cells."""
+        return self.owned_by(self.comm.rank)
+
+    @property
+    def local(self) -> LocalBox:
+        """This rank's cells in local indices."""
+        return self.to_local(self.owned)
+
+    def neighbour(self, axis: int, step: int) -> int:
+        """The rank `step` places from this one along an axis; `no_rank` beyond a wall."""
+        return self.processes.neighbour(axis, step)
+
+    def cuts(self, axis: int) -> tuple[int, ...]:
+        """Every rank's first cell along an axis, and then the cell count."""
+        return tuple(self._core.cuts(axis))
+
+    def owned_by(self, rank: int) -> Box:
+        """A rank's cells."""
+        return Box._of(*self._core.owned(rank))
+
+    def owner(self, cell: PerAxis) -> int:
+        """The rank that owns a cell, wrapped on periodic axes; `no_rank` beyond a wall."""
+        return self._core.owner(per_axis("the cell", cell))
+
+    @overload
+    def to_local(self, cells: Box) -> LocalBox: ...
+    @overload
+    def to_local(self, cells: PerAxis) -> Index: ...
+    def to_local(self, cells: Any) -> Any:
+        """A cell or a box, from global indices to this rank's local ones. Nothing is wrapped."""
+        if isinstance(cells, Box | LocalBox):
+            expect("Grid.to_local", "the box", cells, Box)
+            return LocalBox._of(self._core.to_local(cells.start), self._core.to_local(cells.stop))
+        return self._core.to_local(per_axis("the cell", cells))
+
+    @overload
+    def to_global(self, cells: LocalBox) -> Box: ...
+    @overload
+    def to_global(self, cells: PerAxis) -> Index: ...
+    def to_global(self, cells: Any) -> Any:
+        """A cell or a box, from this rank's local indices to global ones. Nothing is wrapped."""
+        if isinstance(cells, Box | LocalBox):
+            expect("Grid.to_global", "the box", cells, LocalBox)
+            return Box._of(self._core.to_global(cells.start), self._core.to_global(cells.stop))
+        return self._core.to_global(per_axis("the cell", cells))
+
+    def describe(self) -> str:
+        """Who owns what, and the route to each of this rank's neighbours."""
+        return self._core.describe()
+
+    def __repr__(self) -> str:
+        return f"<haloport.Grid: {f'{self.cells} cells on {self.ranks} ranks' if self else 'empty'}>"

@@ -1,0 +1,171 @@
+"""Halo exchange."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from . import _core
+from ._arguments import ROUTES, Index, PerAxis, Reduction, Route, choice, integers, per_axis
+from ._box import LocalBox
+from ._field import Field
+from ._pending import Pending
+from ._walls import Ghosts, widths
+
+Stencil: TypeAlias = Literal["box", "star"]
+Sides: TypeAlias = Literal["both", "low", "high"]
+Parity: TypeAlias = Literal["both", "even", "odd"]
+Corners: TypeAlias = Literal["automatic", "direct", "axis_by_axis"]
+Fields: TypeAlias = Field | Sequence[Field]
+
+
+@dataclass(frozen=True)
+class HaloPeer:
+    """What one exchange trades with another rank."""
+
+    rank: int
+    route: Route
+    bytes_sent: int
+    bytes_received: int
+
+
+def _listed(given: Iterable[object]) -> list[Field]:
+    fields = []
+    for entry in given:
+        if isinstance(entry, Field):
+            fields.append(entry)
+        elif isinstance(entry, list | tuple):
+            fields += _listed(entry)
+        else:
+            raise TypeError(
+                f"Halo: a field is of type {type(entry).__name__}; give a haloport.Field, which "
+                "Field(grid, array, ghosts=...) makes of an array without copying it"
+            )
+    return fields
+
+
+def _written(fields: list[Field]) -> list[_core.Field]:
+    for field in fields:
+        if not field._array.flags.writeable:
+            raise ValueError("Halo: a field's array has become read-only, but its ghosts are to be written")
+    return [field._core for field in fields]
+
+
+def _chosen(name: str, numbers: PerAxis | None) -> Index:
+    entries = () if numbers is None else integers(name, numbers)
+    if numbers is not None and not entries:
+        raise ValueError(f"Halo: {name} is empty; list some, or give None for all")
+    return entries
+
+
+class PendingExchange(Pending[_core.PendingExchange]):
+    """An exchange or an accumulation in flight, which keeps its fields alive. Leaving `with` finishes it."""
+
+    __slots__ = ()
+
+    @property
+    def interior(self) -> LocalBox:
+        """As `Halo.interior`. The interior of an accumulation gets nothing from other ranks."""
+        return LocalBox._of(*self._core.interior_and_rims()[0])
+
+    @property
+    def rims(self) -> tuple[LocalBox, ...]:
+        """The other owned cells, in disjoint boxes."""
+        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
+
+
+class Halo:
+    """A plan for filling the ghosts of fields of one grid, which travel together. Making one is collective.
+
+    It keeps their layouts, never their arrays, and serves any fields that are laid out the same. Wherever it
+    takes fields, it takes a list of them too.
+
+    Args:
+        stencil: "box" fills faces, edges and corners, and "star" only faces.
+        name: What messages call the plan.
+        axes: The axes whose ghosts are filled, by default all.
+        sides: The sides whose ghosts are filled.
+        layers: The most ghost layers to fill, by default all that are stored.
+        components: The components that travel, by default all.
+        parity: The cells that travel, by the sum of their global indices.
+        corners: Whether edges and corners go "direct", or with the faces, "axis_by_axis".
+    """
+
+    __slots__ = ("_core", "__weakref__")
+
+    def __init__(
+        self,
+        *fields: Fields,
+        stencil: Stencil = "box",
+        name: str = "",
+        axes: PerAxis | None = None,
+        sides: Sides = "both",
+        layers: PerAxis | Ghosts | None = None,
+        components: PerAxis | None = None,
+        parity: Parity = "both",
+        corners: Corners = "automatic",
+    ) -> None:
+        self._core = _core.Halo.make(
+            [field._core for field in _listed(fields)],
+            choice("stencil", stencil, Stencil),
+            name,
+            per_axis("axes", _chosen("axes", axes)),
+            choice("sides", sides, Sides),
+            *widths("layers", layers),
+            _chosen("components", components),
+            choice("parity", parity, Parity),
+            choice("corners", corners, Corners),
+        )
+
+    def exchange(self, *fields: Fields) -> None:
+        """Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours."""
+        if len(fields) == 1 and isinstance(field := fields[0], Field) and field._array.flags.writeable:
+            self._core.exchange_one(field._core)
+        else:
+            listed = _listed(fields)
+            self._core.exchange(_written(listed))
+
+    def start(self, *fields: Fields) -> PendingExchange:
+        """Sends, fills the ghosts whose cells this rank owns itself, and returns.
+
+        Owned cells may be written at once, except with corners="axis_by_axis" or a callback that reads them.
+        """
+        listed = _listed(fields)
+        return PendingExchange(self._core.start(_written(listed)), listed)
+
+    def accumulate(self, *fields: Fields, how: Reduction = "sum") -> None:
+        """The transpose of `exchange`: combines every ghost with the cell that it stands for.
+
+        A plan's first accumulation is collective.
+        """
+        self.start_accumulate(*fields, how=how).finish()
+
+    def start_accumulate(self, *fields: Fields, how: Reduction = "sum") -> PendingExchange:
+        """Sends the ghosts and returns. Until it is finished, leave the rims alone."""
+        listed = _listed(fields)
+        return PendingExchange(
+            self._core.start_accumulate(choice("how", how, Reduction), _written(listed)), listed
+        )
+
+    @property
+    def interior(self) -> LocalBox:
+        """The owned cells whose stencil, as wide as the ghosts, needs nothing that is still in flight."""
+        return LocalBox._of(*self._core.interior_and_rims()[0])
+
+    @property
+    def rims(self) -> tuple[LocalBox, ...]:
+        """The other owned cells, in disjoint boxes."""
+        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
+
+    @property
+    def peers(self) -> tuple[HaloPeer, ...]:
+        """The other ranks that a blocking exchange talks to, in rank order."""
+        return tuple(
+            HaloPeer(rank, ROUTES[route], sent, got) for rank, route, sent, got in self._core.peers()
+        )
+
+    def describe(self) -> str:
+        """The peers, a line for each."""
+        return self._core.describe()
+
+    def __repr__(self) -> str:
+        return f"<haloport.{self.describe().splitlines()[0]}>"

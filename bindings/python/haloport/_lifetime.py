@@ -1,0 +1,100 @@
+"""Starting MPI, and ending the whole job when one rank fails."""
+
+import contextlib
+import importlib
+import sys
+import threading
+import time
+from types import TracebackType
+from typing import Any, NoReturn
+
+from . import _core, _other_mpi
+
+# How long a rank that has failed leaves to the others' messages, and to Python's own way out.
+_GRACE_SECONDS = 1
+_DEADLINE_SECONDS = 4
+
+# What any MPI that others have started is taken to offer.
+_FUNNELED = 1
+
+_ranks = 0
+
+
+def start(threads: int) -> _core.Comm:
+    global _ranks
+    _other_mpi.check()
+    is_ours = not _core.mpi_is_started()
+    try:
+        world = _core.start_session(threads if is_ours else _FUNNELED)
+    except _core.Error as error:
+        if _core.has_mpi or "without MPI" not in str(error):
+            raise
+        raise _core.Error(
+            f"{str(error).rpartition(';')[0]}; start one rank, or {_other_mpi.REMEDY}"
+        ) from None
+    _ranks = world.size()
+    _other_mpi.check_later_import()
+    watch_exceptions()
+    if not is_ours:
+        watch_exit()
+    return world
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            stream.flush()
+
+
+def _fail(status: int) -> None:
+    mpi = _other_mpi.running_mpi4py()
+    if sys.flags.inspect or hasattr(sys, "ps1") or (mpi.COMM_WORLD.Get_size() if mpi else _ranks) < 2:
+        return
+    flush()
+    _core.fail_within(_DEADLINE_SECONDS, status)
+    if mpi and (_ranks == 0 or sys.exit is _exit):
+        # mpi4py would wait in MPI_Finalize.
+        importlib.import_module("mpi4py.run").set_abort_status(status)
+        time.sleep(_GRACE_SECONDS)
+
+
+class _Hook:
+    def __init__(self) -> None:
+        self.before = sys.excepthook
+
+    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        try:
+            self.before(kind, error, trace)
+        finally:
+            _fail(1)
+
+
+def watch_exceptions() -> None:
+    if not isinstance(sys.excepthook, _Hook):
+        sys.excepthook = _Hook()
+
+
+class _Exit(SystemExit):
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        # Only the interpreter, on its way out, reads the code from no frame.
+        if name == "code" and sys._getframe().f_back is None:
+            _fail(value & 255 or 1 if isinstance(value, int) else 1)
+        return value
+
+
+_plain_exit = sys.exit
+
+
+def _exit(status: Any = None, /) -> NoReturn:
+    """Exit the interpreter by raising SystemExit(status). A failure ends the whole job."""
+    if status is None or status == 0 or threading.current_thread() is not threading.main_thread():
+        _plain_exit(status)
+    raise _Exit(status)
+
+
+def watch_exit() -> None:
+    """For an MPI that others end, which they do before the process's status can be seen."""
+    global _plain_exit
+    if sys.exit is not _exit:
+        _plain_exit, sys.exit = sys.exit, _exit

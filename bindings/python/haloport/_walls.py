@@ -1,0 +1,115 @@
+"""Ghost widths, and what an exchange writes beyond the ends of an axis that is not periodic."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arguments import Index, PerAxis, Side, expect, integers, per_axis, type_of
+from ._box import LocalBox
+
+if TYPE_CHECKING:
+    from ._field import Field
+
+
+@dataclass(frozen=True)
+class Ghosts:
+    """Different ghost widths on the two sides, each one for every axis or one per axis."""
+
+    low: PerAxis
+    high: PerAxis
+
+
+def widths(name: str, ghosts: PerAxis | Ghosts | None) -> tuple[int | Index, int | Index]:
+    if isinstance(ghosts, Ghosts):
+        return per_axis(name, ghosts.low), per_axis(name, ghosts.high)
+    both = per_axis(name, ghosts)
+    return both, both
+
+
+class Wall:
+    """The rule for the ghosts beyond one wall. Make one with a static method, such as `Wall.even()`."""
+
+    __slots__ = ("_kind", "_given")
+
+    def __init__(self, _kind: str, _given: Any = None) -> None:
+        self._kind = _kind
+        self._given = _given
+
+    @staticmethod
+    def none() -> "Wall":
+        """Nothing is written."""
+        return Wall("none")
+
+    @staticmethod
+    def constant(values: ArrayLike) -> "Wall":
+        """One value, or one for each component, converted to the field's dtype."""
+        return Wall("constant", np.array(values).ravel())
+
+    @staticmethod
+    def edge() -> "Wall":
+        """Every layer repeats the last cell before the wall."""
+        return Wall("edge")
+
+    @staticmethod
+    def mirror(signs: int | Iterable[int]) -> "Wall":
+        """The mirror image of the cells before the wall, times 1 or -1: one sign, or one per component."""
+        return Wall("mirror", integers("signs", signs))
+
+    @staticmethod
+    def even() -> "Wall":
+        """The mirror image as it is."""
+        return Wall.mirror(1)
+
+    @staticmethod
+    def odd() -> "Wall":
+        """The mirror image negated."""
+        return Wall.mirror(-1)
+
+    @staticmethod
+    def callback(fill: Callable[["Field", LocalBox, int, Side], object]) -> "Wall":
+        """Calls `fill(field, box, axis, side)` as the last step of an exchange, to write `field[box]`."""
+        if not callable(fill):
+            raise TypeError(f"Wall.callback: fill is of type {type(fill).__name__}; give a function")
+        return Wall("callback", fill)
+
+    @staticmethod
+    def carried() -> "Wall":
+        """The rank at the wall writes these ghosts itself, and they travel along the other axes."""
+        return Wall("carried")
+
+    def __repr__(self) -> str:
+        return f"Wall.{self._kind}({'' if self._given is None else self._given})"
+
+    def _rule(self, dtype: np.dtype[Any], key: int) -> _core.Wall:
+        if self._kind == "constant":
+            values = self._given.astype(bool) if dtype.kind == "b" else self._given
+            return _core.Wall.constant(type_of("Wall.constant", values.dtype), values)
+        if self._kind == "mirror":
+            return _core.Wall.mirror(self._given)
+        if self._kind == "callback":
+            return _core.Wall.callback(type_of("Field", dtype), key)
+        return {"none": _core.Wall.none, "edge": _core.Wall.edge, "carried": _core.Wall.carried}[self._kind]()
+
+
+@dataclass(frozen=True)
+class Walls:
+    """Different rules on the two sides, each one for every wall or one per axis."""
+
+    low: Wall | Sequence[Wall]
+    high: Wall | Sequence[Wall]
+
+
+def sides_of(walls: Wall | Sequence[Wall] | Walls | None) -> list[Wall | tuple[Wall, ...]]:
+    """The low and the high side's rules, which later changes to the caller's lists leave alone."""
+    if walls is None:
+        return []
+    return [
+        tuple(expect("Field", "a wall", wall, Wall) for wall in side)
+        if isinstance(side, list | tuple)
+        else expect("Field", "walls", side, Wall)
+        for side in ((walls.low, walls.high) if isinstance(walls, Walls) else (walls, walls))
+    ]

@@ -1,0 +1,49 @@
+"""Usage: with_mpi4py.py mpi4py|haloport, the one that starts MPI."""
+
+import sys
+import threading
+
+import haloport as hp
+import mpi4py
+
+if sys.argv[1] == "haloport":
+    hp.world()
+else:
+    mpi4py.rc.thread_level = "funneled"
+
+from mpi4py import MPI  # noqa: E402
+
+world = MPI.COMM_WORLD
+backwards = world.Split(0, -world.rank)
+grid = hp.Grid(backwards, cells=(8,), reorder=False)
+backwards.Free()
+assert grid.comm.rank == world.size - 1 - world.rank
+
+from support import raises  # noqa: E402
+
+lent = hp.Comm(world).split(0, -world.rank).mpi()
+hp.Comm(world)  # frees what is unused
+assert lent.allgather(world.rank) == list(reversed(range(world.size)))
+assert hp.Comm(lent).rank == grid.comm.rank
+with raises(hp.Error, "MPI_COMM_NULL"):
+    hp.Comm(MPI.COMM_NULL)
+try:
+    sys.exit(3)
+except SystemExit as caught:
+    assert caught.code == 3
+
+
+def from_another_thread():
+    with raises(hp.Error, "thread level"):
+        grid.comm.barrier()
+    print("refused")
+
+
+if sys.argv[1] == "mpi4py":
+    thread = threading.Thread(target=from_another_thread)
+    thread.start()
+    thread.join()
+    MPI.Finalize()
+    with raises(hp.Error, "finalized"):
+        hp.Comm(world)
+print("done")
