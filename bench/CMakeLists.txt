@@ -17,6 +17,7 @@ if(HALOPORT_COMMAND)
     plan_suite.cpp
     port_suite.cpp
     report.cpp
+    step_suite.cpp
     sweep_suite.cpp
     transpose_suite.cpp)
   target_link_libraries(haloport_bench PUBLIC haloport_baselines PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
@@ -29,3 +30,4 @@ endif()
 
 add_subdirectory(placement)
 add_subdirectory(matrix)
+add_subdirectory(rivals)

@@ -1,109 +1,80 @@
+#include "cube.hpp"
 #include "mpi_halos.hpp"
 #include "suites.hpp"
-
-#include <haloport/haloport.hpp>
-
-#include <fmt/format.h>
-
-#include <algorithm>
 
 namespace haloport::bench {
 
 namespace {
 
-// A periodic cube of doubles on each rank. A cell's value is made from its global index and the round.
-class Cube {
- public:
-  Cube(const Grid& grid, int width)
-      : u_(grid, {.ghosts = width}),
-        cells_(grid.cells()),
-        start_(grid.owned().start),
-        side_(grid.owned().extent(0)),
-        width_(width) {}
+bool goes_through_mpi(const Harness& harness) {
+  const Comm& world = harness.world();
+  return harness.largest(world.route((world.rank() + 1) % world.size()) == Route::mpi ? 1 : 0) > 0;
+}
 
-  Field<double>& field() { return u_; }
-
-  // Writes the cells that an exchange reads, as the time step before it would have.
-  void write_shell() {
-    ++round_;
-    const auto near_face = [&](std::int64_t i) { return i < width_ || i >= side_ - width_; };
-    for (std::int64_t i = 0; i < side_; ++i) {
-      for (std::int64_t j = 0; j < side_; ++j) {
-        const double first = value(start_[0] + i, start_[1] + j, start_[2]);
-        double* const row = &u_(i, j, 0);
-        const std::int64_t low = near_face(i) || near_face(j) ? side_ - width_ : width_;
-        for (std::int64_t k = 0; k < low; ++k) row[k] = first + static_cast<double>(k);
-        for (std::int64_t k = side_ - width_; k < side_; ++k) row[k] = first + static_cast<double>(k);
-      }
-    }
-  }
-
-  [[nodiscard]] bool ghosts_are_right() const {
-    const LocalBox owned = u_.local();
-    const LocalBox stored = u_.with_ghosts();
-    return std::all_of(stored.begin(), stored.end(), [&](const LocalIndex& cell) {
-      const auto global = [&](int axis) { return (start_[axis] + cell[axis] + cells_[axis]) % cells_[axis]; };
-      return owned.contains(cell) || u_(cell) == value(global(0), global(1), global(2));
-    });
-  }
-
- private:
-  [[nodiscard]] double value(std::int64_t i, std::int64_t j, std::int64_t k) const {
-    return static_cast<double>(((round_ * cells_[0] + i) * cells_[1] + j) * cells_[2] + k);
-  }
-
-  Field<double> u_;
-  Index cells_;
-  Index start_;
-  std::int64_t side_;
-  std::int64_t width_;
-  std::int64_t round_ = 0;
-};
-
-bool race_cube(const Harness& harness, Table& table, int side, int width, int axis) {
-  GridSpec spec{.cells = {side, side, side}, .ranks = {1, 1, 1}, .periodic = true, .reorder = false};
-  spec.ranks[axis] = harness.world().size();
-  spec.cells[axis] *= spec.ranks[axis];
-  const Grid grid(harness.world(), spec);
-  Cube cube(grid, width);
-  Field<double>& u = cube.field();
+void race_cube(const Harness& harness, Table& table, const CubeCase& which, const Comm& alone) {
+  const Grid grid = which.grid(harness.world());
+  Cubes<double> cube(grid, which.width);
+  Field<double>& u = cube.fields[0];
   Halo ours(u);
-  PackedHalo packed(grid, width);
-  DatatypeHalo datatypes(grid, width);
+  PackedHalo<double> packed(grid, which.width);
+  DatatypeHalo datatypes(grid, which.width);
+  NeighbourHalo neighbours(grid, which.width);
 
-  const auto contender = [&](const std::function<void()>& run) {
-    const auto verify = [&cube, run] {
-      cube.write_shell();
-      run();
-      return cube.ghosts_are_right();
-    };
-    return Contender{.run = run, .verify = verify, .before = [&] { cube.write_shell(); }};
-  };
-  harness.race(table, fmt::format("{}^3, width {}, axis {}", side, width, axis),
-               {contender([&] { ours.exchange(u); }), contender([&] { packed.exchange(u.data()); }),
-                contender([&] { datatypes.exchange(u.data()); })});
-  return std::ranges::any_of(ours.peers(), [](const HaloPeer& peer) { return peer.route == Route::mpi; });
+  const Grid own_grid = which.grid(alone);
+  Cubes<double> own_cube(own_grid, which.width);
+  PackedHalo<double> faces(own_grid, which.width);
+
+  harness.race(
+      table, which.label(),
+      {cube.contender([&] { ours.exchange(u); }), cube.contender([&] { packed.exchange(cube.arrays); }),
+       cube.contender([&] { datatypes.exchange(u.data()); }),
+       cube.contender([&] { neighbours.exchange(u.data()); }),
+       own_cube.contender([&] { faces.exchange(own_cube.arrays); })});
+}
+
+template <class T>
+Table variant(const Harness& harness, const std::string& title, std::size_t fields, Stencil stencil,
+              bool split) {
+  Table table{.title = title + (goes_through_mpi(harness) ? " through MPI" : " on a node"),
+              .columns = {"Haloport", "hand-packed MPI"},
+              .comparisons = {{}}};
+  for (const CubeCase& which : cube_cases(harness, {1, 2})) {
+    const Grid grid = which.grid(harness.world());
+    Cubes<T> cubes(grid, which.width, fields, stencil);
+    Halo ours({.stencil = stencil}, cubes.fields);
+    PackedHalo<T> packed(grid, which.width, fields, stencil);
+    harness.race(
+        table, which.label(),
+        {cubes.contender([&] { split ? ours.start(cubes.fields).finish() : ours.exchange(cubes.fields); }),
+         cubes.contender([&] { packed.exchange(cubes.arrays); })});
+  }
+  return table;
 }
 
 }  // namespace
 
 std::vector<Table> halo_suite(const Harness& harness) {
-  Table table{.title = "halo", .columns = {"Haloport", "hand-packed MPI", "MPI datatypes"}};
-  bool through_mpi = false;
-  for (int side = 8; side <= (harness.quick() ? 16 : 128); side *= 2) {
-    for (const int width : {1, 2, 4}) {
-      for (const int axis : {0, 1, 2}) through_mpi = race_cube(harness, table, side, width, axis);
-    }
-  }
-  if (harness.largest(through_mpi ? 1 : 0) > 0) {
+  Table table{.title = "halo on a node",
+              .columns = {"Haloport", "hand-packed MPI", "MPI datatypes", "MPI_Neighbor_alltoallw",
+                          "six face copies"},
+              .comparisons = {{.theirs = 1, .mean_target = 2.7, .worst_target = 1.5},
+                              {.theirs = 2, .mean_target = 4},
+                              {.theirs = 3, .worst_target = 1},
+                              {.theirs = 4, .mean_target = 1 / 1.25}}};
+  if (goes_through_mpi(harness)) {
     table.title = "halo through MPI";
-    table.comparisons = {{.theirs = 1, .mean_target = 1}, {.theirs = 2}};
-  } else {
-    table.title = "halo on a node";
-    table.comparisons = {{.theirs = 1, .mean_target = 2, .worst_target = 1},
-                         {.theirs = 2, .mean_target = 3.5}};
+    table.comparisons = {{.theirs = 1, .mean_target = 1.1}, {.theirs = 2}, {.theirs = 3}};
   }
+  const Comm alone = harness.world().split(harness.world().rank());
+  for (const CubeCase& which : cube_cases(harness)) race_cube(harness, table, which, alone);
   return {table};
+}
+
+std::vector<Table> variant_suite(const Harness& harness) {
+  return {variant<float>(harness, "halo of floats", 1, Stencil::box, false),
+          variant<double>(harness, "halo of three fields", 3, Stencil::box, false),
+          variant<double>(harness, "star halo", 1, Stencil::star, false),
+          variant<double>(harness, "split halo", 1, Stencil::box, true)};
 }
 
 }  // namespace haloport::bench

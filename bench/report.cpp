@@ -1,5 +1,7 @@
 #include "report.hpp"
 
+#include <haloport/session.hpp>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -77,6 +79,25 @@ std::string as_json(std::span<const Table> tables, int ranks, const std::string&
     }
   }
   return result.dump(2) + "\n";
+}
+
+int run_alone(int argc, char** argv, std::vector<Table> (*suite)(const Harness&)) {
+  const Session session(argc, argv);
+  const Comm world = session.world();
+  const auto given = [&](std::string_view word) { return std::count(argv + 1, argv + argc, word); };
+  if (world.size() < 2 || given("--quick") + given("--json") < argc - 1) {
+    if (world.rank() == 0)
+      fmt::print(stderr, "Usage: mpirun -n 2 --bind-to core {} [--quick] [--json]\n", argv[0]);
+    return 2;
+  }
+  const std::vector<Table> tables = suite(Harness(world, given("--quick") > 0));
+  if (world.rank() > 0) return 0;
+  if (given("--json") > 0) {
+    fmt::print("{}", as_json(tables, world.size(), mpi_version()));
+  } else {
+    for (const Table& table : tables) fmt::print("{}", as_text(table));
+  }
+  return 0;
 }
 
 }  // namespace haloport::bench

@@ -1,49 +1,63 @@
-// What the Fortran module needs beyond haloport.h. Its source is installed, so these last like the rest.
+#include "fortran.h"
+
 #include "arguments.hpp"
 #include "array_layout.hpp"
 
-#include <haloport/error.hpp>
+#include <utility>
 
 using namespace haloport;
 using namespace haloport::bindings;
 
-extern "C" {
+namespace {
 
-HALOPORT_C_API haloport_status haloport_fortran_comm_from_mpi([[maybe_unused]] int handle,
-                                                              haloport_comm** comm) {
-  return created("haloport_comm_from_mpi", comm, [&]() -> haloport_comm* {
+void move_callback(Wall& wall, const ElementType& element, const Index& first) {
+  if (wall.kind != Wall::Kind::callback) return;
+  wall.element = element;
+  wall.call = [first, call = wall.call](const AnyField& field, LocalBox box, int axis, Side side) {
+    for (int each = 0; each < box.axes(); ++each) {
+      box.start[each] += first[each];
+      box.stop[each] += first[each];
+    }
+    call(field, box, axis, side);
+  };
+}
+
+}  // namespace
+
 #if HALOPORT_MPI
-    // Open MPI ends the job if a handle is converted too early.
-    int started = 0;
-    MPI_Initialized(&started);
-    MPI_Comm mpi = started != 0 ? MPI_Comm_f2c(handle) : MPI_COMM_WORLD;
-    if (mpi == MPI_Comm{})
-      throw BadArgument(std::to_string(handle) + " is not the handle of an MPI communicator");
-    return new haloport_comm{Comm(mpi)};
+
+haloport_status haloport_fortran_comm_from_mpi(int handle, haloport_comm** comm) {
+  return created("haloport_comm_from_mpi", comm,
+                 [&] { return new haloport_comm{Comm::from_fortran(handle)}; });
+}
+
+haloport_status haloport_fortran_comm_mpi(const haloport_comm* comm, int* handle) {
+  return guarded("haloport_comm_mpi", [&] { GIVEN(handle) = MPI_Comm_c2f(GIVEN(comm).mpi()); });
+}
+
 #else
+
+haloport_status haloport_fortran_comm_from_mpi(int /*handle*/, haloport_comm** comm) {
+  return created("haloport_comm_from_mpi", comm, []() -> haloport_comm* {
     throw BadArgument("this Haloport was built without MPI; take the world of a session instead");
-#endif
   });
 }
 
-HALOPORT_C_API haloport_status haloport_fortran_comm_mpi([[maybe_unused]] const haloport_comm* comm,
-                                                         [[maybe_unused]] int* handle) {
-  return guarded("haloport_comm_mpi", [&] {
-#if HALOPORT_MPI
-    GIVEN(handle) = MPI_Comm_c2f(GIVEN(comm).mpi());
-#else
-    throw BadArgument("this Haloport was built without MPI");
-#endif
-  });
+haloport_status haloport_fortran_comm_mpi(const haloport_comm* /*comm*/, int* /*handle*/) {
+  return guarded("haloport_comm_mpi", [] { throw BadArgument("this Haloport was built without MPI"); });
 }
 
-// For a contiguous array of `dimensions` extents.
-HALOPORT_C_API haloport_status haloport_fortran_field_create(const haloport_grid* grid, haloport_type type,
-                                                             int dimensions, const int64_t* shape, int padded,
-                                                             void* data, const haloport_field_spec* spec,
-                                                             haloport_field** field) {
+#endif
+
+haloport_status haloport_fortran_field_create(const haloport_grid* grid, haloport_type type, int dimensions,
+                                              const int64_t* shape, const int64_t* first, int padded,
+                                              void* data, const haloport_field_spec* spec,
+                                              haloport_field** field) {
   return created("haloport_field_create", field, [&] {
-    const FieldSpec options = field_spec_of(spec, element_of(type), GIVEN(grid).axes());
+    FieldSpec options = field_spec_of(spec, element_type<std::complex<double>>, GIVEN(grid).axes());
+    for (Walls::OneSide* side : {&options.walls.low, &options.walls.high}) {
+      for (Wall& wall : side->rules) move_callback(wall, element_of(type), per_axis(first, grid->axes()));
+    }
     ArrayLayout array{.shape = {shape, shape + dimensions},
                       .strides = {},
                       .components_first = options.component_order == ComponentOrder::innermost,
@@ -53,4 +67,7 @@ HALOPORT_C_API haloport_status haloport_fortran_field_create(const haloport_grid
     return new haloport_field{{}, field_on_array(*grid, element_of(type), data, array, options)};
   });
 }
+
+haloport_status haloport_fortran_field_copy(const haloport_field* field, haloport_field** copy) {
+  return created("haloport_halo_create", copy, [&] { return new haloport_field(GIVEN(field)); });
 }

@@ -63,6 +63,10 @@ haloport_status haloport_process_grid_ranks(const haloport_process_grid* process
   return guarded(__func__, [&] { std::ranges::copy(GIVEN(processes).ranks(), &GIVEN(ranks)); });
 }
 
+haloport_status haloport_process_grid_periodic(const haloport_process_grid* processes, int* periodic) {
+  return guarded(__func__, [&] { std::ranges::copy(GIVEN(processes).periodic(), &GIVEN(periodic)); });
+}
+
 haloport_status haloport_process_grid_coords(const haloport_process_grid* processes, int64_t* coords) {
   return guarded(__func__, [&] { write_coords(GIVEN(processes).coords(), GIVEN(processes).axes(), coords); });
 }

@@ -12,8 +12,8 @@ std::span<haloport_field* const> field_list(int count, haloport_field* const* fi
 
 HaloSpec halo_spec_of(const haloport_halo_spec* spec, int axes) {
   const auto given = read_spec(spec, haloport_halo_spec_defaults());
-  const auto layers = [axes](const std::int64_t* list) {
-    return list != nullptr ? Index(per_axis(list, axes)) : Index();
+  const auto layers = [&](const std::int64_t* list) {
+    return list != nullptr ? Index(per_axis(list, axes)) : given.layers != -1 ? Index(given.layers) : Index();
   };
   const std::span components =
       elements<const std::int64_t>(given.components, given.component_count, "components");

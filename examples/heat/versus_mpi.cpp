@@ -24,7 +24,7 @@ void race_plain_mpi(const haloport::Field<double>& u, const Step& step) {
 
   // Both fill faces, edges and corners.
   haloport::Halo ours(u);
-  haloport::bench::PackedHalo theirs(u.grid(), 1);
+  haloport::bench::PackedHalo<double> theirs(u.grid(), 1);
   std::array fields{u, u};
   haloport::Field<double> next = u;
   std::array<std::vector<double>, 2> times;
@@ -32,7 +32,7 @@ void race_plain_mpi(const haloport::Field<double>& u, const Step& step) {
     const std::size_t who = turn / 5 % 2;
     comm.barrier();
     const double start = haloport::wall_time();
-    who == 0 ? ours.exchange(fields[who]) : theirs.exchange(fields[who].data());
+    who == 0 ? ours.exchange(fields[who]) : theirs.exchange(std::array{fields[who].data()});
     times[who].push_back(haloport::wall_time() - start);
     step(fields[who], next);
     std::swap(fields[who], next);

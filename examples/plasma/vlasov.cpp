@@ -1,5 +1,7 @@
 #include "vlasov.hpp"
 
+#include <haloport/field_sums.hpp>
+
 #include "interpolation.hpp"
 
 #include <cmath>
@@ -57,22 +59,9 @@ double Vlasov::maxwellian(const hp::Index& cell) const {
 
 // The whole plane, on every rank: it is tiny beside f.
 std::vector<double> Vlasov::density() const {
-  const hp::Comm& same_place = grid_.processes().along({2, 3});
-  const hp::Box owned = grid_.owned();
-  const std::int64_t cells = grid_.cells()[0];
-  const double area = spacing(2) * spacing(3);
-  std::vector<double> plane(static_cast<std::size_t>(cells * cells));
-  for (std::int64_t i = 0; i < owned.extent(0); ++i) {
-    for (std::int64_t j = 0; j < owned.extent(1); ++j) {
-      // A plain sum would round differently for each way of cutting the velocity axes.
-      hp::ExactSum<double> sum;
-      for (std::int64_t k = 0; k < owned.extent(2); ++k)
-        sum.add(&f_(i, j, k, 0), f_.stride(3), owned.extent(3));
-      const std::int64_t place = (owned.start[0] + i) * cells + owned.start[1] + j;
-      plane[static_cast<std::size_t>(place)] = same_place.exact_sum(sum) * area;
-    }
-  }
-  grid_.processes().along({0, 1}).sum(plane);  // exact, since all terms but one are zero
+  // A plain sum would round differently for each way of cutting the velocity axes.
+  std::vector<double> plane = hp::exact_sum(f_, {2, 3});
+  for (double& sum : plane) sum *= spacing(2) * spacing(3);
   return plane;
 }
 

@@ -31,24 +31,9 @@ Quark point_source(const hp::Grid& grid, int component) {
   return source;
 }
 
-// The sum over each time slice, on every rank.
-std::vector<double> slice_sums(const hp::Field<double>& u) {
-  const hp::Grid& grid = u.grid();
-  // All ranks must ask for this, even one that owns no slice.
-  const hp::Comm& same_time = grid.processes().along({0, 1, 2});
-  std::vector<hp::ExactSum<double>> mine(static_cast<std::size_t>(grid.owned().extent(3)));
-  for (const hp::LocalIndex& x : u.local()) mine[static_cast<std::size_t>(x[3])] += u(x);
-  std::vector<double> sums;
-  sums.reserve(mine.size());
-  for (const hp::ExactSum<double>& slice : mine) sums.push_back(same_time.exact_sum(slice));
-  return grid.processes().along({3}).all_gather(sums).values;
-}
-
 // Rank 0 gets the bytes of q[x][y][z][t][component].
 std::string gathered_bytes(const Quark& q) {
-  const bool root = q.grid().comm().rank() == 0;
-  std::vector<Complex> whole(root ? static_cast<std::size_t>(q.grid().volume() * quark_components) : 0);
-  hp::gather(q, whole);
+  const std::vector<Complex> whole = hp::gather(q);
   return {reinterpret_cast<const char*>(whole.data()), whole.size() * sizeof(Complex)};
 }
 
@@ -100,7 +85,7 @@ int main(int argc, char** argv) try {
   }
   if (!propagator_path.empty()) write_file(comm, propagator_path, propagator);
 
-  const std::vector<double> correlator = slice_sums(pion);
+  const std::vector<double> correlator = hp::exact_sum(pion, {0, 1, 2});
   for (std::size_t t = 0; t < correlator.size(); ++t) say(comm, "pion at t = %zu: %.16e\n", t, correlator[t]);
   say_checksum(comm, checksum);
   draw_pion(picture_path, pion, correlator);

@@ -1,3 +1,4 @@
+/// \file
 #pragma once
 
 #include <haloport/same_mpi.h>
@@ -43,6 +44,9 @@ class HALOPORT_API Comm {
   /// Adopts the ranks of a program that started MPI itself. Haloport talks on its own duplicate, so `comm`
   /// may be used or freed afterwards.
   explicit Comm(MPI_Comm comm);
+
+  /// The same for a communicator's handle in Fortran.
+  [[nodiscard]] static Comm from_fortran(MPI_Fint comm);
 
   /// These ranks, in this order, for the caller's own MPI calls, which cannot cross with Haloport's.
   /// It lives as long as this `Comm` or anything made from it; do not free it. Not collective.
@@ -153,9 +157,20 @@ class HALOPORT_API Comm {
   template <Summable T>
   [[nodiscard]] T exact_sum(const ExactSum<T>& local) const {
     auto words = local.words();
-    reduce_items(detail::items(words), detail::items(words), detail::operand<std::int64_t>, Reduction::sum,
-                 "Comm::exact_sum");
+    add_words(std::as_writable_bytes(std::span(words)));
     return ExactSum<T>::rounded(words);
+  }
+  /// The same for many accumulators in one message.
+  template <Summable T>
+  [[nodiscard]] std::vector<T> exact_sum(const std::vector<ExactSum<T>>& locals) const {
+    std::vector<typename ExactSum<T>::Words> words;
+    words.reserve(locals.size());
+    for (const ExactSum<T>& local : locals) words.push_back(local.words());
+    add_words(std::as_writable_bytes(std::span(words)));
+    std::vector<T> totals;
+    totals.reserve(words.size());
+    for (const auto& total : words) totals.push_back(ExactSum<T>::rounded(total));
+    return totals;
   }
   /// The same, of every term on every rank. Ranks may have different numbers of terms.
   template <Data D>
@@ -285,6 +300,11 @@ class HALOPORT_API Comm {
     gather_items(detail::items(piece), detail::items(all.values), all.offsets, root);
     if (!gets) all.offsets.clear();
     return all;
+  }
+
+  void add_words(std::span<std::byte> bytes) const {
+    const detail::Items words{bytes, sizeof(std::int64_t)};
+    reduce_items(words, words, detail::operand<std::int64_t>, Reduction::sum, "Comm::exact_sum");
   }
 
   void check_root(int root, const char* call) const;

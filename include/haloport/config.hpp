@@ -1,4 +1,5 @@
-// What every C++ header needs.
+/// \file
+/// What every C++ header needs.
 #pragma once
 
 #include <haloport/build.h>

@@ -1,4 +1,5 @@
-// What communication calls take: one value, or any contiguous range.
+/// \file
+/// What communication calls take: one value, or any contiguous range.
 #pragma once
 
 #include <haloport/element_type.hpp>

@@ -1,3 +1,4 @@
+/// \file
 #pragma once
 
 #include <haloport/data.hpp>
@@ -42,11 +43,11 @@ class HALOPORT_API Accumulator {
   static void round(const Words& words, float& result);
 
  private:
-  bool count_terms(std::int64_t count);
+  [[gnu::visibility("hidden")]] bool count_terms(std::int64_t count);
   template <class T>
-  void add_terms(Strided<T> terms, std::int64_t count);
+  [[gnu::visibility("hidden")]] void add_terms(Strided<T> terms, std::int64_t count);
   template <class T>
-  void add_pairs(Strided<T> a, Strided<T> b, std::int64_t count, bool negate);
+  [[gnu::visibility("hidden")]] void add_pairs(Strided<T> a, Strided<T> b, std::int64_t count, bool negate);
 
   Words words_{};
   std::int64_t terms_ = 0;
@@ -66,7 +67,7 @@ class ExactSum {
  public:
   /// Adds a term.
   ExactSum& operator+=(T term) {
-    add(&term, 1, 1);
+    add(1, &term, 1);
     return *this;
   }
   /// Adds another sum.
@@ -78,16 +79,16 @@ class ExactSum {
   /// Adds every term of a range.
   template <Contiguous R>
   requires std::same_as<detail::ValueOf<const R>, T>
-  void add(const R& terms) { add(std::ranges::data(terms), 1, std::ranges::ssize(terms)); }
+  void add(const R& terms) { add(std::ranges::ssize(terms), std::ranges::data(terms), 1); }
   /// Adds `count` terms that lie `stride` elements apart.
-  void add(const T* terms, std::int64_t stride, std::int64_t count) {
+  void add(std::int64_t count, const T* terms, std::int64_t stride) {
     for (std::size_t i = 0; i < parts && count > 0; ++i) parts_[i].add(part(terms, stride, i), count);
   }
 
   /// Adds a times b, without rounding the product.
   void add_product(T a, T b) {
     if constexpr (parts == 2) a = std::conj(a);
-    add_dot(&a, 1, &b, 1, 1);
+    add_dot(1, &a, 1, &b, 1);
   }
 
   /// Adds the dot product of two ranges of one length. If they are complex, `a` is conjugated.
@@ -96,10 +97,10 @@ class ExactSum {
   void add_dot(const A& a, const B& b) {
     if (std::ranges::size(a) != std::ranges::size(b))
       detail::refuse_lengths("exact_dot", std::ranges::size(a), std::ranges::size(b));
-    add_dot(std::ranges::data(a), 1, std::ranges::data(b), 1, std::ranges::ssize(a));
+    add_dot(std::ranges::ssize(a), std::ranges::data(a), 1, std::ranges::data(b), 1);
   }
   /// The same, for `count` elements with a stride each.
-  void add_dot(const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride, std::int64_t count) {
+  void add_dot(std::int64_t count, const T* a, std::int64_t a_stride, const T* b, std::int64_t b_stride) {
     for (std::size_t i = 0; i < parts && count > 0; ++i) {
       for (std::size_t j = 0; j < parts; ++j) {
         parts_[i ^ j].add_products(part(a, a_stride, i), part(b, b_stride, j), count, i > j);

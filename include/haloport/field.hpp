@@ -1,3 +1,4 @@
+/// \file
 #pragma once
 
 #include <haloport/field_base.hpp>
@@ -36,6 +37,11 @@ class FixedView {
       return row[at.back() * strides_[at.size() - 1]];
     }
     (std::make_index_sequence<sizeof...(I) - 1>{});
+  }
+
+  /// Elements from one cell to the next along an axis. Unchecked.
+  [[nodiscard]] std::int64_t stride(int axis) const noexcept {
+    return strides_[static_cast<std::size_t>(axis)];
   }
 
  private:
@@ -167,7 +173,9 @@ class Field : public FieldBase {
     if (size() > 0) std::memcpy(data_.get(), other.data(), storage().size_bytes());
   }
   Field& operator=(const Field& other) {
-    *this = Field(other);
+    if (size() != other.size() || size() == 0) return *this = Field(other);
+    FieldBase::operator=(other);
+    std::memmove(data_.get(), other.data(), storage().size_bytes());
     return *this;
   }
   Field(Field&&) noexcept = default;

@@ -1,4 +1,5 @@
-// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
+/// \file
+/// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
 #pragma once
 
 #include <haloport/exact_sum.hpp>
@@ -9,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <type_traits>
+#include <vector>
 
 namespace haloport {
 
@@ -38,6 +40,10 @@ HALOPORT_API void for_each_line(const FieldBase& a, const FieldBase& b,
 
 // Writes the least or greatest owned element.
 HALOPORT_API void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result);
+
+// `results` makes room for that many elements.
+HALOPORT_API void sum_along(const FieldBase& field, const void* data, const Index& axes,
+                            const std::function<void*(std::size_t)>& results);
 
 // Plain sums of many small numbers would overflow or lose all their digits.
 template <class T>
@@ -110,8 +116,21 @@ template <TypedField F>
 [[nodiscard]] auto exact_sum(const F& u) {
   ExactSum<detail::ElementOf<F>> local;
   detail::for_each_line(
-      u, u, [&](const detail::Line& line) { local.add(u.data() + line.a, line.a_stride, line.count); });
+      u, u, [&](const detail::Line& line) { local.add(line.count, u.data() + line.a, line.a_stride); });
   return u.grid().comm().exact_sum(local);
+}
+
+/// The same over some axes only, such as `{2, 3}`: a sum for each cell of the other axes, in row-major order,
+/// on every rank.
+template <TypedField F>
+requires Summable<detail::ElementOf<F>>
+[[nodiscard]] auto exact_sum(const F& u, const Index& axes) {
+  std::vector<detail::ElementOf<F>> sums;
+  detail::sum_along(u, u.data(), axes, [&](std::size_t count) {
+    sums.resize(count);
+    return sums.data();
+  });
+  return sums;
 }
 
 /// The dot product, rounded once. If the fields are complex, `a` is conjugated.
@@ -120,7 +139,7 @@ requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
 [[nodiscard]] auto exact_dot(const A& a, const B& b) {
   ExactSum<detail::ElementOf<A>> local;
   detail::for_each_line(a, b, [&](const detail::Line& line) {
-    local.add_dot(a.data() + line.a, line.a_stride, b.data() + line.b, line.b_stride, line.count);
+    local.add_dot(line.count, a.data() + line.a, line.a_stride, b.data() + line.b, line.b_stride);
   });
   return a.grid().comm().exact_sum(local);
 }

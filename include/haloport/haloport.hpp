@@ -1,4 +1,5 @@
-// All of Haloport.
+/// \file
+/// All of Haloport.
 #pragma once
 
 #include <haloport/box.hpp>

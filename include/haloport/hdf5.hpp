@@ -1,4 +1,5 @@
-// Output and restart. Link `haloport::hdf5`, or `haloport-hdf5` with pkg-config.
+/// \file
+/// Output and restart. Link `haloport::hdf5`, or `haloport-hdf5` with pkg-config.
 #pragma once
 
 #include <haloport/field_sums.hpp>

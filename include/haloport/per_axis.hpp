@@ -1,3 +1,4 @@
+/// \file
 #pragma once
 
 #include <haloport/config.hpp>
@@ -97,8 +98,14 @@ class PerAxis {
   [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0 && !bare_; }
 
   /// The entry for an axis, unchecked.
-  constexpr T& operator[](int axis) noexcept { return values_[static_cast<std::size_t>(axis)]; }
-  constexpr const T& operator[](int axis) const noexcept { return values_[static_cast<std::size_t>(axis)]; }
+  template <std::integral Axis>
+  constexpr T& operator[](Axis axis) noexcept {
+    return values_[static_cast<std::size_t>(axis)];
+  }
+  template <std::integral Axis>
+  constexpr const T& operator[](Axis axis) const noexcept {
+    return values_[static_cast<std::size_t>(axis)];
+  }
 
   /// The entries of the list.
   [[nodiscard]] constexpr T* begin() noexcept { return values_.data(); }

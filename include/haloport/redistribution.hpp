@@ -1,3 +1,4 @@
+/// \file
 #pragma once
 
 #include <haloport/comm.hpp>
@@ -8,9 +9,11 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 namespace haloport {
 
@@ -60,6 +63,7 @@ struct PlainArray {
   ElementType element;
   int root = 0;
   Order order = Order::row_major;
+  std::function<const void*(std::size_t)> make_room{};  // instead of `data` and `elements`
 };
 
 HALOPORT_API void redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
@@ -143,6 +147,20 @@ void gather(const From& from, Whole&& whole, int root = 0, Order order = Order::
   const auto span = detail::as_span(whole);
   detail::move_whole(detail::array_ref(from, from.data()),
                      {span.data(), span.size(), element_type<detail::ValueOf<Whole>>, root, order}, true);
+}
+
+/// The same into a new vector, which is empty on the other ranks.
+template <Distributed From>
+requires requires { typename From::element_type; }
+[[nodiscard]] auto gather(const From& from, int root = 0, Order order = Order::row_major) {
+  std::vector<std::remove_const_t<typename From::element_type>> whole;
+  const auto make_room = [&](std::size_t count) -> const void* {
+    whole.resize(count);
+    return whole.data();
+  };
+  detail::move_whole(detail::array_ref(from, from.data()),
+                     {nullptr, 0, from.element(), root, order, make_room}, true);
+  return whole;
 }
 
 /// The reverse of `gather`. Collective.

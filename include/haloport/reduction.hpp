@@ -1,4 +1,5 @@
-// What reductions work on, and what some collectives return.
+/// \file
+/// What reductions work on, and what some collectives return.
 #pragma once
 
 #include <haloport/data.hpp>

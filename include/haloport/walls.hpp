@@ -1,4 +1,5 @@
-// What an exchange writes beyond the ends of an axis that is not periodic.
+/// \file
+/// What an exchange writes beyond the ends of an axis that is not periodic.
 #pragma once
 
 #include <haloport/box.hpp>

@@ -6,6 +6,8 @@ namespace haloport {
 
 Comm::Comm(MPI_Comm comm) : Comm(detail::make_comm(transport::adopt(comm))) {}
 
+Comm Comm::from_fortran(MPI_Fint comm) { return Comm(transport::from_fortran(comm)); }
+
 MPI_Comm Comm::mpi() const { return transport::users_communicator(detail::group_of(*this)); }
 
 }  // namespace haloport

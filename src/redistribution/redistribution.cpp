@@ -136,9 +136,13 @@ Spread whole_on(const Spread& like, int root, bool present, Order order) {
   return whole;
 }
 
-void check_plain(const Spread& spread, const PlainArray& plain, const std::string& call) {
+void prepare_plain(const Spread& spread, PlainArray& plain, const std::string& call) {
   const auto cells = checked_product(cells_of(spread));
   const auto needed = checked_product({cells.value_or(most_cells), spread.axes.back().dealing.extent()});
+  if (plain.make_room && needed) {
+    plain.elements = static_cast<std::size_t>(*needed);
+    plain.data = plain.make_room(plain.elements);
+  }
   const bool typed = plain.element.kind == spread.element.kind && plain.element.size == spread.element.size;
   if (!typed || !std::cmp_equal(needed.value_or(-1), plain.elements)) {
     fail(call, ": the root's array has ", plain.elements, " of ", plain.element, ", but ", array_text(spread),
@@ -154,7 +158,8 @@ void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const R
   run_once(move.comm, move.call, move.plan, arrays_of(from.data, to.data));
 }
 
-void detail::move_whole(const ArrayRef& array, const PlainArray& plain, bool gathering) {
+void detail::move_whole(const ArrayRef& array, const PlainArray& given, bool gathering) {
+  PlainArray plain = given;
   const std::string call = gathering ? "gather" : "scatter";
   const std::optional<Described> own = described(array);
   if (!own)
@@ -167,7 +172,7 @@ void detail::move_whole(const ArrayRef& array, const PlainArray& plain, bool gat
   opening.same("the order is", name_of(plain.order), "give every rank the same");
   opening.attempt([&] {
     check_rank(plain.root, comm.size(), call, "the root");
-    if (is_root) check_plain(own->spread, plain, call);
+    if (is_root) prepare_plain(own->spread, plain, call);
   });
   opening.settle();
   const Spread spread = meet(comm, own, call, gathering ? "source" : "target");

@@ -3,6 +3,7 @@
 #include "support/sum_reference.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace haloport::test {
@@ -23,6 +24,41 @@ Field<T> field_of(const Grid& grid, FieldSpec spec, const std::vector<T>& values
           values[static_cast<std::size_t>(((cell[0] * 7 + cell[1]) * 30 + cell[2]) * 2 + c)];
   }
   return u;
+}
+
+TEST(FieldSums, SumsOverSomeAxesEqualMpfr) {
+  on_any_ranks([](const Comm& comm) {
+    Random random(12);
+    const std::vector<double> x = hard_terms<double>(random, summed_count);
+    // On 6 ranks or more, some own nothing along axis 0.
+    for (const Index& ranks : {Index{0, 1, 1}, Index{0, 0, 0}}) {
+      const Grid grid(comm, {.cells = summed_cells, .ranks = ranks});
+      const Field<double> u = field_of(grid, {.ghosts = 1, .order = Order::column_major}, x, std::nan(""));
+      for (const Index& axes : {Index{0}, Index{2, 0}, Index{1, 2}, Index{0, 1, 2}, Index{}}) {
+        std::map<std::vector<std::int64_t>, std::vector<double>> terms;
+        for (auto next = x.begin(); Index cell : Box{{0, 0, 0}, summed_cells}) {
+          for (const std::int64_t axis : axes) cell[axis] = 0;
+          for (int c = 0; c < 2; ++c) terms[{cell.begin(), cell.end()}].push_back(*next++);
+        }
+        const std::vector<double> sums = exact_sum(u, axes);
+        ASSERT_EQ(sums.size(), terms.size());
+        for (auto sum = sums.begin(); const auto& entry : terms)
+          EXPECT_TRUE(same_bits(*sum++, reference_sum(entry.second)));
+      }
+      EXPECT_REFUSED(exact_sum(u, {3}), "exact_sum: there is no axis 3");
+      EXPECT_EQ(gather(u, comm.size() - 1).size(), grid.comm().rank() == comm.size() - 1 ? x.size() : 0);
+    }
+  });
+}
+
+TEST(FieldSums, SumsOverSomeAxesTakeEachStaggeredPointOnce) {
+  on_any_ranks([](const Comm& comm) {
+    const Grid grid(comm, {.cells = {3, 4}});
+    Field<float> u(grid, {.staggered = true});
+    u.fill([](const Index& point) { return 10 * point[0] + point[1]; });
+    EXPECT_EQ(exact_sum(u, {0}), (std::vector<float>{60, 64, 68, 72, 76}));
+    EXPECT_EQ(exact_sum(u, {1}), (std::vector<float>{10, 60, 110, 160}));
+  });
 }
 
 TEST(FieldSums, ExactOnesEqualMpfrInEveryDecompositionAndLayout) {

@@ -15,4 +15,7 @@ std::unique_ptr<Group> adopt(MPI_Comm comm);
 /// The duplicate on which users may talk.
 MPI_Comm users_communicator(const Group& group);
 
+/// Throws where converting would end the job.
+MPI_Comm from_fortran(MPI_Fint handle);
+
 }  // namespace haloport::transport

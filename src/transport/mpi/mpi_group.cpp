@@ -16,7 +16,7 @@ namespace haloport::transport {
 
 namespace {
 
-void check_adoptable(MPI_Comm comm) {
+void check_running() {
   check_mpi_family();
   int started = 0;
   int finalized = 0;
@@ -25,6 +25,10 @@ void check_adoptable(MPI_Comm comm) {
   if (finalized != 0) refuse_after_finalize();
   if (started == 0)
     detail::fail("Comm: MPI has not been started; make a haloport::Session, or call MPI_Init, first");
+}
+
+void check_adoptable(MPI_Comm comm) {
+  check_running();
   if (comm == MPI_COMM_NULL)
     detail::fail("Comm: the communicator is MPI_COMM_NULL; make a Comm only on its members");
   int inter = 0;
@@ -69,6 +73,13 @@ std::unique_ptr<Group> adopt(MPI_Comm comm) {
   meet_on_hotline(comm, what);
   MPI_Comm own = duplicate(comm, what);
   return std::make_unique<MpiGroup>(own, duplicate(comm, what));
+}
+
+MPI_Comm from_fortran(MPI_Fint handle) {
+  check_running();
+  MPI_Comm comm = MPI_Comm_f2c(handle);
+  if (comm == MPI_Comm{}) detail::fail("Comm: ", handle, " is not the handle of a communicator of this MPI");
+  return comm;
 }
 
 MPI_Comm users_communicator(const Group& group) {

@@ -47,6 +47,9 @@ HALOPORT_C_API haloport_status haloport_process_grid_axes(const haloport_process
 /// Ranks along each axis.
 HALOPORT_C_API haloport_status haloport_process_grid_ranks(const haloport_process_grid* processes,
                                                            int64_t* ranks);
+/// Which axes wrap round.
+HALOPORT_C_API haloport_status haloport_process_grid_periodic(const haloport_process_grid* processes,
+                                                              int* periodic);
 /// This rank's coordinates; all -1 if it gave haloport_grid_from_owned() an empty box.
 HALOPORT_C_API haloport_status haloport_process_grid_coords(const haloport_process_grid* processes,
                                                             int64_t* coords);

@@ -46,6 +46,7 @@ typedef struct haloport_halo_spec {
   const int64_t* components;   ///< the `component_count` components that travel
   const int64_t* layers_low;   ///< for each axis, the most ghost layers to fill on the low side
   const int64_t* layers_high;  ///< and on the high side
+  int64_t layers;              ///< the same for every side that has no list; -1 for all that are stored
 } haloport_halo_spec;
 
 /// A box stencil, and everything travels.
@@ -61,7 +62,8 @@ static inline haloport_halo_spec haloport_halo_spec_defaults(void) {
                                    NULL,
                                    NULL,
                                    NULL,
-                                   NULL};
+                                   NULL,
+                                   -1};
   return spec;
 }
 

@@ -1,0 +1,2 @@
+add_executable(heat_fortran heat.f90)
+target_link_libraries(heat_fortran PRIVATE haloport::fortran)

@@ -1,0 +1,8 @@
+add_executable(c_tests main.c collectives.c grids.c halos.c matrices.c ports.c)
+target_link_libraries(c_tests PRIVATE haloport::c)
+set_target_properties(c_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UNITY_BUILD OFF)
+
+set(all LINES 1 "all of C passed" COMMAND $<TARGET_FILE:c_tests> $<$<BOOL:${HALOPORT_BLAS}>:blas>)
+add_job(c.alone RANKS 1 ${all})
+add_job(c.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
+add_job(c.check_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_comm_barrier: comm is null" COMMAND $<TARGET_FILE:c_tests> abort)

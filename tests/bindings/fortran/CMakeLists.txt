@@ -1,0 +1,38 @@
+add_library(fortran_checks OBJECT checks.f90)
+target_link_libraries(fortran_checks PUBLIC haloport::fortran)
+
+add_executable(fortran_tests main.f90 collectives.f90 grids.f90 halos.f90)
+target_link_libraries(fortran_tests PRIVATE fortran_checks haloport::fortran)
+set(all LINES 1 "all of Fortran passed" COMMAND $<TARGET_FILE:fortran_tests> $<$<BOOL:${HALOPORT_BLAS}>:blas>)
+add_job(fortran.alone RANKS 1 ${all})
+add_job(fortran.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
+add_job(fortran.no_stat_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_halo_finish: halo is null"
+        COMMAND $<TARGET_FILE:fortran_tests> abort)
+
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  add_test(NAME fortran.no_split_exchange_on_a_copy
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 1 "Error.*haloport_field_create" 1 "Error.*haloport_halo_start" --
+                   ${CMAKE_Fortran_COMPILER} -fsyntax-only -I${PROJECT_BINARY_DIR}/bindings/fortran/modules
+                   ${CMAKE_CURRENT_SOURCE_DIR}/temporary.f90)
+endif()
+
+if(HALOPORT_MPI)
+  find_package(MPI QUIET COMPONENTS Fortran)
+endif()
+if(NOT MPI_Fortran_HAVE_F08_MODULE)
+  return()
+endif()
+
+add_executable(fortran_own_mpi own_mpi.f90)
+target_link_libraries(fortran_own_mpi PRIVATE fortran_checks haloport::fortran MPI::MPI_Fortran)
+add_job(fortran.own_mpi RANKS 3 LINES 1 "both kinds passed" COMMAND $<TARGET_FILE:fortran_own_mpi>)
+
+add_executable(selalib_host selalib_host.f90 sll_m_collective.f90 ${PROJECT_SOURCE_DIR}/compat/selalib/sll_m_point_to_point_comms.F90)
+target_link_libraries(selalib_host PRIVATE haloport::fortran MPI::MPI_Fortran)
+set(host COMMAND $<TARGET_FILE:selalib_host>)
+add_job(selalib.alone RANKS 1 LINES 1 "the host passed" ${host})
+add_job(selalib.on_6_ranks RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 LINES 1 "the host passed"
+        1 "^port 2 of rank 0 to port 1 of rank 1: absent, capacity 5" ${host})
+add_job(selalib.too_many RANKS 1 FAILS LINES 1 "the count 6 does not fit" ${host} too_many)
+add_job(selalib.twice RANKS 1 FAILS LINES 1 "sent already" ${host} twice)
+add_job(selalib.wrong_torus RANKS 1 FAILS LINES 1 "a torus of 1 x 2 does not fit the 1 ranks" ${host} torus)

@@ -1,0 +1,27 @@
+! Usage: fortran_tests [blas | abort]
+program fortran_tests
+  use checks
+  use collective_tests
+  use grid_tests
+  use halo_tests
+  implicit none
+  type(haloport_session) :: session
+  type(haloport_halo) :: never_made
+  character(10) :: option
+
+  call get_command_argument(1, option)
+  call haloport_session_create(session)
+  world = haloport_session_world(session)
+  me = haloport_comm_rank(world)
+  ranks = haloport_comm_size(world)
+  if (option == 'abort' .and. me == ranks - 1) call haloport_halo_finish(never_made)
+  call test_reductions()
+  call test_moves()
+  call test_ports()
+  call test_grids()
+  call test_placement()
+  call test_halos()
+  call test_matrices(option == 'blas')
+  if (me == 0) print '(a)', 'all of Fortran passed'
+  call haloport_session_free(session)
+end program
