@@ -64,7 +64,9 @@ class ExactSum:
             )
 
     def _terms(self, terms: ArrayLike) -> Array:
-        array = terms if isinstance(terms, np.ndarray) else np.array(terms, self._dtype)
+        array = np.asarray(terms)
+        if not isinstance(terms, np.ndarray) and np.can_cast(array.dtype, self._dtype, "same_kind"):
+            array = array.astype(self._dtype)
         self._check(array.dtype)
         return dense("ExactSum", "the terms", array)
 

@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -75,7 +75,7 @@ class Field:
         staggered: PerAxis = False,
         owned_face: Side = "low",
         walls: Wall | Sequence[Wall] | Walls | None = None,
-        factors: complex | Iterable[complex] | None = None,
+        factors: ArrayLike | None = None,
     ) -> None:
         self._grid = expect("Field", "grid", grid, Grid)
         spec = _core.FieldSpec(
@@ -96,14 +96,12 @@ class Field:
                 f"Field: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}; arrays "
                 "are never converted, so give one of that dtype"
             )
-        if isinstance(factors, Iterable):
-            spec.set_factors(list(map(complex, factors)), False)
-        elif factors is not None:
-            spec.set_factors([complex(factors)], True)
+        if factors is not None:
+            spec.set_factors([complex(factor) for factor in np.ravel(factors)], np.ndim(factors) == 0)
         self._walls = sides_of(walls)
         self._bind(array, spec, components_first)
-        if extra is not None and extra != self._component_shape:
-            raise ValueError(f"Field: the array's shape {array.shape} has not the components {extra}")
+        if extra not in (None, self._component_shape, (self.components,)):
+            raise ValueError(f"Field: the array's shape {array.shape} does not give {extra} components")
 
     def _bind(self, array: Array, spec: _core.FieldSpec, components_first: bool) -> None:
         for side, rules in enumerate(self._walls):

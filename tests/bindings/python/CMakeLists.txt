@@ -56,10 +56,33 @@ if(NOT HALOPORT_MPI OR NOT has_mpi4py)
   return()
 endif()
 
-# mpi4py's wheel loads the MPI that this variable names.
-set(base_environment ${environment})
-list(FILTER MPI_CXX_LIBRARIES INCLUDE REGEX "libmpi(ch)?\\.so")
-list(APPEND environment MPI4PY_LIBMPI=${MPI_CXX_LIBRARIES})
+# mpi4py's wheel has a module for each MPI. That for MPICH wants a name which Debian does not give the library.
+find_library(DEBIAN_MPICH NAMES libmpich.so.12)
+if(DEBIAN_MPICH)
+  file(CREATE_LINK ${DEBIAN_MPICH} ${CMAKE_CURRENT_BINARY_DIR}/libmpi.so.12 SYMBOLIC)
+  string(JOIN : library_path $ENV{LD_LIBRARY_PATH} ${CMAKE_CURRENT_BINARY_DIR})
+  list(APPEND environment LD_LIBRARY_PATH=${library_path})
+endif()
+if(HALOPORT_OPEN_MPI)
+  set(families openmpi mpich)
+else()
+  set(families mpich openmpi)
+endif()
+list(POP_FRONT families ours other)
+
+find_library(DEBIAN_OPEN_MPI NAMES libmpi.so.40)
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import mpi4py._mpiabi" RESULT_VARIABLE has_one_mpi ERROR_QUIET)
+if(DEBIAN_MPICH AND DEBIAN_OPEN_MPI AND NOT has_one_mpi)
+  # Without a launcher, which could suit only one of the two.
+  foreach(first mpi4py haloport)
+    add_test(NAME python.other_mpi_${first}_first
+             COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 1 "Error: mpi4py uses .* another MPI" --
+                     ${CMAKE_COMMAND} -E env ${launch_environment} ${environment} MPI4PY_MPIABI=${other}
+                     ${Python_EXECUTABLE} ${here}/with_mpi4py.py ${first})
+  endforeach()
+endif()
+
+list(APPEND environment MPI4PY_MPIABI=${ours})
 python_job(mpi4py_starts 2 ${here}/with_mpi4py.py mpi4py LINES 2 done 2 refused)
 python_job(mpi4py_joins 2 ${here}/with_mpi4py.py haloport LINES 2 done)
 python_job(mpi4py_exception 2 ${here}/failing.py "mpi4py raise" FAILS LINES 1 "ValueError: the cause" ${ended})

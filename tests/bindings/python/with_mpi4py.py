@@ -36,7 +36,7 @@ except SystemExit as caught:
 def from_another_thread():
     with raises(hp.Error, "thread level"):
         grid.comm.barrier()
-    print("refused")
+    sys.stdout.write("refused\n")
 
 
 if sys.argv[1] == "mpi4py":
@@ -46,4 +46,4 @@ if sys.argv[1] == "mpi4py":
     MPI.Finalize()
     with raises(hp.Error, "finalized"):
         hp.Comm(world)
-print("done")
+sys.stdout.write("done\n")  # in one piece, so that the ranks' lines stay apart
