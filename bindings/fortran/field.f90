@@ -63,17 +63,23 @@ contains
     logical, intent(in) :: periodic(:)
     type(c_wall), intent(inout) :: list(:)
     character(:), allocatable, intent(inout) :: fault
-    integer :: axis
     if (.not. present(given)) return
     if (.not. fits(name, rank(given), size(given), size(periodic), fault)) return
-    do axis = 1, size(periodic)
-      select rank (given)
-      rank (0)
-        if (all(periodic) .or. .not. periodic(axis)) list(axis) = c_wall_of(given)
-      rank (1)
-        list(axis) = c_wall_of(given(axis))
-      end select
-    end do
+    select rank (given)
+    rank (0)
+      where (all(periodic) .or. .not. periodic) list(:size(periodic)) = c_wall_of(given)
+    rank (1)
+      call take_each(given)
+    end select
+  contains
+    ! Inside `select rank`, gfortran counts the elements of an array constructor from 0.
+    subroutine take_each(walls)
+      type(haloport_wall), intent(in), target :: walls(:)
+      integer :: axis
+      do axis = 1, size(walls)
+        list(axis) = c_wall_of(walls(axis))
+      end do
+    end subroutine
   end subroutine
 
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &

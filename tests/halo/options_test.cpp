@@ -287,7 +287,7 @@ TEST(HaloOptions, WhatMakesNoSenseIsRefusedWhenThePlanIsMade) {
       return FieldSpec{.walls = Wall::constant((std::int64_t{1} << 60) + last)};
     };
     EXPECT_REFUSED(plan(huge(0), {}, std::int64_t{}).exchange(Field<std::int64_t>(grid, huge(1))),
-                   "constants");
+                   "1152921504606846977", "1152921504606846976");
     EXPECT_REFUSED(plan({}, {.axes = 1}), "give a list, such as {1}");
     EXPECT_REFUSED(plan({}, {.axes = {2}}), "axis 2");
     EXPECT_REFUSED(plan({}, {.axes = {1, 1}}), "axis 1 is chosen twice");

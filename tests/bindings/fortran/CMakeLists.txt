@@ -1,8 +1,8 @@
-add_library(fortran_checks OBJECT checks.f90)
+add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC haloport::fortran)
 
 add_executable(fortran_tests main.f90 collectives.f90 grids.f90 halos.f90)
-target_link_libraries(fortran_tests PRIVATE fortran_checks haloport::fortran)
+target_link_libraries(fortran_tests PRIVATE fortran_checks)
 set(all LINES 1 "all of Fortran passed" COMMAND $<TARGET_FILE:fortran_tests> $<$<BOOL:${HALOPORT_BLAS}>:blas>)
 add_job(fortran.alone RANKS 1 ${all})
 add_job(fortran.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
@@ -24,7 +24,7 @@ if(NOT MPI_Fortran_HAVE_F08_MODULE)
 endif()
 
 add_executable(fortran_own_mpi own_mpi.f90)
-target_link_libraries(fortran_own_mpi PRIVATE fortran_checks haloport::fortran MPI::MPI_Fortran)
+target_link_libraries(fortran_own_mpi PRIVATE fortran_checks MPI::MPI_Fortran)
 add_job(fortran.own_mpi RANKS 3 LINES 1 "both kinds passed" COMMAND $<TARGET_FILE:fortran_own_mpi>)
 
 add_executable(selalib_host selalib_host.f90 sll_m_collective.f90 ${PROJECT_SOURCE_DIR}/compat/selalib/sll_m_point_to_point_comms.F90)

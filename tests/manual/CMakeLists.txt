@@ -1,0 +1,50 @@
+# The code in the README and the manual compiles and runs.
+
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  return()
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages} extract.py fragments.cpp.in)
+execute_process(COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/extract.py ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}
+                OUTPUT_VARIABLE programs COMMAND_ERROR_IS_FATAL ANY)
+
+# The blocks name results that they do not use, and leave out casts.
+add_compile_options(-O0 -w)
+if(HALOPORT_MPI)
+  set(ranks 4)
+else()
+  set(ranks 1)
+endif()
+
+foreach(program ${programs})
+  cmake_path(GET program STEM name)
+  cmake_path(GET program EXTENSION ending)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${program})
+  if(ending STREQUAL .py AND HALOPORT_PYTHON)
+    add_job(${name} RANKS ${ranks} ENV PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 COMMAND ${Python_EXECUTABLE} ${source})
+    continue()
+  elseif(ending STREQUAL .f90 AND HALOPORT_FORTRAN)
+    set(library haloport::fortran)
+  elseif(ending STREQUAL .c AND HALOPORT_C)
+    set(library haloport::c)
+  elseif(ending STREQUAL .cpp)
+    set(library haloport::haloport)
+  else()
+    continue()
+  endif()
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  if(NOT name STREQUAL manual_fragments)
+    add_job(${name} RANKS ${ranks} COMMAND $<TARGET_FILE:${name}>)
+  endif()
+endforeach()
+
+target_link_libraries(manual_fragments PRIVATE $<TARGET_NAME_IF_EXISTS:haloport_hdf5>)
+target_compile_definitions(manual_fragments PRIVATE HALOPORT_TEST_HDF5=$<BOOL:${HALOPORT_HDF5}>
+                                                    HALOPORT_TEST_BLAS=$<BOOL:${HALOPORT_BLAS}>)
+# One block has four instances of an ensemble.
+add_job(manual_fragments RANKS 4 ENV HALOPORT_MACHINE=torus:2x1x1/2 LINES 1 "ran halos.md" 1 "ran walls.md"
+        COMMAND $<TARGET_FILE:manual_fragments>)
