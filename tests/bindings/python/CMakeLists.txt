@@ -1,10 +1,17 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 OPENBLAS_NUM_THREADS=1)
 
+# yield_when_idle looks for MPI among the global symbols, where Python does not load it.
+set(python ${Python_EXECUTABLE})
+if(TARGET yield_when_idle)
+  string(JOIN : preloaded $<TARGET_FILE:yield_when_idle> ${MPI_CXX_LIBRARIES})
+  list(PREPEND python env LD_PRELOAD=${preloaded})
+endif()
+
 # Usage: python_job(NAME RANKS SCRIPT "ARGUMENTS" [add_job's options...])
 function(python_job name ranks script arguments)
   separate_arguments(arguments)
-  add_job(python.${name} RANKS ${ranks} ${ARGN} ENV ${environment} COMMAND ${Python_EXECUTABLE} ${script} ${arguments})
+  add_job(python.${name} RANKS ${ranks} ${ARGN} ENV ${environment} COMMAND ${python} ${script} ${arguments})
 endfunction()
 
 function(find_python_module module)
@@ -86,5 +93,5 @@ list(APPEND environment MPI4PY_MPIABI=${ours})
 python_job(mpi4py_starts 2 ${here}/with_mpi4py.py mpi4py LINES 2 done 2 refused)
 python_job(mpi4py_joins 2 ${here}/with_mpi4py.py haloport LINES 2 done)
 python_job(mpi4py_exception 2 ${here}/failing.py "mpi4py raise" FAILS LINES 1 "ValueError: the cause" ${ended})
-python_job(mpi4py_exit 2 ${here}/failing.py "mpi4py exit" FAILS LINES ${ended} 0 "Python has not ended")
+python_job(mpi4py_exit 2 ${here}/failing.py "mpi4py exit" FAILS LINES 1 exiting ${ended} 0 "Python has not ended")
 python_job(bench 2 ${PROJECT_SOURCE_DIR}/bench/python/halo.py --quick LINES 1 "geometric mean")

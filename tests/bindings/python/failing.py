@@ -24,6 +24,7 @@ if comm.rank == comm.size - 1:
     if how == "stuck":
         atexit.register(time.sleep, 1000)
     if how == "exit":
+        print("exiting")
         sys.exit(3)
     raise ValueError("the cause")
 comm.sleeping_barrier()
