@@ -7,10 +7,7 @@ namespace haloport::bench {
 
 namespace {
 
-// Not inlined, so that all contenders run the same instructions.
-[[gnu::noinline]] void diffuse(const Field<double>& from, Field<double>& to, const LocalBox& box) {
-  const auto u = from.fixed<3>();
-  const auto next = to.fixed<3>();
+void diffuse_box(const Field<double>& u, Field<double>& next, const LocalBox& box) {
   for (std::int64_t i = box.start[0]; i < box.stop[0]; ++i) {
     for (std::int64_t j = box.start[1]; j < box.stop[1]; ++j) {
       for (std::int64_t k = box.start[2]; k < box.stop[2]; ++k) {
@@ -21,6 +18,9 @@ namespace {
     }
   }
 }
+
+// Called through a pointer, so that all contenders run the same instructions.
+void (*volatile diffuse)(const Field<double>&, Field<double>&, const LocalBox&) = diffuse_box;
 
 void race_steps(const Harness& harness, Table& table, const CubeCase& which) {
   const Grid grid = which.grid(harness.world());

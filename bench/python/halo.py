@@ -4,6 +4,7 @@ Usage: mpiexec -n 2 --bind-to core python halo.py [--quick]
 """
 
 import argparse
+import json
 import statistics
 import time
 from collections.abc import Callable
@@ -90,9 +91,11 @@ def race(world: hp.Comm, size: int, axis: int, turns: int, turn_seconds: float) 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
-    quick = parser.parse_args().quick
+    parser.add_argument("--json", action="store_true", help="print only the ratio, for ./dev bench")
+    options = parser.parse_args()
+    quick = options.quick
     world = hp.world()
-    say = print if world.rank == 0 else lambda line: None
+    say = print if world.rank == 0 and not options.json else lambda line: None
     say(f"{world.size} ranks; microseconds an exchange, the median of the turns")
     say("cells a rank  cut axis  haloport  numpy+mpi4py  speed")
     speeds = []
@@ -102,6 +105,10 @@ def main() -> None:
             speeds.append(theirs / ours)
             say(f"{size:10}^3  {axis:8}  {ours * 1e6:8.1f}  {theirs * 1e6:12.1f}  {speeds[-1]:4.2f}x")
     say(f"geometric mean: {statistics.geometric_mean(speeds):.2f}x")
+    if options.json and world.rank == 0:
+        ratio = {"mean": statistics.geometric_mean(speeds), "worst": min(speeds), "mean_target": 3}
+        name = "halo from Python: Haloport against NumPy slices with mpi4py"
+        print(json.dumps({"mpi": MPI.get_vendor()[0], "tables": [], "ratios": [{"name": name, **ratio}]}))
 
 
 if __name__ == "__main__":

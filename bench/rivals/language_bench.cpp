@@ -17,7 +17,7 @@ namespace {
 std::vector<Table> language_suite(const Harness& harness) {
   Table table{.title = "exchange at 16^3", .columns = {"C++", "C", "Fortran", "Fortran, bare array"}};
   for (const std::size_t language : {1U, 2U, 3U})
-    table.comparisons.push_back({.ours = language, .theirs = 0, .mean_target = 1 / 1.05});
+    table.comparisons.push_back({.ours = language, .theirs = 0, .mean_target = 0.953});
   for (const int axis : {0, 1, 2}) {
     const CubeCase which{16, 1, axis};
     Cubes<double> cube(which.grid(harness.world()), which.width);

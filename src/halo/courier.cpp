@@ -66,6 +66,7 @@ void Courier::pack(const Peer& peer, std::size_t lane, Storages fields) noexcept
 }
 
 void Courier::unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept {
+  claim_first_lines({buffer, piece.bytes});
   for (const Copy& copy : piece.copies) copy(buffer, fields[copy.field()]);
 }
 
@@ -81,7 +82,7 @@ void Courier::begin_round() {
   }
 }
 
-void Courier::send(Storages fields, bool unpack_early) {
+void Courier::send(Storages fields) {
   begin_round();
   // Peers take turns, so that each has a piece to unpack soon.
   for (std::size_t lane = 0; lane < most_lanes_; ++lane) {
@@ -90,7 +91,6 @@ void Courier::send(Storages fields, bool unpack_early) {
       if (!peer.by_team && lane < pieces.size()) {
         pack(peer, lane, fields);
         peer.edge->send(lane, pieces[lane].bytes);
-        if (unpack_early) receive_from(peer, fields, lane);
       } else if (lane == 0) {
         // Only the caller's thread may call MPI.
         share(pieces.size(), [&](std::size_t each) { pack(peer, each, fields); });
@@ -107,8 +107,9 @@ void Courier::send_nothing() {
   }
 }
 
-bool Courier::receive_from(Peer& peer, Storages fields, std::size_t lanes) {
+bool Courier::receive_from(Peer& peer, Storages fields) {
   const std::vector<Piece>& pieces = peer.pieces.receives;
+  const std::size_t lanes = pieces.size();
   const bool all_at_once = peer.by_team && !sums_;
   if (peer.taken == lanes) return true;
   for (; peer.taken < lanes; ++peer.taken) {
@@ -126,7 +127,7 @@ bool Courier::receive_from(Peer& peer, Storages fields, std::size_t lanes) {
 bool Courier::receive(Storages fields) {
   bool all = true;
   for (Peer& peer : peers_) {
-    all &= receive_from(peer, fields, peer.pieces.receives.size());
+    all &= receive_from(peer, fields);
     if (sums_ && !all) break;
   }
   return all;

@@ -27,9 +27,8 @@ class Courier {
   /// whichever arrives first. Collective.
   Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call);
 
-  /// Packs and sends every piece. With `unpack_early` it also unpacks what comes meanwhile, while the cache
-  /// still holds the cells beside those ghosts.
-  void send(Storages fields, bool unpack_early);
+  /// Packs and sends every piece.
+  void send(Storages fields);
   /// Sends empty pieces instead, which tell the peers that this rank has given up.
   void send_nothing();
   /// Unpacks what has arrived, and tells whether that was all. With no fields it throws the pieces away.
@@ -64,7 +63,7 @@ class Courier {
   void begin_round();
   static void pack(const Peer& peer, std::size_t lane, Storages fields) noexcept;
   static void unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept;
-  bool receive_from(Peer& peer, Storages fields, std::size_t lanes);
+  bool receive_from(Peer& peer, Storages fields);
   [[nodiscard]] const Peer& first_late() const;
   [[nodiscard]] transport::Wait waiting() const;
 

@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace haloport::detail {
 
@@ -29,6 +30,11 @@ using Kernel = void (*)(const Inner&, const std::byte* source, std::byte* target
 /// These choose for the run, the loops and the effect, and fill in what else their kernel reads.
 Kernel copying_kernel(Inner& inner);
 Kernel arithmetic_kernel(Inner& inner);
+/// What `copying_kernel` gives on a processor without wide vectors.
+Kernel portable_copying_kernel(Inner& inner);
+
+/// Fetches the start of a buffer that another core has written, and that this one will write next.
+void claim_first_lines(std::span<const std::byte> buffer) noexcept;
 
 /// Hardware follows short strides by itself. A short loop would mostly fetch what lies beyond it, which may
 /// be unmapped, and that costs a walk of the page table each time.
@@ -40,9 +46,14 @@ inline void prefetch_at(const std::byte* base, std::int64_t offset) noexcept {
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// `Run` is made from the `Inner`, and handles one contiguous run.
+struct Portable {
+  /// `Run` is made from the `Inner`, and handles one contiguous run.
+  template <class Run, bool Paired, bool Prefetch>
+  static void kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept;
+};
+
 template <class Run, bool Paired, bool Prefetch>
-void kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
+void Portable::kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
   // Local copies, since a store through std::byte could change the originals as far as a compiler knows.
   const Run run(inner);
   const Loop pair = inner.pair;
@@ -67,12 +78,15 @@ void kernel(const Inner& inner, const std::byte* source, std::byte* target) noex
   }
 }
 
-template <class Run>
+template <class Run, class Instructions = Portable>
 Kernel kernel_for(Inner& inner) {
   inner.ahead = rows_ahead(inner);
   const bool prefetch = inner.ahead.from != 0 || inner.ahead.to != 0;
-  if (inner.pair.count == 2) return prefetch ? kernel<Run, true, true> : kernel<Run, true, false>;
-  return prefetch ? kernel<Run, false, true> : kernel<Run, false, false>;
+  if (inner.pair.count == 2)
+    return prefetch ? Instructions::template kernel<Run, true, true>
+                    : Instructions::template kernel<Run, true, false>;
+  return prefetch ? Instructions::template kernel<Run, false, true>
+                  : Instructions::template kernel<Run, false, false>;
 }
 
 }  // namespace haloport::detail

@@ -20,10 +20,11 @@ std::int64_t total_bytes(std::span<const Transfer> transfers) {
 std::int64_t piece_bytes(std::int64_t total, Route route) {
   constexpr std::int64_t kib = 1024;
   constexpr std::int64_t most_pieces = 32;
-  if (route != Route::mpi) return std::max(16 * kib, total / most_pieces);
+  // Both ends pack at once, so a piece hides no wait, and each costs a cache line's trip between the cores.
+  if (route != Route::mpi) return std::max(128 * kib, total / most_pieces);
   // Past Open MPI's eager limit on a node a message waits for a handshake, which a few more messages beat.
   constexpr std::int64_t eager = 4000;
-  return total <= 4 * eager ? eager : std::max(128 * kib, total / most_pieces);
+  return total <= 4 * eager ? eager : std::max(512 * kib, total / most_pieces);
 }
 
 class Cutter {

@@ -53,7 +53,7 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
 
 void Schedule::launch(Storages fields) {
   Step& step = steps_[current_];
-  step.courier.send(fields, blocking_);
+  step.courier.send(fields);
   if (!blocking_ || step.joint.empty()) run_in_place(step.early, fields);  // while the pieces travel
 }
 

@@ -1,17 +1,10 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 OPENBLAS_NUM_THREADS=1)
 
-# yield_when_idle looks for MPI among the global symbols, where Python does not load it.
-set(python ${Python_EXECUTABLE})
-if(TARGET yield_when_idle)
-  string(JOIN : preloaded $<TARGET_FILE:yield_when_idle> ${MPI_CXX_LIBRARIES})
-  list(PREPEND python env LD_PRELOAD=${preloaded})
-endif()
-
 # Usage: python_job(NAME RANKS SCRIPT "ARGUMENTS" [add_job's options...])
 function(python_job name ranks script arguments)
   separate_arguments(arguments)
-  add_job(python.${name} RANKS ${ranks} ${ARGN} ENV ${environment} COMMAND ${python} ${script} ${arguments})
+  add_job(python.${name} RANKS ${ranks} ${ARGN} ENV ${environment} COMMAND ${Python_EXECUTABLE} ${script} ${arguments})
 endfunction()
 
 function(find_python_module module)
