@@ -3,7 +3,7 @@
 
 if(NOT HALOPORT_MPI)
   set(hdf5_flavour serial)
-elseif(MPI_CXX_LIBRARIES MATCHES mpich)
+elseif(NOT HALOPORT_OPEN_MPI)
   set(hdf5_flavour mpich)
 else()
   set(hdf5_flavour openmpi)

@@ -24,7 +24,7 @@ target_link_libraries(haloport_arrays PUBLIC haloport)
 set_target_properties(haloport_arrays PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(haloport_c PRIVATE $<BUILD_INTERFACE:haloport_arrays>)
 if(HALOPORT_MPI)
-  target_link_libraries(haloport_c PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX>)
+  target_link_libraries(haloport_c PUBLIC $<BUILD_INTERFACE:MPI::MPI_${mpi_language}>)
   target_compile_definitions(haloport_c PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
 

@@ -124,6 +124,10 @@ haloport_status haloport_field_owned(const haloport_field* field, haloport_box* 
   return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).owned()); });
 }
 
+haloport_status haloport_field_domain(const haloport_field* field, haloport_box* box) {
+  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).domain()); });
+}
+
 haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport_box* box) {
   return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).with_ghosts()); });
 }

@@ -11,12 +11,13 @@ module haloport_field_making
   !> A field or a matrix.
   type :: haloport_array
     type(c_ptr) :: handle = c_null_ptr
-    integer :: element = 0
+    integer :: element = 0, axes = 0
+    integer(i8) :: domain(most) = 0  ! the extents of what all ranks own
   end type
 
   !> An array of the caller's, and where each cell of a grid lies in it.
   type, extends(haloport_array) :: haloport_field
-    integer :: axes = 0, components = 0, dimensions = 0
+    integer :: components = 0, dimensions = 0
     integer :: first(most) = 1  ! the array's indices of the first owned cell
     integer(i8) :: extents(15) = 0
   end type
@@ -97,6 +98,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
     type(c_field_spec) :: spec
+    type(c_box) :: domain
     logical :: periodic(grid%axes)
     integer :: axes, skipped
     axes = grid%axes
@@ -130,6 +132,8 @@ contains
     if (.not. c_associated(field%handle)) return
     field%element = element
     field%axes = axes
+    call check(c_field_domain(field%handle, domain))
+    field%domain = domain%stop - domain%start
     field%dimensions = size(extents)
     field%extents(:size(extents)) = extents
   end subroutine

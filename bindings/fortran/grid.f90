@@ -10,16 +10,16 @@ module haloport_grids
   public :: haloport_process_grid_free
   public :: haloport_grid_create, haloport_grid_create_on, haloport_grid_from_owned, haloport_grid_processes
   public :: haloport_grid_comm, haloport_grid_cells, haloport_grid_owned, haloport_grid_owner
-  public :: haloport_grid_describe, haloport_grid_free
+  public :: haloport_grid_describe, haloport_grid_free, haloport_is_empty
 
-  !> Ranks arranged on 1 to 8 axes. A rank that is left out has 0 `axes`.
+  !> Ranks arranged on 1 to 8 axes.
   type, public :: haloport_process_grid
     type(c_ptr) :: handle = c_null_ptr
     integer :: axes = 0
     logical :: owned = .false.
   end type
 
-  !> A box of cells, divided among the ranks of a process grid. A rank that is left out has 0 `axes`.
+  !> A box of cells, divided among the ranks of a process grid.
   type, public :: haloport_grid
     type(c_ptr) :: handle = c_null_ptr
     integer :: axes = 0
@@ -50,7 +50,27 @@ module haloport_grids
     integer(i8), allocatable :: first(:)
   end type
 
+  !> Whether this rank was left out, or the handle has not been made or has been freed.
+  interface haloport_is_empty
+    module procedure no_comm, no_process_grid, no_grid
+  end interface
+
 contains
+
+  pure logical function no_comm(handle)
+    type(haloport_comm), intent(in) :: handle
+    no_comm = .not. c_associated(handle%handle)
+  end function
+
+  pure logical function no_process_grid(handle)
+    type(haloport_process_grid), intent(in) :: handle
+    no_process_grid = handle%axes == 0
+  end function
+
+  pure logical function no_grid(handle)
+    type(haloport_grid), intent(in) :: handle
+    no_grid = handle%axes == 0
+  end function
 
   !> Entries of `ranks` that are 0 are chosen. Ranks are numbered as by `MPI_Cart_create`, unless `numbering` is
   !! `haloport_column_major`. Collective.
@@ -242,7 +262,7 @@ contains
 
   !> The grid of a code with its own decomposition, from each rank's first and last global cell. Ranks keep their
   !! numbers. Collective.
-  subroutine haloport_grid_from_owned(comm, grid, first, last, periodic, stat, errmsg)
+  subroutine haloport_grid_from_owned(comm, first, last, grid, periodic, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
     type(haloport_grid), intent(out) :: grid
     integer, intent(in) :: first(:), last(:)

@@ -121,26 +121,27 @@ contains
   end subroutine
 
   !> Searches for the cheapest placement. Entries of `ranks` that are 0 are chosen.
-  subroutine haloport_placement_create(machine, placement, ranks, cells, periodic, traffic, bytes, numbering, divide, &
+  subroutine haloport_placement_create(machine, placement, cells, ranks, periodic, traffic, bytes, numbering, divide, &
                                        leave_out, keep_first, effort, seed, stat, errmsg)
     type(haloport_machine), intent(in) :: machine
     type(haloport_placement), intent(out) :: placement
-    integer, intent(in) :: ranks(:)
-    integer, intent(in), optional :: cells(..), traffic, bytes(..), numbering, seed
+    integer, intent(in), optional :: cells(:), ranks(:), traffic, bytes(..), numbering, seed
     logical, intent(in), optional :: periodic(..), divide, leave_out, keep_first
     real(c_double), intent(in), optional :: effort
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
     type(c_placement_spec) :: spec
-    placement%axes = axes_in('ranks', size(ranks), fault)
+    if (present(cells)) placement%axes = axes_in('cells', size(cells), fault)
+    if (present(ranks)) placement%axes = axes_in('ranks', size(ranks), fault)
+    if (placement%axes == 0) call complain(fault, 'the number of axes is unknown; give cells or ranks')
     spec = c_placement_spec(c_sizeof(spec), placement%axes, given_or(traffic, haloport_traffic_halo), &
                             numbering=given_or(numbering, haloport_row_major), divide=flag(divide, .false.), &
                             leave_out=flag(leave_out, .false.), keep_first=flag(keep_first, .false.), &
                             seed=given_or(seed, 0))
     if (present(effort)) spec%effort = effort
-    call take('ranks', ranks, spec%ranks(:spec%axes), fault)
-    call take('cells', cells, spec%cells(:spec%axes), fault)
+    if (present(ranks)) call take('ranks', ranks, spec%ranks(:spec%axes), fault)
+    if (present(cells)) call take('cells', cells, spec%cells(:spec%axes), fault)
     call take('bytes', bytes, spec%bytes(:spec%axes), fault)
     call take('periodic', periodic, spec%periodic(:spec%axes), fault)
     if (refused('haloport_placement_create', fault, stat, errmsg)) return

@@ -170,7 +170,8 @@ contains
     type(c_ptr) :: lent
     text = ''
     if (no_such('haloport_ports_describe', 'port', port, ports%count, stat, errmsg)) return
-    call check(c_ports_describe(ports%handle, int(port - 1, c_int), lent))
-    text = from_c(lent)
+    lent = c_null_ptr
+    call check(c_ports_describe(ports%handle, int(port - 1, c_int), lent), stat, errmsg)
+    if (c_associated(lent)) text = from_c(lent)
   end function
 end module

@@ -1,7 +1,7 @@
-! A field or a matrix as the library's array.
+! What fields and matrices share.
 module haloport_c_arrays
   use haloport_internal
-  use haloport_fields
+  use haloport_field_making
   use haloport_matrices
   implicit none
 
@@ -16,6 +16,37 @@ contains
       c_array = c_field_array(array%handle)
     end select
   end function
+
+  ! A root whose array has the wrong shape offers no elements, so that every rank fails and none waits.
+  subroutine move_whole(gathering, array, element, whole, root, stat, errmsg)
+    logical, intent(in) :: gathering
+    class(haloport_array), intent(in) :: array
+    integer(c_int), intent(in) :: element
+    type(*), intent(in), target :: whole(..)
+    integer, intent(in), optional :: root
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int), parameter :: order = haloport_column_major
+    integer(i8) :: extents(rank(whole)), count
+    integer(c_int) :: status
+    logical :: shaped
+    extents = shape(whole, i8)
+    shaped = rank(whole) <= 1 .or. product(extents) == 0
+    if (.not. shaped .and. rank(whole) >= array%axes) &
+      shaped = all(extents(rank(whole) - array%axes + 1:) == array%domain(:array%axes))
+    count = merge(product(extents), 0_i8, shaped)
+    if (gathering) then
+      status = c_gather(c_array(array), element, count, address(whole), given_or(root, 0), order)
+    else
+      status = c_scatter(element, count, address(whole), c_array(array), given_or(root, 0), order)
+    end if
+    if (status == haloport_ok .or. shaped) then
+      call check(status, stat, errmsg)
+    else
+      call report(status, 'haloport: the whole array is '//array_text(int(element), extents)//'; give any components '// &
+                  'first, and then those of '//array_text(array%element, array%domain(:array%axes)), stat, errmsg)
+    end if
+  end subroutine
 end module
 
 !> Copies between fields and matrices that are divided and stored in different ways. A rank that an array leaves out

@@ -102,10 +102,9 @@ int fortran_dims_create(MPI_Fint nnodes, MPI_Fint ndims, MPI_Fint* dims) {
     give(ierror, fortran_dims_create(*nnodes, *ndims, dims));                                    \
   }
 
-// Each compiler spells them in one of these ways.
+// Each compiler spells them in one of these ways. Plain `mpi_init` is left out: C programs have their own.
 HALOPORT_ENTRY_POINTS(mpi_init_, mpi_init_thread_, mpi_cart_create_, mpi_cart_map_, mpi_dims_create_)
 HALOPORT_ENTRY_POINTS(mpi_init__, mpi_init_thread__, mpi_cart_create__, mpi_cart_map__, mpi_dims_create__)
-HALOPORT_ENTRY_POINTS(mpi_init, mpi_init_thread, mpi_cart_create, mpi_cart_map, mpi_dims_create)
 HALOPORT_ENTRY_POINTS(MPI_INIT, MPI_INIT_THREAD, MPI_CART_CREATE, MPI_CART_MAP, MPI_DIMS_CREATE)
 HALOPORT_ENTRY_POINTS(mpi_init_f08_, mpi_init_thread_f08_, mpi_cart_create_f08_, mpi_cart_map_f08_,
                       mpi_dims_create_f08_)

@@ -66,6 +66,11 @@ def declarations(_build):
                     scope = "" if kind == "file" else name + "::"
                     yield from member_lines(scope, member, fields if kind in ("struct", "class") else "")
                     fields += member.get("kind") == "variable"
+                if name.startswith("haloport_") and kind == "struct" and not name.endswith("_spec"):
+                    yield f"{name} has {fields} members, since it has no size"
+    for header in SOURCE.glob("bindings/c/include/haloport/c/*.h"):
+        for name, values in re.findall(r"(?s)(\w+_defaults)\([^;]*? = \{(.*?)\};", header.read_text()):
+            yield from (f"{name} {number}: {value}" for number, value in enumerate(re.findall(r"[\w -]*\w", values)))
 
 
 def symbols(build):
@@ -122,10 +127,9 @@ def options(build):
             yield f"haloport {command} {flag}"
     for path in (SOURCE / "src/core/settings.cpp", *SOURCE.glob("compat/reorder/*.cpp")):
         yield from (f"variable {name}" for name in re.findall(r'"(HALOPORT_[A-Z_]+)"', path.read_text()))
-    yield from (
-        f"option {name}"
-        for name in re.findall(r"(?m)^(HALOPORT_\w+):BOOL", (build / "CMakeCache.txt").read_text())
-    )
+    documented = (SOURCE / "docs/installing.md").read_text()
+    cache = (build / "CMakeCache.txt").read_text()
+    yield from (f"option {name}" for name in re.findall(r"(?m)^(HALOPORT_\w+):BOOL", cache) if name in documented)
     yield from (f"pkg-config {path.stem}" for path in build.glob("*.pc"))
 
 

@@ -76,7 +76,7 @@ bool mpi_is_started() {
 PyComm adopt_handle([[maybe_unused]] int handle) {
   Comm comm;
 #if HALOPORT_MPI
-  comm = Comm(MPI_Comm_f2c(handle));
+  comm = Comm::from_fortran(handle);
   obey_thread_level();
 #endif
   return held(comm);

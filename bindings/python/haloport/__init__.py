@@ -58,4 +58,4 @@ for _name in [*__all__, "sum", "min", "max"]:
     if callable(globals()[_name]):
         globals()[_name].__module__ = __name__
 
-_lifetime.watch_exceptions()
+_lifetime.watch_failures()

@@ -61,9 +61,7 @@ class Comm(Handle[_core.Comm]):
             self._held = comm._held
             return
         self._held = _other_mpi.adopt(comm)
-        _lifetime.watch_exceptions()
-        if _world is None:
-            _lifetime.watch_exit()
+        _lifetime.watch_failures()
 
     @property
     def rank(self) -> int:
@@ -174,7 +172,7 @@ class Comm(Handle[_core.Comm]):
     def exact_sum(self, terms: ArrayLike | ExactSum) -> Any:
         """The sum of every term on every rank, rounded once: the same bits however they were dealt out."""
         if not isinstance(terms, ExactSum):
-            local = sum_for(terms)
+            local = sum_for(self._core, terms)
             local.add(terms)
             return self.exact_sum(local)
         result = np.empty((), terms.dtype)
@@ -183,40 +181,34 @@ class Comm(Handle[_core.Comm]):
 
     def exact_dot(self, a: ArrayLike, b: ArrayLike) -> Any:
         """As `exact_sum`, of the products of `a` and `b`. If they are complex, `a` is conjugated."""
-        local = sum_for(a)
+        local = sum_for(self._core, a)
         local.add_dot(a, b)
         return self.exact_sum(local)
 
     def broadcast(self, data: T | None, root: int = 0) -> T:
         """Returns the root's `data` on every rank.
 
-        An array is written in place, and every rank gives one. Anything else is pickled, and the other ranks
-        may give None.
+        The other ranks give None, or an array like the root's, which is written in place. What is no array is
+        pickled.
         """
         call, is_root = "Comm.broadcast", self.rank == root
-        if isinstance(data, np.ndarray):
-            out = data if is_root else in_place(call, "data", data)
-            payload = dense(call, "data", data)
-            mine = [type_of(call, data.dtype), data.size]
-        else:
-            payload = np.frombuffer(
-                pickle.dumps(data if is_root else None, pickle.HIGHEST_PROTOCOL), np.uint8
-            )
-            mine = [-1, payload.size]
-        header = np.array(mine, np.int64)
-        self._core.broadcast(header, root)
-        element, count = header.tolist()
-        if element != mine[0] or (element >= 0 and count != mine[1]):
-            raise TypeError(
-                f"{call}: rank {self.rank}'s data is not of the root's kind; give every rank an array of one "
-                "size and dtype, or give none of them an array"
-            )
-        if element < 0 and not is_root:
-            payload = np.empty(count, np.uint8)
-        self._core.broadcast(payload, root)
-        result: Any = data
-        if not is_root:
-            result = pickle.loads(payload.data) if element < 0 else deliver(payload, out)
+        payload = dense(call, "data", data) if is_root and isinstance(data, np.ndarray) else None
+        layout, result = self._broadcast_object(
+            (None, data) if payload is None else ((payload.shape, payload.dtype), None), root
+        )
+        if layout is not None:
+            result = np.empty(*layout) if payload is None else payload
+            type_of(call, result.dtype)
+            self._core.broadcast(result, root)
+        if is_root:
+            result = data
+        elif isinstance(data, np.ndarray):
+            if layout != (data.shape, data.dtype):
+                raise TypeError(
+                    f"{call}: rank {self.rank}'s data is not of the root's kind; give an array of the root's "
+                    "shape and dtype, or None"
+                )
+            result = deliver(result, in_place(call, "data", data))
         return result  # type: ignore[no-any-return]
 
     def all_gather(self, piece: T) -> list[T]:
@@ -267,8 +259,15 @@ class Comm(Handle[_core.Comm]):
             return visit(token)
         if rank > 0:
             token = self._receive(rank - 1)
-        self._send((rank + 1) % size, visit(token))
-        return token if rank > 0 else self._receive(size - 1)
+        handed_on = token
+        try:
+            handed_on = visit(token)
+        finally:
+            # The later ranks get their turn even if this one's visit raises.
+            self._send((rank + 1) % size, handed_on)
+            if rank == 0:
+                token = self._receive(size - 1)
+        return token
 
     def in_turn(self, work: Callable[[], object]) -> None:
         """Calls `work` on each rank in turn, flushes its output, and returns when all are done."""
@@ -277,8 +276,10 @@ class Comm(Handle[_core.Comm]):
             work()
             _lifetime.flush()
 
-        self.pass_token(None, visit)
-        self.barrier()
+        try:
+            self.pass_token(None, visit)
+        finally:
+            self.barrier()
 
     def abort(self, message: str, status: int = 1) -> NoReturn:
         """Prints the message and ends the whole job with `status`. Not collective."""
@@ -296,6 +297,15 @@ class Comm(Handle[_core.Comm]):
 
     def __repr__(self) -> str:
         return f"<haloport.Comm: rank {self.rank} of {self.size}>" if self else "<haloport.Comm: empty>"
+
+    def _broadcast_object(self, thing: Any, root: int) -> Any:
+        is_root = self.rank == root
+        pickled = np.frombuffer(pickle.dumps(thing, pickle.HIGHEST_PROTOCOL) if is_root else b"", np.uint8)
+        length = np.array(pickled.size, np.int64)
+        self._core.broadcast(length, root)
+        payload = pickled if is_root else np.empty(int(length), np.uint8)
+        self._core.broadcast(payload, root)
+        return thing if is_root else pickle.loads(payload.data)
 
     def _reduce(self, call: str, how: int, data: Any, out: Array | None) -> Any:
         if not isinstance(data, np.ndarray):

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._arguments import Array, dense, type_of
+from ._numbers import MAX
 
 
 class ExactSum:
@@ -71,8 +72,15 @@ class ExactSum:
         return dense("ExactSum", "the terms", array)
 
 
-def sum_for(terms: ArrayLike) -> ExactSum:
-    """Python's own numbers, and a list of none, count as float64 unless one is complex."""
-    if isinstance(terms, np.ndarray | np.generic):
-        return ExactSum(terms.dtype)
-    return ExactSum(np.complex128 if np.iscomplexobj(terms) else np.float64)
+def sum_for(comm: _core.Comm, terms: ArrayLike) -> ExactSum:
+    """Python's own numbers, and a list of none, take the dtype of the other ranks' arrays. Collective."""
+    dtypes = [np.dtype(name) for name in ("float32", "float64", "complex64", "complex128")]
+    own = terms.dtype if isinstance(terms, np.ndarray | np.generic) else None
+    seen = np.array([*(own is not None and own == dtype for dtype in dtypes), np.iscomplexobj(terms)], np.int64)
+    comm.reduce(MAX, type_of("", np.int64), seen, seen)
+    given = [dtype for dtype, flag in zip(dtypes, seen, strict=False) if flag]
+    if len(given) > 1:
+        raise TypeError(f"exact_sum: the ranks give {given[0]} and {given[1]}; give all one dtype")
+    if own is not None:
+        return ExactSum(own)
+    return ExactSum(given[0] if given else np.complex128 if seen[-1] else np.float64)

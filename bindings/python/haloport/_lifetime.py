@@ -18,10 +18,11 @@ _DEADLINE_SECONDS = 4
 _FUNNELED = 1
 
 _ranks = 0
+_ends_mpi = False
 
 
 def start(threads: int) -> _core.Comm:
-    global _ranks
+    global _ranks, _ends_mpi
     _other_mpi.check()
     is_ours = not _core.mpi_is_started()
     try:
@@ -34,9 +35,8 @@ def start(threads: int) -> _core.Comm:
         ) from None
     _ranks = world.size()
     _other_mpi.check_later_import()
-    watch_exceptions()
-    if not is_ours:
-        watch_exit()
+    _ends_mpi = is_ours
+    watch_failures()
     return world
 
 
@@ -52,7 +52,7 @@ def _fail(status: int) -> None:
         return
     flush()
     _core.fail_within(_DEADLINE_SECONDS, status)
-    if mpi and (_ranks == 0 or sys.exit is _exit):
+    if mpi and not _ends_mpi:
         # mpi4py would wait in MPI_Finalize.
         importlib.import_module("mpi4py.run").set_abort_status(status)
         time.sleep(_GRACE_SECONDS)
@@ -69,21 +69,30 @@ class _Hook:
             _fail(1)
 
 
-def watch_exceptions() -> None:
-    if not isinstance(sys.excepthook, _Hook):
-        sys.excepthook = _Hook()
+class _ThreadHook:
+    def __init__(self) -> None:
+        self.before = threading.excepthook
+
+    def __call__(self, failure: threading.ExceptHookArgs) -> None:
+        try:
+            self.before(failure)
+        finally:
+            if failure.exc_type is not SystemExit and not (failure.thread and failure.thread.daemon):
+                _fail(1)
 
 
 class _Exit(SystemExit):
+    """For an MPI that others end, which they do before the process's status can be seen."""
+
     def __getattribute__(self, name: str) -> Any:
         value = super().__getattribute__(name)
         # Only the interpreter, on its way out, reads the code from no frame.
-        if name == "code" and sys._getframe().f_back is None:
+        if name == "code" and sys._getframe().f_back is None and not _ends_mpi:
             _fail(value & 255 or 1 if isinstance(value, int) else 1)
         return value
 
 
-_plain_exit = sys.exit
+_plain_exit: Any = None
 
 
 def _exit(status: Any = None, /) -> NoReturn:
@@ -93,8 +102,12 @@ def _exit(status: Any = None, /) -> NoReturn:
     raise _Exit(status)
 
 
-def watch_exit() -> None:
-    """For an MPI that others end, which they do before the process's status can be seen."""
+def watch_failures() -> None:
+    """From the import on, since `sys.exit(main())` looks the function up first. Others may replace hooks later."""
     global _plain_exit
-    if sys.exit is not _exit:
+    if not isinstance(sys.excepthook, _Hook):
+        sys.excepthook = _Hook()
+    if not isinstance(threading.excepthook, _ThreadHook):
+        threading.excepthook = _ThreadHook()
+    if _plain_exit is None:
         _plain_exit, sys.exit = sys.exit, _exit

@@ -107,7 +107,11 @@ def _whole_layout(array: Distributed, column_major: int) -> tuple[Comm, Index, l
     if isinstance(array, Matrix):
         return array.processes.comm, (array.rows, array.cols), [1, 0] if column_major else [0, 1]
     cells, components = array.domain.extents, array._component_shape
-    nesting = (array._cell_axes[::-1] if column_major else array._cell_axes) + array._component_nesting
+    inner = array._component_nesting
+    if len(inner) > 1:
+        # An empty array's strides tell nothing.
+        inner = array.grid.comm.broadcast(inner, array.grid.owner((0,) * array.axes))
+    nesting = (array._cell_axes[::-1] if column_major else array._cell_axes) + inner
     return array.grid.comm, components + cells if array._first else cells + components, nesting
 
 

@@ -108,6 +108,9 @@ contains
       call expect(peer%rank == modulo(me + 2*port - 3, ranks) .and. peer%port == 3 - port, 'the wiring of a ring')
       call expect(size(buffer) == 3 - port .and. buffer(size(buffer)) == peer%rank + 0.25_real64*size(buffer), 'its data')
     end do
+    stat = -1
+    call expect(index(haloport_ports_describe(ports, 2, stat), 'sent 1') > 0, 'a description')
+    call expect(stat == haloport_ok, 'its status')
     call haloport_ports_buffer(ports, 1, integers, stat, message)
     call refused('the pointer is integer(int32); give real(real64)')
     call haloport_ports_send(ports, 0, 1, stat, message)

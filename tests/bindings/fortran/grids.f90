@@ -27,7 +27,7 @@ contains
     call haloport_grid_create_on(processes, grid, [3, ranks**2], [haloport_cuts(), haloport_cuts([(i**2 + 1, i=0, ranks)])])
     owned = haloport_grid_owned(grid)
     call expect(all(owned%first(:3) == [1, me**2 + 1, 1]) .and. all(owned%last(:3) == [3, (me + 1)**2, 1]), 'cells from 1')
-    call haloport_grid_from_owned(world, same, owned%first(:2), owned%last(:2), periodic=.true.)
+    call haloport_grid_from_owned(world, owned%first(:2), owned%last(:2), same, periodic=.true.)
     call expect(all(haloport_grid_cells(same) == [3, ranks**2]), 'the cells of all boxes')
     call expect(haloport_grid_owner(same, [1, me**2 + 1]) == me .and. haloport_grid_owner(same, [3, 0]) == ranks - 1, 'owners')
     call haloport_grid_free(same)
@@ -41,7 +41,7 @@ contains
     call haloport_grid_create(world, grid, [8, 8], ranks=[ranks + 1, 1], stat=stat, errmsg=message)
     call refused('haloport: Grid: ')
     call haloport_grid_create(world, grid, [8, 8], ranks=1, leave_out=.true.)
-    call expect(grid%axes == merge(2, 0, me == 0), 'ranks left out')
+    call expect(haloport_is_empty(grid) .eqv. me > 0, 'ranks left out')
     call haloport_grid_free(grid)
   end subroutine
 
@@ -94,6 +94,8 @@ contains
     allocate (c_data(haloport_matrix_storage_size(processes, n, n, 3, 2, layout=haloport_layout_tiles)))
     call haloport_matrix_create(processes, a_data, a, n, n, block_rows=2, block_cols=3)
     call haloport_matrix_create(processes, c_data, c, n, n, 3, 2, layout=haloport_layout_tiles)
+    call haloport_scatter(reshape(whole, [n, n, 1]), a, stat=stat, errmsg=message)
+    call refused('give any components first')
     call haloport_scatter(whole, a)
     do j = 1, extents(2)
       do i = 1, extents(1)
@@ -110,7 +112,7 @@ contains
     end if
 
     call haloport_matrix_free(c)
-    call haloport_matrix_from_descriptor(processes, a_data, c, haloport_matrix_descriptor(a, 0))
+    call haloport_matrix_from_descriptor(processes, a_data, haloport_matrix_descriptor(a, 0), c)
     call haloport_shift_create_rows(c, -1, shift)
     call haloport_shift_start(shift, c)
     call haloport_shift_finish(shift)

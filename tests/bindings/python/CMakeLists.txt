@@ -44,6 +44,7 @@ endif()
 
 set(ended 0 "went on")
 python_job(exception ${few} ${here}/failing.py "haloport raise" FAILS LINES 1 "ValueError: the cause" ${ended})
+python_job(thread_exception 2 ${here}/failing.py "haloport thread" FAILS LINES 1 "ValueError: the cause" ${ended})
 python_job(exit 2 ${here}/failing.py "haloport exit" FAILS LINES ${ended} + "so the job ends")
 python_job(exit_alike 2 ${here}/failing.py "haloport alike" FAILS LINES 1 "rank 0 says why" 0 MPI_ABORT)
 python_job(stuck_at_exit 2 ${here}/failing.py "haloport stuck" FAILS LINES 1 "Python has not ended" ${ended})

@@ -1,3 +1,4 @@
+import contextlib
 import math
 import sys
 import tempfile
@@ -109,6 +110,27 @@ def test_broadcast_gather_and_scatter():
     same(piece, np.arange(rank) + sum(range(rank)))
     with raises(hp.Error, "root"):
         world.gather(1, size)
+
+
+def test_ranks_that_have_nothing_to_give():
+    table = np.arange(6, dtype=np.int16).reshape(2, 3)
+    same(world.broadcast(table if rank == 0 else None), table)
+    assert world.exact_sum([1j * r for r in range(rank)]) == 1j * sum(sum(range(r)) for r in RANKS)
+    assert world.exact_sum(np.ones(3, np.float32) if rank == 0 else []) == 3
+
+    grid = hp.Grid(world, cuts=[[0] * size + [2]], reorder=False)
+    u = hp.Field(grid, np.zeros((grid.owned.volume, 2, 3), order="F"))
+    u.fill(lambda i, a, b: 100 * i + 10 * a + b)
+    whole = hp.gather(u)
+    if rank == 0:
+        same(whole, np.fromfunction(lambda i, a, b: 100 * i + 10 * a + b, (2, 2, 3)))
+
+
+def test_a_turn_that_raises_strands_nobody():
+    turns = []
+    with contextlib.suppress(ZeroDivisionError):
+        world.in_turn(lambda: turns.append(1 / rank))
+    assert world.sum(len(turns)) == size - 1
 
 
 def test_transfers():

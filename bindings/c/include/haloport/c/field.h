@@ -112,6 +112,8 @@ HALOPORT_C_API haloport_status haloport_field_local_in(const haloport_field* fie
                                                        haloport_box* box);
 /// The owned cells or points, in global indices.
 HALOPORT_C_API haloport_status haloport_field_owned(const haloport_field* field, haloport_box* box);
+/// What all ranks own together, in global indices.
+HALOPORT_C_API haloport_status haloport_field_domain(const haloport_field* field, haloport_box* box);
 /// The owned cells and the ghosts, in local indices.
 HALOPORT_C_API haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport_box* box);
 
