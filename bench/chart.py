@@ -75,7 +75,7 @@ def main(path: str) -> None:
             50,
             "A halo: time over Haloport's, by cells a rank",
             times(text, "halo on a node"),
-            [0.25, 0.5, 1, 2, 4, 8, 16],
+            [0.5, 1, 2, 4, 8, 16, 32],
         ),
         sep="\n",
     )

@@ -70,7 +70,9 @@ def declarations(_build):
                     yield f"{name} has {fields} members, since it has no size"
     for header in SOURCE.glob("bindings/c/include/haloport/c/*.h"):
         for name, values in re.findall(r"(?s)(\w+_defaults)\([^;]*? = \{(.*?)\};", header.read_text()):
-            yield from (f"{name} {number}: {value}" for number, value in enumerate(re.findall(r"[\w -]*\w", values)))
+            yield from (
+                f"{name} {number}: {value}" for number, value in enumerate(re.findall(r"[\w -]*\w", values))
+            )
 
 
 def symbols(build):
@@ -129,7 +131,9 @@ def options(build):
         yield from (f"variable {name}" for name in re.findall(r'"(HALOPORT_[A-Z_]+)"', path.read_text()))
     documented = (SOURCE / "docs/installing.md").read_text()
     cache = (build / "CMakeCache.txt").read_text()
-    yield from (f"option {name}" for name in re.findall(r"(?m)^(HALOPORT_\w+):BOOL", cache) if name in documented)
+    yield from (
+        f"option {name}" for name in re.findall(r"(?m)^(HALOPORT_\w+):BOOL", cache) if name in documented
+    )
     yield from (f"pkg-config {path.stem}" for path in build.glob("*.pc"))
 
 

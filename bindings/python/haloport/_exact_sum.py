@@ -76,7 +76,9 @@ def sum_for(comm: _core.Comm, terms: ArrayLike) -> ExactSum:
     """Python's own numbers, and a list of none, take the dtype of the other ranks' arrays. Collective."""
     dtypes = [np.dtype(name) for name in ("float32", "float64", "complex64", "complex128")]
     own = terms.dtype if isinstance(terms, np.ndarray | np.generic) else None
-    seen = np.array([*(own is not None and own == dtype for dtype in dtypes), np.iscomplexobj(terms)], np.int64)
+    seen = np.array(
+        [*(own is not None and own == dtype for dtype in dtypes), np.iscomplexobj(terms)], np.int64
+    )
     comm.reduce(MAX, type_of("", np.int64), seen, seen)
     given = [dtype for dtype, flag in zip(dtypes, seen, strict=False) if flag]
     if len(given) > 1:

@@ -76,11 +76,13 @@ HALOPORT_C_API void haloport_halo_free(haloport_halo* halo);
 /// Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours.
 HALOPORT_C_API haloport_status haloport_halo_exchange(haloport_halo* halo, int count,
                                                       haloport_field* const* fields);
-/// The transpose of an exchange: combines every ghost with the cell that it stands for. A plan's first is collective.
+/// The transpose of an exchange: combines every ghost with the cell that it stands for. A plan's first is
+/// collective.
 HALOPORT_C_API haloport_status haloport_halo_accumulate(haloport_halo* halo, haloport_reduction how,
                                                         int count, haloport_field* const* fields);
 
-/// Sends and returns. Owned cells may be written at once, except axis by axis or with a wall's callback that reads them. The data must exist until it is finished.
+/// Sends and returns. Owned cells may be written at once, except axis by axis or with a wall's callback that
+/// reads them. The data must exist until it is finished.
 HALOPORT_C_API haloport_status haloport_halo_start(haloport_halo* halo, int count,
                                                    haloport_field* const* fields);
 /// The same for an accumulation. Until it is finished, leave the rims alone, and axis by axis the ghosts too.
