@@ -66,9 +66,8 @@ def panel(left: int, title: str, curves: Curves, ticks: list[float]) -> Iterator
 
 def main(path: str) -> None:
     text = Path(path).read_text()
-    print(
-        '<svg xmlns="http://www.w3.org/2000/svg" width="830" height="392" font-family="sans-serif" font-size="13">'
-    )
+    font = 'font-family="sans-serif" font-size="13"'
+    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="830" height="392" {font}>')
     print('<rect width="100%" height="100%" fill="white"/>')
     print(
         *panel(

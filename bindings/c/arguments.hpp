@@ -133,6 +133,6 @@ void write_result(void* result, const T& value) {
   std::memcpy(result, &value, sizeof value);
 }
 
-FieldSpec field_spec_of(const haloport_field_spec* given, const ElementType& element, int axes);
+FieldSpec field_spec_of(const haloport_field_spec* spec, const ElementType& element, int axes);
 
 }  // namespace haloport::bindings

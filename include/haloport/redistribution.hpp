@@ -68,7 +68,7 @@ struct PlainArray {
 
 HALOPORT_API void redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
                                     const char* call);
-HALOPORT_API void move_whole(const ArrayRef& array, const PlainArray& plain, bool gathering);
+HALOPORT_API void move_whole(const ArrayRef& array, PlainArray plain, bool gathering);
 
 }  // namespace detail
 

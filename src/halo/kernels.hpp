@@ -3,6 +3,7 @@
 
 #include "halo/transfer.hpp"
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -82,11 +83,10 @@ template <class Run, class Instructions = Portable>
 Kernel kernel_for(Inner& inner) {
   inner.ahead = rows_ahead(inner);
   const bool prefetch = inner.ahead.from != 0 || inner.ahead.to != 0;
-  if (inner.pair.count == 2)
-    return prefetch ? Instructions::template kernel<Run, true, true>
-                    : Instructions::template kernel<Run, true, false>;
-  return prefetch ? Instructions::template kernel<Run, false, true>
-                  : Instructions::template kernel<Run, false, false>;
+  constexpr std::array<Kernel, 4> kernels{
+      Instructions::template kernel<Run, false, false>, Instructions::template kernel<Run, false, true>,
+      Instructions::template kernel<Run, true, false>, Instructions::template kernel<Run, true, true>};
+  return kernels[(inner.pair.count == 2 ? 2U : 0U) + (prefetch ? 1U : 0U)];
 }
 
 }  // namespace haloport::detail

@@ -158,8 +158,7 @@ void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const R
   run_once(move.comm, move.call, move.plan, arrays_of(from.data, to.data));
 }
 
-void detail::move_whole(const ArrayRef& array, const PlainArray& given, bool gathering) {
-  PlainArray plain = given;
+void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering) {
   const std::string call = gathering ? "gather" : "scatter";
   const std::optional<Described> own = described(array);
   if (!own)

@@ -23,7 +23,15 @@ foreach(program ${programs})
   cmake_path(GET program EXTENSION ending)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${program})
   if(ending STREQUAL .py AND HALOPORT_PYTHON)
-    add_job(${name} RANKS ${ranks} ENV PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 COMMAND ${Python_EXECUTABLE} ${source})
+    file(READ ${source} code)
+    string(REGEX MATCHALL "numpy|numba|mpi4py" modules "numpy ${code}")
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u, sys; exit(not all(map(u.find_spec, sys.argv[1:])))"
+                            ${modules} RESULT_VARIABLE lacks_one)
+    # mpi4py's wheel takes Open MPI where there are several.
+    if(NOT lacks_one AND (HALOPORT_OPEN_MPI OR NOT code MATCHES mpi4py) AND (HALOPORT_BLAS OR NOT code MATCHES gemm))
+      add_job(${name} RANKS ${ranks} ENV PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 NUMBA_OPT=0
+              COMMAND ${Python_EXECUTABLE} ${source})
+    endif()
     continue()
   elseif(ending STREQUAL .f90 AND HALOPORT_FORTRAN)
     set(library haloport::fortran)

@@ -24,7 +24,8 @@ def as_function(page, blocks):
     """Each block opens a scope inside the one before, so that it can use or hide its names."""
     body = "".join("{\n" + place + re.sub(r"(?m)^#include.*", "", code) + "\n" for code, place in blocks)
     needs = " && ".join(["1"] + [flag for word, flag in NEEDS.items() if word in page.read_text()])
-    return f'#if {needs}\n{body}{"}" * len(blocks)}\nif (world.rank() == 0) std::puts("ran {page.name}");\n#endif\n'
+    done = f'if (world.rank() == 0) std::puts("ran {page.name}");'
+    return f"#if {needs}\n{body}{'}' * len(blocks)}\n{done}\n#endif\n"
 
 
 def programs(source):

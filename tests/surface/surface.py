@@ -45,7 +45,8 @@ def member_lines(scope, member, position):
         flags = [flag for flag in ("const", "static", "explicit", "noexcept") if member.get(flag) == "yes"]
         template = text_of(member.find("templateparamlist")) + text_of(member.find("requiresclause"))
         deleted = "deleted" if "=delete" in text_of(member.find("argsstring")) else ""
-        yield f"{name}({', '.join(parameters)}) {' '.join(flags)} -> {text_of(member.find('type'))} {template} {deleted}"
+        returned = text_of(member.find("type"))
+        yield f"{name}({', '.join(parameters)}) {' '.join(flags)} -> {returned} {template} {deleted}"
 
 
 def declarations(_build):

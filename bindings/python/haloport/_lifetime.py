@@ -103,7 +103,7 @@ def _exit(status: Any = None, /) -> NoReturn:
 
 
 def watch_failures() -> None:
-    """From the import on, since `sys.exit(main())` looks the function up first. Others may replace hooks later."""
+    """From the import on, since `sys.exit(main())` looks the function up first."""
     global _plain_exit
     if not isinstance(sys.excepthook, _Hook):
         sys.excepthook = _Hook()

@@ -1,4 +1,4 @@
-"""Usage: failing.py mpi4py|haloport raise|thread|exit|stuck|alike. The other ranks wait for the one that fails."""
+"""Usage: failing.py mpi4py|haloport raise|thread|exit|stuck|alike. The others wait for the one that fails."""
 
 import atexit
 import sys
