@@ -17,3 +17,10 @@ function(haloport_is_open_mpi variable language)
   set(${variable} ${haloport_mpi_probe} PARENT_SCOPE)
   unset(haloport_mpi_probe CACHE)
 endfunction()
+
+# MPI::MPI_Fortran would hand its Fortran flags to a consumer's C and C++ files too.
+function(haloport_pass_on_fortran_mpi target)
+  target_link_libraries(${target} INTERFACE $<LINK_ONLY:MPI::MPI_Fortran>)
+  target_include_directories(${target} INTERFACE ${MPI_Fortran_INCLUDE_DIRS})
+  target_compile_options(${target} INTERFACE "$<$<COMPILE_LANGUAGE:Fortran>:${MPI_Fortran_COMPILE_OPTIONS}>")
+endfunction()

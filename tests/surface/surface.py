@@ -21,6 +21,7 @@ def output_of(*command, **options):
 
 def text_of(element):
     words = "" if element is None else " ".join("".join(element.itertext()).split())
+    words = words.replace("constexpr", "").strip()  # versions of Doxygen differ in where they put it
     return re.sub(r"(?<!\w) | (?!\w)", "", words)
 
 

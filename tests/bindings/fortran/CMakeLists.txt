@@ -24,11 +24,11 @@ if(NOT MPI_Fortran_HAVE_F08_MODULE)
 endif()
 
 add_executable(fortran_own_mpi own_mpi.f90)
-target_link_libraries(fortran_own_mpi PRIVATE fortran_checks MPI::MPI_Fortran)
+target_link_libraries(fortran_own_mpi PRIVATE fortran_checks)
 add_job(fortran.own_mpi RANKS 3 LINES 1 "both kinds passed" COMMAND $<TARGET_FILE:fortran_own_mpi>)
 
 add_executable(selalib_host selalib_host.f90 sll_m_collective.f90 ${PROJECT_SOURCE_DIR}/compat/selalib/sll_m_point_to_point_comms.F90)
-target_link_libraries(selalib_host PRIVATE haloport::fortran MPI::MPI_Fortran)
+target_link_libraries(selalib_host PRIVATE haloport::fortran)
 set(host COMMAND $<TARGET_FILE:selalib_host>)
 add_job(selalib.alone RANKS 1 LINES 1 "the host passed" ${host})
 add_job(selalib.on_6_ranks RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 LINES 1 "the host passed"
