@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(
   haloport
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Halo exchange and ports for simulations on a process grid"
   LANGUAGES C CXX)
 
@@ -32,6 +32,9 @@ set(CMAKE_UNITY_BUILD ${HALOPORT_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Files that are compiled as one")
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion $<$<BOOL:${HALOPORT_WERROR}>:-Werror>)
 add_compile_options("$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>,$<COMPILE_LANG_AND_ID:C,GNU,Clang>>:${warnings}>")
+# Exact sums, NaN and signed zeros need IEEE arithmetic, whatever the flags of the build or of a parent project.
+# Fused multiply-adds would make the bits of a ghost with a factor depend on the processor.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math;-ffp-contract=off>")
 
 include(cmake/ChooseMPI.cmake)
 include(cmake/Libraries.cmake)

@@ -25,8 +25,7 @@ class PeriodicBlock {
   PeriodicBlock(const Comm& comm, const BlockShape& shape, int cut_axis) : shape_(shape) {
     GridSpec spec{.cells = Index::filled(shape.axes, shape.side),
                   .ranks = Index::filled(shape.axes, 1),
-                  .periodic = true,
-                  .reorder = false};
+                  .periodic = true};
     spec.ranks[cut_axis] = comm.size();
     spec.cells[cut_axis] *= comm.size();
     u = Field<double>(Grid(comm, spec), {.ghosts = shape.width, .components = shape.components});

@@ -18,7 +18,7 @@ struct CubeCase {
   int axis = 0;
 
   [[nodiscard]] Grid grid(const Comm& comm) const {
-    GridSpec spec{.cells = {side, side, side}, .ranks = {1, 1, 1}, .periodic = true, .reorder = false};
+    GridSpec spec{.cells = {side, side, side}, .ranks = {1, 1, 1}, .periodic = true};
     spec.ranks[axis] = comm.size();
     spec.cells[axis] *= spec.ranks[axis];
     return {comm, spec};

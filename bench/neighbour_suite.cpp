@@ -9,7 +9,7 @@
 namespace haloport::bench {
 
 std::vector<Table> neighbour_suite(const Harness& harness) {
-  const ProcessGrid ring(harness.world(), {.ranks = {0}, .periodic = true, .reorder = false});
+  const ProcessGrid ring(harness.world(), {.ranks = {0}, .periodic = true});
   MPI_Comm comm = ring.comm().mpi();
   const int rank = ring.comm().rank();
   const int next = ring.neighbour(0, 1);

@@ -138,8 +138,8 @@ void race_pencils(const Harness& harness, Table& table, std::int64_t wanted, boo
   const std::int64_t part = std::max<std::int64_t>(wanted / world.size() / 8, 1) * 8;
   const std::int64_t side = part * world.size();
   const Pencils pencils{world.mpi(), world.rank(), world.size(), side, part, turned};
-  const Grid before(world, {.cells = {side, side, side}, .ranks = {0, 1, 1}, .reorder = false});
-  const Grid after(world, {.cells = {side, side, side}, .ranks = {1, 0, 1}, .reorder = false});
+  const Grid before(world, {.cells = {side, side, side}, .ranks = {0, 1, 1}});
+  const Grid after(world, {.cells = {side, side, side}, .ranks = {1, 0, 1}});
   Field<double> from(before, {});
   Field<double> to(after, {.strides = turned ? Index{1, side * side, side} : Index{}});
   Redistribution ours(from, to);

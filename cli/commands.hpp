@@ -29,7 +29,12 @@ struct MachineSource {
   std::string node_xml;
   std::string launch_order;
   std::string map_file;
-  int cpus_per_task = 1;
+  int cores_per_rank = 0;  ///< 0 if not given
+
+  /// From Slurm's variables; empty if they are not set.
+  std::string slurm_cpus_per_task;
+  std::string slurm_threads_per_core;
+  std::string slurm_hint;
 };
 
 struct MachineOptions {

@@ -3,12 +3,14 @@
 #include "json.hpp"
 #include "output.hpp"
 
+#include <haloport/error.hpp>
 #include <haloport/session.hpp>
 #include <haloport/sites.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 namespace haloport::cli {
 
@@ -16,9 +18,18 @@ namespace {
 
 constexpr int most_node_lines = 40;
 
+// 0 if the variable is not set.
+int count_in_variable(const char* name, const std::string& text) {
+  int count = 0;
+  const char* const end = text.data() + text.size();
+  if (!text.empty() && (std::from_chars(text.data(), end, count).ptr != end || count < 1))
+    throw Error(fmt::format("{} is \"{}\"; set it to a positive count, or unset it", name, text));
+  return count;
+}
+
 Machine refined(Machine machine, const MachineSource& source) {
   if (!source.topology.empty()) machine = machine.with_switches(source.topology);
-  if (!source.node_xml.empty()) machine = machine.with_node_xml(source.node_xml, source.cpus_per_task);
+  if (!source.node_xml.empty()) machine = machine.with_node_xml(source.node_xml, rank_size(source).cores);
   if (!source.launch_order.empty()) machine = machine.with_launch_order(source.launch_order);
   if (!source.map_file.empty()) machine = machine.with_map_file(source.map_file);
   return machine;
@@ -89,13 +100,27 @@ std::string machine_as_json(const Machine& machine) {
 
 }  // namespace
 
+RankSize rank_size(const MachineSource& source) {
+  const int cpus = count_in_variable("SLURM_CPUS_PER_TASK", source.slurm_cpus_per_task);
+  const int most_threads = count_in_variable("SLURM_THREADS_PER_CORE", source.slurm_threads_per_core);
+  if (source.cores_per_rank == 0 && cpus == 0) return {};
+  // Outside an allocation, this host says nothing of the job's nodes.
+  const bool is_known = !source.node_xml.empty() || cpus > 0;
+  int threads = is_known ? Machine::threads_per_core(source.node_xml) : 1;
+  if (most_threads > 0) threads = std::min(threads, most_threads);
+  if (source.slurm_hint.find("nomultithread") != std::string::npos) threads = 1;
+  if (source.cores_per_rank > 0)
+    return {source.cores_per_rank, std::int64_t{source.cores_per_rank} * threads};
+  return {(cpus - 1) / threads + 1, cpus};
+}
+
 Machine machine_from(const MachineSource& source) {
   if (source.spec) return refined(Machine::parse(*source.spec, "--machine"), source);
   if (source.host_file)
     return refined(Machine::from_host_file(*source.host_file, source.default_slots), source);
   if (source.node_list)
     return refined(Machine::from_node_list(*source.node_list, source.tasks_per_node), source);
-  return refined(Machine::detect(source.cpus_per_task), source);
+  return refined(Machine::detect(rank_size(source).cores), source);
 }
 
 std::vector<std::string> inputs_of(const MachineSource& source) {

@@ -11,6 +11,13 @@
 
 namespace haloport::cli {
 
+/// What each rank gets, as Open MPI and Hydra count it and as Slurm does.
+struct RankSize {
+  int cores = 1;
+  std::int64_t slurm_cpus = 1;
+};
+RankSize rank_size(const MachineSource& source);
+
 Machine machine_from(const MachineSource& source);
 
 /// Whatever in `source` may be the path of a file.

@@ -48,9 +48,16 @@ void add_machine_source(CLI::App& command, cli::MachineSource& source) {
                                      "How the launcher fills a torus, such as XYZT");
   command.add_option("--launch-map", source.map_file, "The same, from a Blue Gene map file")
       ->excludes(letters);
-  command.add_option("--cpus-per-task", source.cpus_per_task, "Cores for each rank; by default 1")
-      ->envname("SLURM_CPUS_PER_TASK")
+  command
+      .add_option("--cpus-per-task", source.cores_per_rank,
+                  "Cores for each rank; by default those that hold SLURM_CPUS_PER_TASK threads, or 1")
       ->check(positive);
+  // Hidden, since they only read the environment.
+  command.option_defaults()->group("");
+  command.add_option("--slurm-cpus-per-task", source.slurm_cpus_per_task)->envname("SLURM_CPUS_PER_TASK");
+  command.add_option("--slurm-threads-per-core", source.slurm_threads_per_core)
+      ->envname("SLURM_THREADS_PER_CORE");
+  command.add_option("--slurm-hint", source.slurm_hint)->envname("SLURM_HINT");
   command.option_defaults()->group("Output");
 }
 

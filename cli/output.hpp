@@ -14,7 +14,7 @@ struct OutputFile {
   std::string text;
 };
 
-/// Writes all of the files or, if one cannot be written, none. Refuses to overwrite any of `inputs`.
+/// Replaces no file until the texts of all are on the disk. Refuses to overwrite any of `inputs`.
 void write_files(const std::vector<OutputFile>& files, const std::vector<std::string>& inputs);
 
 /// Throws if standard output does not take the text.

@@ -20,6 +20,7 @@ struct Report {
   Rated launched;
   Rated chosen;
   double bound = 0;
+  RankSize rank{};
   std::vector<std::string> launch_lines{};
   std::vector<std::string> notes{};
 };
@@ -55,7 +56,11 @@ Report report_for(const PlanOptions& options) {
   }
   const Placement chosen(machine, spec);
   const Placement launched = chosen.unplaced();
-  Report report{spec, {launched, launched.loads()}, {chosen, chosen.loads()}, chosen.lower_bound()};
+  Report report{spec,
+                {launched, launched.loads()},
+                {chosen, chosen.loads()},
+                chosen.lower_bound(),
+                rank_size(options.source)};
   if (!machine.doubt().empty()) report.notes.push_back(machine.doubt() + ", or with --slots");
   if (chosen.size() < slots)
     report.notes.push_back(
@@ -64,8 +69,8 @@ Report report_for(const PlanOptions& options) {
   if (options.source.host_file && report.chosen.loads.cost == report.launched.loads.cost &&
       machine.nodes() > 1)
     report.notes.emplace_back(
-        "the default fills one host after another, as Open MPI does; Hydra and Slurm follow the file's "
-        "lines");
+        "if hosts repeat out of turn, Open MPI fills one after another, and Hydra and Slurm follow the file; "
+        "the default follows only a file in their notation, such as n1:4 or n1*4");
   return report;
 }
 
@@ -87,9 +92,9 @@ std::string layout_of(const Machine& machine) {
 
 std::vector<OutputFile> launcher_files(const PlanOptions& options, Report& report) {
   const Placement& placement = report.chosen.placement;
-  const int cores = options.source.cpus_per_task;
+  const int cores = report.rank.cores;
   const int ranks = placement.size();
-  const std::string srun = fmt::format("srun --ntasks={} --cpus-per-task={}", ranks, cores);
+  const std::string srun = fmt::format("srun --ntasks={} --cpus-per-task={}", ranks, report.rank.slurm_cpus);
   std::vector<OutputFile> files;
   const auto wanted = [&](const std::string& path, LauncherFile format) {
     if (!path.empty()) files.push_back({path, placement.file_text(format, cores)});
@@ -185,9 +190,8 @@ std::string plan_as_text(const Report& report, const PlanOptions& options) {
   if (report.launch_lines.empty())
     return text +
            "To launch it, add --order and one of --rankfile, --host-per-rank, --rank-order and --mapfile.\n";
-  return text + fmt::format("\nLaunch, with {} core{} for each rank:\n  {}\n", options.source.cpus_per_task,
-                            options.source.cpus_per_task == 1 ? "" : "s",
-                            fmt::join(report.launch_lines, "\n  "));
+  return text + fmt::format("\nLaunch, with {} core{} for each rank:\n  {}\n", report.rank.cores,
+                            report.rank.cores == 1 ? "" : "s", fmt::join(report.launch_lines, "\n  "));
 }
 
 Json loads_as_json(const Loads& loads) {

@@ -7,9 +7,14 @@ function(haloport_library target name)
   add_library(haloport::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                              INSTALL_RPATH ${haloport_origin} INSTALL_RPATH_USE_LINK_PATH ON)
+  # Libraries with a C interface keep their ABI. The symbols of C++ and Fortran may change with each minor release.
+  set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(name MATCHES "^(c|reorder)$")
+    set(abi 0)
+  endif()
   # A wheel cannot hold symbolic links.
   if(NOT SKBUILD)
-    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi})
   endif()
   if(ARGN AND NOT APPLE)
     set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)

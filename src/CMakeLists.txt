@@ -29,6 +29,7 @@ add_library(
   transport/channel_end.cpp
   transport/fallback.cpp
   comm/agreement.cpp
+  comm/check_numbers.cpp
   comm/comm.cpp
   comm/distribute.cpp
   comm/edges.cpp
@@ -38,7 +39,10 @@ add_library(
   comm/port.cpp
   comm/queue.cpp
   comm/reduce.cpp
+  comm/rendezvous.cpp
   comm/session.cpp
+  comm/signature.cpp
+  comm/signed_message.cpp
   comm/sites.cpp
   comm/two_levels.cpp
   comm/whereabouts.cpp
@@ -54,6 +58,7 @@ if(HALOPORT_MPI)
             transport/mpi/calls.cpp
             transport/mpi/channel_book.cpp
             transport/mpi/collectives.cpp
+            transport/mpi/communicators.cpp
             transport/mpi/handshake.cpp
             transport/mpi/hotline.cpp
             transport/mpi/lifetime.cpp
@@ -62,8 +67,10 @@ if(HALOPORT_MPI)
             transport/mpi/messages.cpp
             transport/mpi/mpi_channel.cpp
             transport/mpi/mpi_group.cpp
+            transport/mpi/peer_notes.cpp
             transport/mpi/reductions.cpp
             transport/mpi/runtime.cpp
+            transport/mpi/subgroups.cpp
             transport/mpi/switchboard.cpp
             transport/mpi/watchdog.cpp
             transport/shared/block_pool.cpp

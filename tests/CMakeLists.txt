@@ -12,6 +12,7 @@ haloport_interface(reference)
 add_executable(
   unit_tests
   core/exact_sum_test.cpp
+  core/hash_test.cpp
   core/per_axis_test.cpp
   core/settings_test.cpp
   diagnosis/profile_test.cpp
@@ -24,6 +25,7 @@ add_executable(
   rank_tests
   support/ranks.cpp
   comm/collectives_test.cpp
+  comm/disagreement_test.cpp
   comm/point_to_point_test.cpp
   comm/ports_test.cpp
   comm/sites_test.cpp)
@@ -47,14 +49,22 @@ add_job(ranks.mpi RANKS 8 ENV HALOPORT_TRANSPORT=mpi ${rank_tests})
 add_job(ranks.two_nodes RANKS 6 ENV HALOPORT_MACHINE=cluster:2x3 "TEST_NODE_OF_RANK=0 0 0 1 1 1" ${rank_tests})
 add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NODE_OF_RANK=0 0 1 1 1" ${rank_tests})
 add_job(ranks.shuffled RANKS 8 ENV HALOPORT_SHUFFLE=1 ${rank_tests})
-# The profile allocates, and the checks come before the error of unequal counts.
+# The profile allocates.
 add_job(ranks.all_diagnosis RANKS 4 ENV HALOPORT_CHECK=1 HALOPORT_POISON=1 HALOPORT_PROFILE=1 HALOPORT_MACHINE=cluster:2x2
         "TEST_NODE_OF_RANK=0 0 1 1" LINES 1 "haloport: profile" ${rank_tests}
-        --gtest_filter=-*UnequalCounts*:*AllocatesNothing:MatrixShift.Moves*:*TurnsPencils*:Accumulate.Refuses*)
-set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Sites.*)
+        --gtest_filter=-*AllocatesNothing:MatrixShift.Moves*:*TurnsPencils*:Accumulate.Refuses*)
+set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Unplaced.*:Ensemble.*:Sites.*)
 add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine
         "TEST_NODE_OF_RANK=1 3 0 2 3 2 1 0" ${placing_tests})
+add_job(ranks.three_nodes RANKS 24 ENV HALOPORT_MACHINE=cluster:3x8 ${rank_tests} --gtest_filter=Unplaced.*:Ensemble.*)
 add_job(ranks.line RANKS 8 ENV HALOPORT_MACHINE=mesh:8 "TEST_NODE_OF_RANK=0 1 2 3 4 5 6 7" ${placing_tests})
+
+add_executable(fast_math_test core/fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE haloport)
+target_compile_options(fast_math_test PRIVATE -ffast-math)
+target_link_options(fast_math_test PRIVATE -ffast-math)
+add_job(fast_math.alone RANKS 1 COMMAND $<TARGET_FILE:fast_math_test>)
+add_job(fast_math.two_nodes RANKS 3 ENV HALOPORT_MACHINE=cluster:1x2+1x1 COMMAND $<TARGET_FILE:fast_math_test>)
 
 add_subdirectory(placement)
 add_subdirectory(grid)

@@ -127,7 +127,7 @@ std::vector<Table> product_tables(const Harness& harness) {
 // The ranks stand in a line along the shift. MPI's result lacks the rotation on the last of them.
 void race_shift(const Harness& harness, Table& table, int side, int block, int axis) {
   const Comm& world = harness.world();
-  const ProcessGrid processes(world, {.ranks = axis == 0 ? Index{0, 1} : Index{1, 0}, .reorder = false});
+  const ProcessGrid processes(world, {.ranks = axis == 0 ? Index{0, 1} : Index{1, 0}});
   const std::int64_t extent = std::int64_t{side} / 2 * world.size();
   Matrix<double> matrix(processes, {extent, extent, block, block});
   Shift plan = axis == 0 ? Shift::rows(matrix, block) : Shift::columns(matrix, block);

@@ -21,7 +21,7 @@ class Blacs {
  public:
   /// Collective.
   Blacs(const Comm& comm, int rows, int cols, Order numbering = Order::row_major)
-      : processes(comm, {.ranks = {rows, cols}, .reorder = false, .numbering = numbering}),
+      : processes(comm, {.ranks = {rows, cols}, .numbering = numbering}),
         handle_(Csys2blacs_handle(comm.mpi())) {
     context = handle_;
     Cblacs_gridinit(&context, numbering == Order::row_major ? "R" : "C", rows, cols);

@@ -75,7 +75,7 @@ def seconds(world: hp.Comm, exchange: Exchange, repeats: int) -> float:
 
 def race(world: hp.Comm, size: int, axis: int, turns: int, turn_seconds: float) -> list[float]:
     ranks = [world.size if a == axis else 1 for a in range(3)]
-    grid = hp.Grid(world, cells=[size * n for n in ranks], ranks=ranks, periodic=True, reorder=False)
+    grid = hp.Grid(world, cells=[size * n for n in ranks], ranks=ranks, periodic=True)
     u = hp.Field(grid, ghosts=1)
     contenders: list[Exchange] = [
         partial(hp.Halo(u).exchange, u),

@@ -15,18 +15,17 @@ auto in_and_out(std::int64_t count, const void* in, void* out, Use use) {
 // A lack of room is found only after the ranks have met, so that it leaves none of them waiting.
 void gather_pieces(const Comm& comm, haloport_type type, std::int64_t count, const void* piece,
                    std::int64_t capacity, void* all, std::int64_t* offsets, bool everywhere, int root) {
-  const std::size_t size = element_of(type).size;
-  const std::span bytes(static_cast<const std::byte*>(piece),
-                        checked_count(count, piece, size, "piece") * size);
-  const Gathered<std::byte> gathered = everywhere ? comm.all_gather(bytes) : comm.gather(bytes, root);
-  if (gathered.offsets.empty()) return;
-  if (const std::size_t total = gathered.values.size() / size;
-      total > checked_count(capacity, all, size, "all"))
-    throw BadArgument("the pieces have " + std::to_string(total) + " elements, but there is room for " +
-                      std::to_string(capacity));
-  std::ranges::copy(gathered.values, static_cast<std::byte*>(all));
-  if (offsets == nullptr) return;
-  for (const std::int64_t offset : gathered.offsets) *offsets++ = offset / static_cast<std::int64_t>(size);
+  with_type(element_of(type), [&]<class T>(T /*zero*/) {
+    const std::span mine = elements<const T>(piece, count, "piece");
+    const Gathered<T> gathered = everywhere ? comm.all_gather(mine) : comm.gather(mine, root);
+    if (gathered.offsets.empty()) return;
+    const std::span room = elements<T>(all, capacity, "all");
+    if (gathered.values.size() > room.size())
+      throw BadArgument("the pieces have " + std::to_string(gathered.values.size()) +
+                        " elements, but there is room for " + std::to_string(capacity));
+    std::ranges::copy(gathered.values, room.begin());
+    if (offsets != nullptr) std::ranges::copy(gathered.offsets, offsets);
+  });
 }
 
 }  // namespace
@@ -61,6 +60,16 @@ haloport_status haloport_comm_split(const haloport_comm* comm, int group, int ke
   return created(__func__, part, [&] {
     const Comm made = GIVEN(comm).split(group, key);
     return made ? new haloport_comm{made} : nullptr;
+  });
+}
+
+haloport_status haloport_comm_ensemble(const haloport_comm* comm, int instances, haloport_comm** instance,
+                                       haloport_comm** across) {
+  if (across != nullptr) *across = nullptr;
+  return created(__func__, instance, [&] {
+    const Ensemble ensemble(GIVEN(comm), instances);
+    if (across != nullptr) *across = new haloport_comm{ensemble.across()};
+    return new haloport_comm{ensemble.comm()};
   });
 }
 
@@ -142,6 +151,10 @@ haloport_status haloport_pending_sum_test(haloport_pending_sum* pending, int* do
 
 haloport_status haloport_pending_sum_finish(haloport_pending_sum* pending) {
   return guarded(__func__, [&] { GIVEN(pending).finish(); });
+}
+
+haloport_status haloport_pending_sum_cancel(haloport_pending_sum* pending) {
+  return guarded(__func__, [&] { GIVEN(pending).cancel(); });
 }
 
 void haloport_pending_sum_free(haloport_pending_sum* pending) { delete pending; }

@@ -3,6 +3,8 @@
 #include "arguments.hpp"
 #include "array_layout.hpp"
 
+#include <cstddef>
+#include <cstring>
 #include <utility>
 
 using namespace haloport;
@@ -70,4 +72,15 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
 
 haloport_status haloport_fortran_field_copy(const haloport_field* field, haloport_field** copy) {
   return created("haloport_halo_create", copy, [&] { return new haloport_field(GIVEN(field)); });
+}
+
+int64_t haloport_fortran_first_stride(const CFI_cdesc_t* array, const CFI_cdesc_t* sample, int64_t known) {
+  const auto word_of = [](const void* descriptor, std::size_t number) {
+    std::ptrdiff_t word = 0;
+    std::memcpy(&word, static_cast<const std::byte*>(descriptor) + number * sizeof word, sizeof word);
+    return word;
+  };
+  std::size_t number = 0;
+  while (word_of(sample, number) != known) ++number;
+  return word_of(array, number);
 }

@@ -16,4 +16,10 @@ HALOPORT_C_API haloport_status haloport_fortran_field_create(const haloport_grid
                                                              haloport_field** field);
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
+
+struct CFI_cdesc_t;
+// The bytes between neighbours along an array's first dimension. Each compiler lays out its descriptors in
+// its own way, so `sample`, whose stride is known, shows where to look.
+HALOPORT_C_API int64_t haloport_fortran_first_stride(const CFI_cdesc_t* array, const CFI_cdesc_t* sample,
+                                                     int64_t known);
 }

@@ -77,6 +77,10 @@ haloport_status haloport_halo_finish(haloport_halo* halo) {
   return guarded(__func__, [&] { GIVEN(halo).pending.finish(); });
 }
 
+haloport_status haloport_halo_cancel(haloport_halo* halo) {
+  return guarded(__func__, [&] { GIVEN(halo).pending.cancel(); });
+}
+
 haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior) {
   return guarded(__func__, [&] {
     GIVEN(interior) = c_box(GIVEN(halo).has_started ? halo->pending.interior() : halo->interior());

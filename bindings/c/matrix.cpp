@@ -121,6 +121,10 @@ haloport_status haloport_shift_finish(haloport_shift* shift) {
   return guarded(__func__, [&] { GIVEN(shift).pending.finish(); });
 }
 
+haloport_status haloport_shift_cancel(haloport_shift* shift) {
+  return guarded(__func__, [&] { GIVEN(shift).pending.cancel(); });
+}
+
 void haloport_shift_free(haloport_shift* shift) { delete shift; }
 
 haloport_status haloport_gemm(double alpha, const haloport_matrix* a, const haloport_matrix* b, double beta,

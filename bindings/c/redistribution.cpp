@@ -63,6 +63,10 @@ haloport_status haloport_redistribution_finish(haloport_redistribution* plan) {
   return guarded(__func__, [&] { GIVEN(plan).pending.finish(); });
 }
 
+haloport_status haloport_redistribution_cancel(haloport_redistribution* plan) {
+  return guarded(__func__, [&] { GIVEN(plan).pending.cancel(); });
+}
+
 void haloport_redistribution_free(haloport_redistribution* plan) { delete plan; }
 
 haloport_status haloport_redistribute(const haloport_array* from, haloport_array* to,

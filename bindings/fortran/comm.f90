@@ -8,7 +8,8 @@ module haloport_comms
   public :: haloport_comm_from_mpi, haloport_comm_mpi, haloport_comm_split, haloport_comm_free
   public :: haloport_comm_rank, haloport_comm_size, haloport_comm_barrier, haloport_comm_sleeping_barrier
   public :: haloport_comm_abort, haloport_comm_any, haloport_comm_all, haloport_comm_locate, haloport_comm_broadcast
-  public :: haloport_pending_sum_test, haloport_pending_sum_finish, haloport_pending_sum_free
+  public :: haloport_pending_sum_test, haloport_pending_sum_finish, haloport_pending_sum_cancel
+  public :: haloport_pending_sum_free
   public :: haloport_exact_sum_create, haloport_exact_sum_free
 
   !> MPI's levels of thread support.
@@ -42,6 +43,9 @@ module haloport_comms
     integer(c_int) :: MPI_VAL
   end type
 
+  ! MPI's modules keep their kind of integer when a flag changes the default one.
+  integer, parameter :: other_kind = merge(c_int32_t, c_int64_t, kind(0) == c_int64_t)
+
   type, bind(C) :: c_session_spec
     integer(c_size_t) :: size = 0
     integer(c_int) :: threads = 0, unused = 0
@@ -49,12 +53,13 @@ module haloport_comms
 
   !> Adopts the ranks of a communicator of `mpi` or `mpi_f08`. Haloport talks on its own duplicate. Collective.
   interface haloport_comm_from_mpi
-    module procedure from_handle, from_f08
+    module procedure from_handle, from_other_handle, from_f08
   end interface
 
-  !> These ranks for the caller's own MPI calls, as long as `comm` lives. Do not free it.
+  !> These ranks for the caller's own MPI calls, as long as `comm` lives. Do not free it. For a line of a process
+  !! grid, it is collective over the line.
   interface haloport_comm_mpi
-    module procedure to_handle, to_f08
+    module procedure to_handle, to_other_handle, to_f08
   end interface
 
   interface haloport_comm_broadcast
@@ -70,6 +75,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_session_spec) :: spec
+    call require_automatic_variables()
     spec = c_session_spec(c_sizeof(spec), given_or(threads, haloport_thread_funneled))
     call check(c_session_create(spec=spec, session=session%handle), stat, errmsg)
   end subroutine
@@ -97,8 +103,17 @@ contains
     type(haloport_comm), intent(out) :: comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    call require_automatic_variables()
     comm%owned = .true.
     call check(c_fortran_comm_from_mpi(int(mpi, c_int), comm%handle), stat, errmsg)
+  end subroutine
+
+  subroutine from_other_handle(mpi, comm, stat, errmsg)
+    integer(other_kind), intent(in) :: mpi
+    type(haloport_comm), intent(out) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call from_handle(int(mpi), comm, stat, errmsg)
   end subroutine
 
   subroutine from_f08(mpi, comm, stat, errmsg)
@@ -120,6 +135,16 @@ contains
     mpi = found(1)
   end subroutine
 
+  subroutine to_other_handle(comm, mpi, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer(other_kind), intent(out) :: mpi
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer :: handle
+    call to_handle(comm, handle, stat, errmsg)
+    mpi = int(handle, other_kind)
+  end subroutine
+
   subroutine to_f08(comm, mpi, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
     type(MPI_Comm), intent(out) :: mpi
@@ -139,8 +164,9 @@ contains
     integer, intent(in), optional :: key
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    if (too_wide('haloport_comm_split', 'group or key', [int(group, i8), wide_or(key, 0)], stat, errmsg)) return
     part%owned = .true.
-    call check(c_comm_split(comm%handle, int(group, c_int), given_or(key, 0), part%handle), stat, errmsg)
+    call check(c_comm_split(comm%handle, narrow(group), given_or(key, 0), part%handle), stat, errmsg)
   end subroutine
 
   !> Never waits, and takes an empty handle. What was made from it lives on.
@@ -198,7 +224,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), target :: bit
-    bit = merge(1, 0, value)
+    bit = merge(1_c_int, 0_c_int, value)
     call check(c_comm_max(comm%handle, int(haloport_int32, c_int), 1_i8, c_loc(bit), c_loc(bit)), stat, errmsg)
     value = bit == 1
   end subroutine
@@ -224,7 +250,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(i8) :: wide(1)
     wide = location
-    call check(c_comm_locate(comm%handle, int(how, c_int), value, wide), stat, errmsg)
+    call check(c_comm_locate(comm%handle, narrow(how), value, wide), stat, errmsg)
     location = int(wide(1))
   end subroutine
 
@@ -267,7 +293,16 @@ contains
     call check(c_pending_sum_finish(pending%handle), stat, errmsg)
   end subroutine
 
-  !> Never waits, and takes an empty handle. What was made from it lives on.
+  !> Drops the sum on purpose, and leaves its array alone from then on. Does nothing if it is finished.
+  subroutine haloport_pending_sum_cancel(pending, stat, errmsg)
+    type(haloport_pending_sum), intent(in) :: pending
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_pending_sum_cancel(pending%handle), stat, errmsg)
+  end subroutine
+
+  !> Never waits, and takes an empty handle. If the sum was neither finished nor cancelled, its communicator's next
+  !! collective call fails.
   subroutine haloport_pending_sum_free(pending)
     type(haloport_pending_sum), intent(inout) :: pending
     call c_pending_sum_free(pending%handle)
@@ -281,7 +316,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     sum%element = element
-    call check(c_exact_sum_create(int(element, c_int), sum%handle), stat, errmsg)
+    call check(c_exact_sum_create(narrow(element), sum%handle), stat, errmsg)
   end subroutine
 
   !> Never waits, and takes an empty handle. What was made from it lives on.

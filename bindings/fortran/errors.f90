@@ -7,6 +7,10 @@ module haloport_errors
 
   integer, parameter :: i8 = c_int64_t
 
+  ! Stops the compiler under flags that change the kinds of C's `int` or `double`.
+  integer, parameter :: as_in_c = merge(1, 0, storage_size(0_c_int) == 32 .and. storage_size(0.0_c_double) == 64)
+  integer, parameter :: kinds = 1/as_in_c  ! Haloport: a flag changes int32 or real64; use one like -fdefault-integer-8
+
   interface
     integer(c_size_t) function c_strlen(text) bind(C, name='strlen')
       import
@@ -16,19 +20,24 @@ module haloport_errors
 
 contains
 
+  ! Empty for null.
   function from_c(pointer) result(text)
     type(c_ptr), intent(in) :: pointer
     character(:), allocatable :: text
     character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(pointer, letters, [c_strlen(pointer)])
-    allocate (character(size(letters)) :: text)
-    if (size(letters) > 0) text = transfer(letters, text)
+    integer(c_size_t) :: length
+    length = 0
+    if (c_associated(pointer)) length = c_strlen(pointer)
+    allocate (character(length) :: text)
+    if (length == 0) return
+    call c_f_pointer(pointer, letters, [length])
+    text(:) = transfer(letters, text)
   end function
 
   function to_c(text)
     character(*), intent(in) :: text
-    character(:, kind=c_char), allocatable :: to_c
-    to_c = trim(text)//c_null_char
+    character(kind=c_char) :: to_c(len_trim(text) + 1)
+    to_c = transfer(trim(text)//c_null_char, to_c)
   end function
 
   function digits_of(number) result(text)
@@ -36,7 +45,7 @@ contains
     character(:), allocatable :: text
     character(24) :: room
     write (room, '(i0)') number
-    text = trim(room)
+    allocate (text, source=trim(room))
   end function
 
   subroutine report(status, message, stat, errmsg)
@@ -74,8 +83,7 @@ contains
         counts = counts .or. index(message, trim(words(word))//' '//digits_of(digit)) > 0
       end do
     end do
-    text = message
-    if (counts) text = message//' (this message counts from 0)'
+    allocate (text, source=message//repeat(' (this message counts from 0)', merge(1, 0, counts)))
   end function
 
   ! Whether a check of the arguments has left a complaint, which is then reported.
@@ -91,7 +99,7 @@ contains
   subroutine complain(fault, text)
     character(:), allocatable, intent(inout) :: fault
     character(*), intent(in) :: text
-    if (.not. allocated(fault)) fault = text
+    if (.not. allocated(fault)) allocate (fault, source=text)
   end subroutine
 
   subroutine check_number(what, number, last, fault)
@@ -118,11 +126,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    if (wanted == 0) then
-      fault = 'the handle is empty; create it first'
-    else if (given /= wanted) then
-      fault = what//' is '//type_name(given)//'; give '//type_name(wanted)
-    end if
+    if (wanted == 0) call complain(fault, 'the handle is empty; create it first')
+    if (given /= wanted) call complain(fault, what//' is '//type_name(given)//'; give '//type_name(wanted))
     wrong_type = refused(call_name, fault, stat, errmsg)
   end function
 
@@ -132,7 +137,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    if (a /= b) fault = 'the arrays differ in size; give two with as many elements'
+    if (a /= b) call complain(fault, 'the arrays differ in size; give two with as many elements')
     unequal = refused(call_name, fault, stat, errmsg)
   end function
 
@@ -149,21 +154,20 @@ contains
   function type_name(element) result(text)
     integer, intent(in) :: element
     character(:), allocatable :: text
-    character(15), parameter :: names(8) = [character(15) :: 'real(real32)', 'real(real64)', 'complex(real32)', &
-      'complex(real64)', 'integer(int8)', 'integer(int16)', 'integer(int32)', 'integer(int64)']
-    text = 'nothing'
-    if (element >= 1 .and. element <= size(names)) text = trim(names(element))
+    character(15), parameter :: names(9) = [character(15) :: 'real(real32)', 'real(real64)', 'complex(real32)', &
+      'complex(real64)', 'integer(int8)', 'integer(int16)', 'integer(int32)', 'integer(int64)', 'another type']
+    allocate (text, source=trim(names(merge(element, 9, element >= 1 .and. element <= 8))))
   end function
 
-  ! An array that is kept beyond the call must be the caller's own, in one piece.
-  logical function not_whole(call_name, is_there, in_one_piece, stat, errmsg)
-    character(*), intent(in) :: call_name
-    logical, intent(in) :: is_there, in_one_piece
+  ! For numbers that may be anything, so that the library could not tell one that `narrow` has changed.
+  logical function too_wide(call_name, what, numbers, stat, errmsg)
+    character(*), intent(in) :: call_name, what
+    integer(i8), intent(in) :: numbers(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    if (.not. is_there) call complain(fault, 'the array is not allocated; allocate it first')
-    if (.not. in_one_piece) call complain(fault, 'the array is a section with gaps; give a contiguous one')
-    not_whole = refused(call_name, fault, stat, errmsg)
+    if (any(numbers > huge(0_c_int) .or. numbers < -1_i8 - huge(0_c_int))) &
+      call complain(fault, what//' does not fit into 32 bits; give smaller numbers')
+    too_wide = refused(call_name, fault, stat, errmsg)
   end function
 end module

@@ -86,9 +86,9 @@ contains
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &
                         padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
     type(haloport_grid), intent(in) :: grid
-    integer, intent(in) :: element, lower(:)
+    integer, intent(in) :: element
     type(c_ptr), intent(in) :: data
-    integer(i8), intent(in) :: extents(:)
+    integer(i8), intent(in) :: lower(:), extents(:)
     type(haloport_field), intent(out) :: field
     integer, intent(in), optional :: ghosts(..), ghosts_low(..), ghosts_high(..), component_order, owned_face
     logical, intent(in), optional :: padded, staggered(..)
@@ -104,6 +104,8 @@ contains
     axes = grid%axes
     if (axes > 0) periodic = haloport_process_grid_periodic(haloport_grid_processes(grid))
     if (axes == 0) call complain(fault, 'the grid is empty; make fields only on the ranks of a grid')
+    if (any(lower < -huge(axes) .or. lower - 1 > huge(axes) - extents)) &
+      call complain(fault, "the array's bounds do not fit into the default integers of a box; give smaller ones")
     spec%size = c_sizeof(spec)
     spec%component_order = given_or(component_order, haloport_innermost)
     spec%owned_face = given_or(owned_face, haloport_low)
@@ -123,7 +125,7 @@ contains
 
     if (size(extents) >= axes) then
       skipped = merge(size(extents) - axes, 0, spec%component_order == haloport_innermost)
-      field%first(:axes) = lower(skipped + 1:skipped + axes) + int(spec%ghosts_low(:axes))
+      field%first(:axes) = int(lower(skipped + 1:skipped + axes) + spec%ghosts_low(:axes))
       field%components = int(product(extents(:skipped))*product(extents(skipped + axes + 1:)))
     end if
     call check(c_fortran_field_create(grid%handle, int(element, c_int), size(extents, kind=c_int), extents, &
@@ -138,28 +140,41 @@ contains
     field%extents(:size(extents)) = extents
   end subroutine
 
-  ! Points a plan's own field at a bare array. This runs in every exchange, so it makes no text unless it fails.
-  logical function rebound(call_name, field, element, array, stat, errmsg)
+  ! Whether a bare array differs from a plan's own field. This runs in every exchange, so it makes no text unless
+  ! it fails. An array of assumed size, whose last extent is -1, is taken to be long enough.
+  logical function misfit(call_name, field, element, array, stat, errmsg)
     character(*), intent(in) :: call_name
     type(haloport_field), intent(in) :: field
     integer(c_int), intent(in) :: element
-    type(*), intent(in), target :: array(..)
+    type(*), intent(in) :: array(..)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(i8) :: extent
+    integer :: each
+    misfit = field%element /= element .or. field%dimensions /= rank(array)
+    do each = 1, rank(array)
+      extent = size(array, each, i8)
+      if (extent /= -1 .or. each < rank(array)) misfit = misfit .or. field%extents(each) /= max(extent, 0_i8)
+    end do
+    if (misfit) call refuse_array(call_name, field, int(element), shape(array, i8), stat, errmsg)
+  end function
+
+  ! Points a plan's own field at `data` and exchanges it, or with `how` accumulates it.
+  subroutine run_at(halo, field, data, how, stat, errmsg)
+    type(c_ptr), intent(in) :: halo, data
+    type(haloport_field), intent(in) :: field
+    integer(c_int), intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: status
-    integer :: each
-    rebound = field%element == element .and. field%dimensions == rank(array)
-    do each = 1, rank(array)
-      rebound = rebound .and. field%extents(each) == size(array, each, i8)
-    end do
-    if (rebound) then
-      status = c_field_rebind(field%handle, address(array))
-      rebound = status == haloport_ok
-      if (.not. rebound) call check(status, stat, errmsg)
-    else
-      call refuse_array(call_name, field, int(element), shape(array, i8), stat, errmsg)
+    status = c_field_rebind(field%handle, data)
+    if (status == haloport_ok .and. present(how)) then
+      status = c_halo_accumulate(halo, how, 1_c_int, [field%handle])
+    else if (status == haloport_ok) then
+      status = c_halo_exchange(halo, 1_c_int, [field%handle])
     end if
-  end function
+    call check(status, stat, errmsg)
+  end subroutine
 
   subroutine refuse_array(call_name, field, element, extents, stat, errmsg)
     character(*), intent(in) :: call_name
@@ -180,8 +195,11 @@ contains
     integer(i8), intent(in) :: extents(:)
     character(:), allocatable :: text
     character(400) :: list
-    write (list, '(*(i0, :, ", "))') extents
-    text = type_name(element)//' of shape ('//trim(list)//')'
+    integer :: last
+    write (list, '(*(i0, :, ", "))') max(extents, 0_i8)
+    last = len_trim(list)
+    if (any(extents(max(size(extents), 1):) == -1)) list(last:last) = '*'
+    allocate (text, source=type_name(element)//' of shape ('//trim(list)//')')
   end function
 end module
 

@@ -32,14 +32,14 @@ module haloport_grids
 
   type, bind(C) :: c_process_grid_spec
     integer(c_size_t) :: size = 0
-    integer(c_int) :: axes = 0, reorder = 1
+    integer(c_int) :: axes = 0, reorder = 0
     integer(i8) :: ranks(most) = 0
     integer(c_int) :: periodic(most) = 0, numbering = 0, traffic = 0, leave_out = 0, unused = 0
   end type
 
   type, bind(C) :: c_grid_spec
     integer(c_size_t) :: size = 0
-    integer(c_int) :: axes = 0, reorder = 1
+    integer(c_int) :: axes = 0, reorder = 0
     integer(i8) :: cells(most) = 0, ranks(most) = 0
     integer(c_int) :: periodic(most) = 0
     type(c_ptr) :: cuts(most) = c_null_ptr
@@ -73,7 +73,7 @@ contains
   end function
 
   !> Entries of `ranks` that are 0 are chosen. Ranks are numbered as by `MPI_Cart_create`, unless `numbering` is
-  !! `haloport_column_major`. Collective.
+  !! `haloport_column_major`. With `reorder` they are placed on the machine, and get new numbers. Collective.
   subroutine haloport_process_grid_create(comm, processes, ranks, periodic, reorder, numbering, traffic, leave_out, &
                                           stat, errmsg)
     type(haloport_comm), intent(in) :: comm
@@ -85,7 +85,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
     type(c_process_grid_spec) :: spec
-    spec = c_process_grid_spec(c_sizeof(spec), axes_in('ranks', size(ranks), fault), flag(reorder, .true.), &
+    spec = c_process_grid_spec(c_sizeof(spec), axes_in('ranks', size(ranks), fault), flag(reorder, .false.), &
                                numbering=given_or(numbering, haloport_row_major), &
                                traffic=given_or(traffic, haloport_traffic_halo), leave_out=flag(leave_out, .false.))
     call take('ranks', ranks, spec%ranks(:spec%axes), fault)
@@ -129,7 +129,7 @@ contains
     integer(i8) :: found(most)
     found = -1
     if (present(rank)) then
-      call check(c_process_grid_coords_of(processes%handle, int(rank, c_int), found), stat, errmsg)
+      call check(c_process_grid_coords_of(processes%handle, narrow(rank), found), stat, errmsg)
     else
       call check(c_process_grid_coords(processes%handle, found), stat, errmsg)
     end if
@@ -165,7 +165,7 @@ contains
     rank = found(1)
   end function
 
-  !> The ranks whose coordinates differ from this rank's only on `axes`. Collective the first time for those.
+  !> The ranks whose coordinates differ from this rank's only on `axes`. Not collective.
   type(haloport_comm) function haloport_process_grid_along(processes, axes, stat, errmsg) result(comm)
     type(haloport_process_grid), intent(in) :: processes
     integer, intent(in) :: axes(:)
@@ -184,7 +184,7 @@ contains
     character(:), allocatable :: text
     type(c_ptr) :: lent
     call check(c_process_grid_describe(processes%handle, lent))
-    text = from_c(lent)
+    allocate (text, source=from_c(lent))
   end function
 
   !> Never waits, and takes an empty handle. What was made from it lives on.
@@ -206,7 +206,7 @@ contains
     if (.not. fits('cuts', 1, size(cuts), int(spec%axes), fault)) return
     do axis = 1, spec%axes
       if (.not. allocated(cuts(axis)%first)) cycle
-      lists(axis)%first = cuts(axis)%first - 1_i8
+      allocate (lists(axis)%first, source=cuts(axis)%first - 1_i8)
       if (spec%ranks(axis) == 0) spec%ranks(axis) = size(lists(axis)%first) - 1
       if (size(lists(axis)%first) /= max(spec%ranks(axis), 1_i8) + 1) then
         call complain(fault, 'the cuts of axis '//digits_of(axis)//' have '//digits_of(size(lists(axis)%first))// &
@@ -217,7 +217,8 @@ contains
     end do
   end subroutine
 
-  !> Entries of `ranks` that are 0, as by default, are chosen for the cells and the machine. Collective.
+  !> Entries of `ranks` that are 0, as by default, are chosen for the cells. With `reorder` they are chosen for the
+  !! machine too, and the ranks are placed on it and get new numbers. Collective.
   subroutine haloport_grid_create(comm, grid, cells, ranks, periodic, cuts, reorder, numbering, traffic, divide, &
                                   leave_out, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
@@ -231,7 +232,7 @@ contains
     character(:), allocatable :: fault
     type(c_grid_spec) :: spec
     type(c_cuts), target :: lists(most)
-    spec = c_grid_spec(c_sizeof(spec), axes_in('cells', size(cells), fault), flag(reorder, .true.), &
+    spec = c_grid_spec(c_sizeof(spec), axes_in('cells', size(cells), fault), flag(reorder, .false.), &
                        numbering=given_or(numbering, haloport_row_major), divide=flag(divide, .false.), &
                        traffic=given_or(traffic, haloport_traffic_halo), leave_out=flag(leave_out, .false.))
     call take('ranks', ranks, spec%ranks(:spec%axes), fault)
@@ -312,7 +313,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_box) :: found
     if (present(rank)) then
-      call check(c_grid_owned_by(grid%handle, int(rank, c_int), found), stat, errmsg)
+      call check(c_grid_owned_by(grid%handle, narrow(rank), found), stat, errmsg)
     else
       call check(c_grid_owned(grid%handle, found), stat, errmsg)
     end if
@@ -342,7 +343,7 @@ contains
     character(:), allocatable :: text
     type(c_ptr) :: lent
     call check(c_grid_describe(grid%handle, lent))
-    text = from_c(lent)
+    allocate (text, source=from_c(lent))
   end function
 
   !> Never waits, and takes an empty handle. What was made from it lives on.

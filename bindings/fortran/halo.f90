@@ -6,7 +6,7 @@ module haloport_halos
   private
   public :: haloport_halo_create, haloport_halo_exchange, haloport_halo_accumulate, haloport_halo_start
   public :: haloport_halo_start_accumulate, haloport_halo_test, haloport_halo_finish, haloport_halo_interior
-  public :: haloport_halo_rims, haloport_halo_describe, haloport_halo_free
+  public :: haloport_halo_cancel, haloport_halo_rims, haloport_halo_describe, haloport_halo_free
 
   !> Which ghosts an exchange fills: faces, edges and corners, or faces only.
   integer, parameter, public :: haloport_stencil_box = 0, haloport_stencil_star = 1
@@ -84,7 +84,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    character(:, kind=c_char), allocatable, target :: c_name
+    character(kind=c_char), allocatable, target :: c_name(:)
     integer(c_int), allocatable, target :: c_axes(:)
     integer(i8), allocatable, target :: c_components(:)
     integer(i8), target :: low(most), high(most)
@@ -95,24 +95,24 @@ contains
     spec = c_halo_spec(c_sizeof(spec), stencil=given_or(stencil, 0), sides=given_or(sides, 0), &
                        parity=given_or(parity, 0), corners=given_or(corners, 0))
     ! Counting from 1 adds the number of axes to the sum of the indices.
-    if (mod(count, 2) == 1 .and. (spec%parity == 1 .or. spec%parity == 2)) spec%parity = 3 - spec%parity
+    if (mod(count, 2) == 1 .and. (spec%parity == 1 .or. spec%parity == 2)) spec%parity = 3_c_int - spec%parity
     if (present(name)) then
-      c_name = to_c(name)
+      allocate (c_name, source=to_c(name))
       spec%name = c_loc(c_name)
     end if
     if (present(axes)) then
       call check_numbers('axis', axes, count, fault)
-      c_axes = [int(axes - 1, c_int), 0_c_int]
+      allocate (c_axes, source=[int(axes - 1, c_int), 0_c_int])
       spec%axis_count = size(axes, kind=c_int)
       spec%axes = c_loc(c_axes)
     end if
     if (present(components)) then
       call check_numbers('component', components, minval(fields%components), fault)
-      c_components = [components - 1_i8, 0_i8]
+      allocate (c_components, source=[components - 1_i8, 0_i8])
       spec%component_count = size(components, kind=c_int)
       spec%components = c_loc(c_components)
     end if
-    spec%layers = given_or(layers, -1)
+    spec%layers = wide_or(layers, -1)
     if (spec%layers < 0 .and. present(layers)) call complain(fault, 'layers is negative; give 0 or more')
     call take('layers_low', layers_low, low(:count), fault)
     call take('layers_high', layers_high, high(:count), fault)
@@ -219,6 +219,14 @@ contains
     call check(c_halo_finish(halo%handle), stat, errmsg)
   end subroutine
 
+  !> Drops what is in flight on purpose, so that the plan can be used again. Does nothing if nothing is.
+  subroutine haloport_halo_cancel(halo, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_halo_cancel(halo%handle), stat, errmsg)
+  end subroutine
+
   type(haloport_box) function points_of(field, cells)
     type(haloport_field), intent(in) :: field
     type(c_box), intent(in) :: cells
@@ -245,7 +253,10 @@ contains
     integer(c_int) :: count(1)
     integer :: each
     call check(c_halo_rims(halo%handle, count, cells(1)))
-    rims = [(points_of(field, cells(each)), each=1, count(1))]
+    allocate (rims(count(1)))
+    do each = 1, size(rims)
+      rims(each) = points_of(field, cells(each))
+    end do
   end function
 
   !> What goes to which rank.
@@ -254,7 +265,7 @@ contains
     character(:), allocatable :: text
     type(c_ptr) :: lent
     call check(c_halo_describe(halo%handle, lent))
-    text = from_c(lent)
+    allocate (text, source=from_c(lent))
   end function
 
   !> Drops what is in flight, and leaves its fields alone from then on.

@@ -23,9 +23,9 @@ contains
     integer, intent(in) :: rows, cols
     integer, intent(in), optional :: block_rows, block_cols, first_process_row, first_process_col
     integer, intent(in), optional :: leading_dimension, layout
-    spec = c_matrix_spec(c_sizeof(spec), rows, cols, given_or(block_rows, 64), given_or(block_cols, 64), &
-                         given_or(first_process_row, 0), given_or(first_process_col, 0), &
-                         given_or(leading_dimension, 0), given_or(layout, 0))
+    spec = c_matrix_spec(c_sizeof(spec), rows, cols, wide_or(block_rows, 64), wide_or(block_cols, 64), &
+                         wide_or(first_process_row, 0), wide_or(first_process_col, 0), &
+                         wide_or(leading_dimension, 0), given_or(layout, 0))
   end function
 end module
 
@@ -41,7 +41,7 @@ module haloport_matrices
   public :: haloport_matrix_owner, haloport_matrix_to_local, haloport_matrix_to_global, haloport_matrix_free
   public :: haloport_shift_columns, haloport_shift_rows, haloport_transpose
   public :: haloport_shift_create_columns, haloport_shift_create_rows, haloport_shift_run, haloport_shift_start
-  public :: haloport_shift_test, haloport_shift_finish, haloport_shift_free
+  public :: haloport_shift_test, haloport_shift_finish, haloport_shift_cancel, haloport_shift_free
 
   !> How a rank stores its blocks: in one array, as ScaLAPACK does, or each contiguous and of full size.
   integer, parameter, public :: haloport_layout_column_major = 0, haloport_layout_tiles = 1
@@ -103,7 +103,7 @@ contains
     integer :: descriptor(9)
     integer(c_int) :: found(9)
     found = 0
-    call check(c_matrix_descriptor(matrix%handle, int(context, c_int), found), stat, errmsg)
+    call check(c_matrix_descriptor(matrix%handle, narrow(context), found), stat, errmsg)
     descriptor = found
   end function
 
@@ -231,6 +231,14 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(c_shift_finish(shift%handle), stat, errmsg)
+  end subroutine
+
+  !> Gives up what is in flight, and leaves its arrays alone. The plan is then of no use. Does nothing if nothing is.
+  subroutine haloport_shift_cancel(shift, stat, errmsg)
+    type(haloport_shift), intent(in) :: shift
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_shift_cancel(shift%handle), stat, errmsg)
   end subroutine
 
   !> Never waits, and takes an empty handle. What was made from it lives on.

@@ -109,7 +109,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: found(1)
     found = 0
-    call check(c_machine_distance(machine%handle, int(a, c_int), int(b, c_int), found), stat, errmsg)
+    call check(c_machine_distance(machine%handle, narrow(a), narrow(b), found), stat, errmsg)
     haloport_machine_distance = found(1)
   end function
 
@@ -135,10 +135,10 @@ contains
     if (present(cells)) placement%axes = axes_in('cells', size(cells), fault)
     if (present(ranks)) placement%axes = axes_in('ranks', size(ranks), fault)
     if (placement%axes == 0) call complain(fault, 'the number of axes is unknown; give cells or ranks')
-    spec = c_placement_spec(c_sizeof(spec), placement%axes, given_or(traffic, haloport_traffic_halo), &
+    spec = c_placement_spec(c_sizeof(spec), narrow(placement%axes), given_or(traffic, haloport_traffic_halo), &
                             numbering=given_or(numbering, haloport_row_major), divide=flag(divide, .false.), &
                             leave_out=flag(leave_out, .false.), keep_first=flag(keep_first, .false.), &
-                            seed=given_or(seed, 0))
+                            seed=wide_or(seed, 0))
     if (present(effort)) spec%effort = effort
     if (present(ranks)) call take('ranks', ranks, spec%ranks(:spec%axes), fault)
     if (present(cells)) call take('cells', cells, spec%cells(:spec%axes), fault)
@@ -173,7 +173,7 @@ contains
     integer, intent(in) :: rank
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(c_placement_place(placement%handle, int(rank, c_int), place), stat, errmsg)
+    call check(c_placement_place(placement%handle, narrow(rank), place), stat, errmsg)
   end function
 
   !> The rank that the launcher starts there.
@@ -184,7 +184,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int) :: found(1)
     found = haloport_no_rank
-    call check(c_placement_launch_rank(placement%handle, int(rank, c_int), found), stat, errmsg)
+    call check(c_placement_launch_rank(placement%handle, narrow(rank), found), stat, errmsg)
     haloport_placement_launch_rank = found(1)
   end function
 
@@ -210,10 +210,9 @@ contains
     character(:), allocatable :: text
     type(c_ptr) :: lent
     lent = c_null_ptr
-    call check(c_placement_file_text(placement%handle, int(format, c_int), given_or(cores_per_rank, 1), lent), &
+    call check(c_placement_file_text(placement%handle, narrow(format), given_or(cores_per_rank, 1), lent), &
                stat, errmsg)
-    text = ''
-    if (c_associated(lent)) text = from_c(lent)
+    allocate (text, source=from_c(lent))
   end function
 
   !> Never waits, and takes an empty handle. What was made from it lives on.
@@ -244,7 +243,7 @@ contains
     integer, intent(in) :: rank
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(c_sites_place(sites%handle, int(rank, c_int), place), stat, errmsg)
+    call check(c_sites_place(sites%handle, narrow(rank), place), stat, errmsg)
   end function
 
   !> The ranks on this rank's node. Collective.

@@ -44,9 +44,11 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_wire), target :: list(size(wires) + 1)
-    list(:size(wires))%rank = int(wires%rank, c_int)
-    list(:size(wires))%port = int(wires%port - 1, c_int)
-    call check(c_ports_create(comm%handle, int(element, c_int), int(capacity, i8), size(wires, kind=c_int), list(1), &
+    integer :: port
+    do port = 1, size(wires)
+      list(port) = c_wire(narrow(wires(port)%rank), narrow(wires(port)%port - 1))
+    end do
+    call check(c_ports_create(comm%handle, narrow(element), int(capacity, i8), size(wires, kind=c_int), list(1), &
                               ports%handle), stat, errmsg)
     call note(ports, element, capacity)
   end subroutine
@@ -58,7 +60,7 @@ contains
     type(haloport_ports), intent(out) :: ports
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(c_ports_ring(comm%handle, int(element, c_int), int(capacity, i8), ports%handle), stat, errmsg)
+    call check(c_ports_ring(comm%handle, narrow(element), int(capacity, i8), ports%handle), stat, errmsg)
     call note(ports, element, capacity)
   end subroutine
 
@@ -70,7 +72,7 @@ contains
     integer, intent(in), optional :: root
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(c_ports_fan(comm%handle, int(element, c_int), int(capacity, i8), given_or(root, 0), ports%handle), &
+    call check(c_ports_fan(comm%handle, narrow(element), int(capacity, i8), given_or(root, 0), ports%handle), &
                stat, errmsg)
     call note(ports, element, capacity)
   end subroutine
@@ -82,7 +84,7 @@ contains
     type(haloport_ports), intent(out) :: ports
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(c_ports_torus(processes%handle, int(element, c_int), int(capacity, i8), ports%handle), stat, errmsg)
+    call check(c_ports_torus(processes%handle, narrow(element), int(capacity, i8), ports%handle), stat, errmsg)
     call note(ports, element, capacity)
   end subroutine
 
@@ -168,10 +170,9 @@ contains
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: text
     type(c_ptr) :: lent
-    text = ''
-    if (no_such('haloport_ports_describe', 'port', port, ports%count, stat, errmsg)) return
     lent = c_null_ptr
-    call check(c_ports_describe(ports%handle, int(port - 1, c_int), lent), stat, errmsg)
-    if (c_associated(lent)) text = from_c(lent)
+    if (.not. no_such('haloport_ports_describe', 'port', port, ports%count, stat, errmsg)) &
+      call check(c_ports_describe(ports%handle, int(port - 1, c_int), lent), stat, errmsg)
+    allocate (text, source=from_c(lent))
   end function
 end module

@@ -17,6 +17,15 @@ contains
     end select
   end function
 
+  integer function components_of(array)
+    class(haloport_array), intent(in) :: array
+    components_of = 1
+    select type (array)
+    type is (haloport_field)
+      components_of = array%components
+    end select
+  end function
+
   ! A root whose array has the wrong shape offers no elements, so that every rank fails and none waits.
   subroutine move_whole(gathering, array, element, whole, root, stat, errmsg)
     logical, intent(in) :: gathering
@@ -30,7 +39,12 @@ contains
     integer(i8) :: extents(rank(whole)), count
     integer(c_int) :: status
     logical :: shaped
-    extents = shape(whole, i8)
+    extents = max(shape(whole, i8), 0_i8)
+    if (size(whole, kind=i8) < 0 .and. array%axes > 0) then
+      ! An array of assumed size is taken to be long enough.
+      extents(rank(whole)) = array%domain(array%axes)
+      if (rank(whole) == 1) extents = product(array%domain(:array%axes))*components_of(array)
+    end if
     shaped = rank(whole) <= 1 .or. product(extents) == 0
     if (.not. shaped .and. rank(whole) >= array%axes) &
       shaped = all(extents(rank(whole) - array%axes + 1:) == array%domain(:array%axes))
@@ -59,7 +73,7 @@ module haloport_redistributions
   private
   public :: haloport_redistribution_create, haloport_redistribution_run, haloport_redistribution_start
   public :: haloport_redistribution_test, haloport_redistribution_finish, haloport_redistribution_free
-  public :: haloport_redistribute
+  public :: haloport_redistribution_cancel, haloport_redistribute
 
   !> A plan for such a copy. It serves any arrays that are laid out the same.
   type, public :: haloport_redistribution
@@ -84,18 +98,18 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    character(:, kind=c_char), allocatable, target :: c_name
+    character(kind=c_char), allocatable, target :: c_name(:)
     integer(c_int), allocatable, target :: c_axes(:)
     type(c_redistribution_spec) :: spec
     spec%size = c_sizeof(spec)
     if (present(comm)) spec%comm = comm%handle
     if (present(name)) then
-      c_name = to_c(name)
+      allocate (c_name, source=to_c(name))
       spec%name = c_loc(c_name)
     end if
     if (present(axes)) then
       call check_numbers('axis', axes, size(axes), fault)
-      c_axes = [int(axes - 1, c_int), 0_c_int]
+      allocate (c_axes, source=[int(axes - 1, c_int), 0_c_int])
       spec%axis_count = size(axes, kind=c_int)
       spec%axes = c_loc(c_axes)
     end if
@@ -163,6 +177,14 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(c_redistribution_finish(plan%handle), stat, errmsg)
+  end subroutine
+
+  !> Gives up what is in flight, and leaves its arrays alone. The plan is then of no use. Does nothing if nothing is.
+  subroutine haloport_redistribution_cancel(plan, stat, errmsg)
+    type(haloport_redistribution), intent(in) :: plan
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(c_redistribution_cancel(plan%handle), stat, errmsg)
   end subroutine
 
   !> Never waits, and takes an empty handle. What was made from it lives on.

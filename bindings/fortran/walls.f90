@@ -26,7 +26,7 @@ module haloport_walls
 
   !> One number, or a list with one for each component. It is converted to the field's type.
   interface haloport_wall_constant
-    module procedure one_constant, constants
+    module procedure one_constant
   end interface
 
 contains
@@ -36,40 +36,23 @@ contains
     wall%kind = 0
   end function
 
+  ! It gets no value for what is no number, or one that a double would change. The plan then refuses the wall.
   type(haloport_wall) function one_constant(value) result(wall)
     class(*), intent(in) :: value
     wall%kind = 1
-    allocate (wall%values, source=numbers_in(value))
-  end function
-
-  type(haloport_wall) function constants(values) result(wall)
-    class(*), intent(in) :: values(:)
-    integer :: each
-    wall%kind = 1
-    allocate (wall%values(0))
-    do each = 1, size(values)
-      wall%values = [wall%values, numbers_in(values(each))]
-    end do
-  end function
-
-  ! None for what is no number, or one that a double would change. The plan then refuses the wall.
-  function numbers_in(value) result(numbers)
-    class(*), intent(in) :: value
-    complex(c_double), allocatable :: numbers(:)
-    allocate (numbers(0))
     select type (value)
-    type is (real(c_float))
-      numbers = [cmplx(value, kind=c_double)]
+    type is (real(single))
+      allocate (wall%values(1), source=cmplx(value, kind=c_double))
     type is (real(c_double))
-      numbers = [cmplx(value, kind=c_double)]
-    type is (complex(c_float))
-      numbers = [cmplx(value, kind=c_double)]
+      allocate (wall%values(1), source=cmplx(value, kind=c_double))
+    type is (complex(single))
+      allocate (wall%values(1), source=cmplx(value, kind=c_double))
     type is (complex(c_double))
-      numbers = [value]
+      allocate (wall%values(1), source=value)
     type is (integer(c_int32_t))
-      numbers = [cmplx(value, kind=c_double)]
+      allocate (wall%values(1), source=cmplx(value, kind=c_double))
     type is (integer(i8))
-      if (value >= -2_i8**53 .and. value <= 2_i8**53) numbers = [cmplx(value, kind=c_double)]
+      if (value >= -2_i8**53 .and. value <= 2_i8**53) allocate (wall%values(1), source=cmplx(value, kind=c_double))
     end select
   end function
 

@@ -6,7 +6,9 @@ get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(
   haloport_python NB_SUPPRESS_WARNINGS
+  core/collective.cpp
   core/comm.cpp
+  core/exact_sum.cpp
   core/field.cpp
   core/grid.cpp
   core/halo.cpp

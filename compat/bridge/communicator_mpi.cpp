@@ -11,9 +11,10 @@ namespace haloport_bridge {
 
 namespace {
 
-// The QWS library lays out MPI_COMM_WORLD by itself.
-#if defined(HALOPORT_KEEP_RANKS) || defined(USE_QWSLIB)
+#if !defined(HALOPORT_REORDER)
 constexpr int may_reorder = 0;
+#elif defined(USE_QWSLIB)
+#error "the QWS library lays out MPI_COMM_WORLD by itself, so build without HALOPORT_REORDER"
 #else
 constexpr int may_reorder = 1;
 #endif
@@ -27,7 +28,7 @@ void enter(const char* call, const haloport_comm* instance) {
 }
 
 haloport_grid* make_lattice(const char* call, const std::vector<int>& lattice, const std::vector<int>& dims,
-                            int instance_id, int instances) {
+                            int instances) {
   haloport_grid_spec spec = haloport_grid_spec_defaults();
   spec.axes = static_cast<int>(lattice.size());
   spec.numbering = HALOPORT_COLUMN_MAJOR;
@@ -39,7 +40,7 @@ haloport_grid* make_lattice(const char* call, const std::vector<int>& lattice, c
   }
   haloport_comm* part = nullptr;
   haloport_grid* made = nullptr;
-  if (instances > 1) check(call, haloport_comm_split(layout().everyone, instance_id, 0, &part));
+  if (instances > 1) check(call, haloport_comm_ensemble(layout().everyone, instances, &part, nullptr));
   check(call, haloport_grid_create(instances > 1 ? part : layout().everyone, &spec, &made));
   haloport_comm_free(part);
   return made;
@@ -100,8 +101,7 @@ int Communicator::setup(const std::vector<int>& lattice_size, std::vector<int>& 
   const std::vector<int> dims = haloport_bridge::choose_grid(call, lattice_size, grid_size, each);
 
   now.instance_id = now.world_rank / each;
-  haloport_grid* const made =
-      haloport_bridge::make_lattice(call, lattice_size, dims, now.instance_id, ninstance);
+  haloport_grid* const made = haloport_bridge::make_lattice(call, lattice_size, dims, ninstance);
   haloport_grid_free(now.lattice);
   now.lattice = made;
   const haloport_comm* instance = nullptr;

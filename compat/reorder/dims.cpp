@@ -1,12 +1,11 @@
-// MPI_Dims_create.
+// MPI_Dims_create. It ignores the machine, since the standard promises extents that are as close as possible.
 #include "errors.hpp"
-#include "job.hpp"
-
-#include <haloport/placement.hpp>
 
 #include <algorithm>
-#include <functional>
+#include <cstdint>
+#include <span>
 #include <tuple>
+#include <vector>
 
 namespace haloport::reorder {
 
@@ -53,28 +52,6 @@ class Balancer {
   std::tuple<std::int64_t, int> score_;
 };
 
-// The nodes that a grid of this many ranks would run on, if they are known and several.
-Machine nodes_for(int size) {
-  const Job* const job = surveyed();
-  if (job == nullptr || (size != job->size && size != job->machine.slots())) return {};
-  Machine machine = job->machine.subset(first_ranks(size));
-  return machine.slots(machine.place(0).node) < size ? machine : Machine();
-}
-
-// Values for the entries of 0, whose product is `rest`, in non-increasing order.
-std::vector<int> chosen_entries(int size, std::span<const int> dims, int rest) {
-  const auto open = static_cast<std::size_t>(std::ranges::count(dims, 0));
-  const Machine machine = open > 1 && dims.size() <= max_axes ? nodes_for(size) : Machine();
-  if (!machine) return Balancer(rest, open).factors();
-  const Index ranks = choose_ranks(machine, {.ranks = dims, .periodic = true, .effort = search_effort});
-  std::vector<int> entries;
-  for (int axis = 0; axis < ranks.size(); ++axis) {
-    if (dims[static_cast<std::size_t>(axis)] == 0) entries.push_back(static_cast<int>(ranks[axis]));
-  }
-  std::ranges::sort(entries, std::greater());
-  return entries;
-}
-
 // The ranks that the fixed entries leave; 0 if the call is invalid or has nothing to choose.
 int ranks_left(int size, std::span<const int> dims) {
   if (size < 1 || std::ranges::count(dims, 0) == 0) return 0;
@@ -94,7 +71,8 @@ int MPI_Dims_create(int nnodes, int ndims, int dims[]) {
   const int rest = ranks_left(nnodes, extents);
   if (rest == 0) return PMPI_Dims_create(nnodes, ndims, dims);
   return guarded("MPI_Dims_create", MPI_COMM_WORLD, [&] {
-    const std::vector<int> entries = chosen_entries(nnodes, extents, rest);
+    const std::vector<int> entries =
+        Balancer(rest, static_cast<std::size_t>(std::ranges::count(extents, 0))).factors();
     for (auto next = entries.begin(); int& extent : extents) {
       if (extent == 0) extent = *next++;
     }

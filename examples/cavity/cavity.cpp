@@ -42,7 +42,7 @@ int main(int argc, char** argv) try {
   const std::string picture_path = arguments.path("--picture", "cavity.svg");
   arguments.refuse_others();
 
-  const hp::Grid grid(session.world(), {.cells = {cells, cells * 5 / 6, cells * 2 / 3}});
+  const hp::Grid grid(session.world(), {.cells = {cells, cells * 5 / 6, cells * 2 / 3}, .reorder = true});
   const hp::Comm& comm = grid.comm();
   const double dt = Yee::courant / cells;
   say(comm, "%s", grid.describe().c_str());

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-/// `printf` on rank 0, shown at once.
+/// `printf` on rank 0, shown at once. If the text cannot be written, the job ends.
 [[gnu::format(printf, 2, 3)]] void say(const haloport::Comm& comm, const char* format, ...);
 
 /// Prints a result of `hash_field`.
@@ -18,5 +18,5 @@ void say_checksum(const haloport::Comm& comm, std::uint64_t checksum);
   return 10 * step / steps != 10 * (step - 1) / steps;
 }
 
-/// Writes rank 0's bytes, or throws on every rank. Collective.
+/// Writes rank 0's bytes, or throws on every rank and leaves an earlier file whole. Collective.
 void write_file(const haloport::Comm& comm, const std::string& path, std::string_view bytes);

@@ -42,7 +42,7 @@ program heat
   end do
 
   call haloport_halo_create(fields(1), halo, stencil=haloport_stencil_star, name='temperature')
-  rims = haloport_halo_rims(halo, fields(1))
+  allocate (rims, source=haloport_halo_rims(halo, fields(1)))
   now = 1
   do step = 1, steps
     call haloport_halo_start(halo, fields(now))

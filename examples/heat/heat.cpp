@@ -89,7 +89,7 @@ int main(int argc, char** argv) try {
   arguments.refuse_others();
   const double time = steps * diffusion_number / cells / cells;
 
-  const hp::Grid grid(session.world(), {.cells = {cells, cells, cells}, .periodic = true});
+  const hp::Grid grid(session.world(), {.cells = {cells, cells, cells}, .periodic = true, .reorder = true});
   const hp::Field<double> first = analytic(grid, 0);
   hp::Field<double> u = first;
   solve(u, steps);

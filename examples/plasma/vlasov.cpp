@@ -9,7 +9,9 @@
 #include <utility>
 
 Vlasov::Vlasov(const hp::Comm& comm, int cells, int velocities)
-    : grid_(comm, {.cells = {cells, cells, velocities, velocities}, .periodic = {true, true, false, false}}) {
+    : grid_(comm, {.cells = {cells, cells, velocities, velocities},
+                   .periodic = {true, true, false, false},
+                   .reorder = true}) {
   constexpr double amplitude = 1e-3;
   constexpr double strongest_field = 10 * amplitude / wave_number;
   const std::int64_t x_ghosts = Interpolation::reach(top_speed * dt / spacing(0));

@@ -64,7 +64,7 @@ def main() -> None:
         parser.error("give at least 1 cell, and 0 or more steps")
     time = steps * DIFFUSION_NUMBER / cells / cells
 
-    grid = hp.Grid(hp.world(), cells=(cells, cells, cells), periodic=True)
+    grid = hp.Grid(hp.world(), cells=(cells, cells, cells), periodic=True, reorder=True)
     u = solve(analytic(grid, 0), steps)
 
     error = analytic(grid, time)

@@ -63,7 +63,8 @@ int main(int argc, char** argv) try {
   const std::string picture_path = arguments.path("--picture", "qcd.svg");
   arguments.refuse_others();
 
-  const hp::Grid grid(session.world(), {.cells = {space, space, space, time}, .periodic = true});
+  const hp::Grid grid(session.world(),
+                      {.cells = {space, space, space, time}, .periodic = true, .reorder = true});
   const hp::Comm& comm = grid.comm();
   Links links = random_links(grid, disorder);
   if (gauge != 0) transform_gauge(links, gauge);

@@ -23,6 +23,29 @@ namespace detail {
 
 struct CommState;
 
+// The calls that ranks must make alike.
+enum class CommCall : std::uint8_t {
+  none,
+  barrier,
+  sleeping_barrier,
+  sum,
+  min,
+  max,
+  any,
+  all,
+  exact_sum,
+  exclusive_scan,
+  start_sum,
+  broadcast,
+  gather,
+  all_gather,
+  scatter,
+  split,
+  pass_token,
+  transfer,
+  shift,
+};
+
 template <class R>
 concept Resizable = Contiguous<R> && requires(R& range) {
   range.resize(std::size_t{});
@@ -33,8 +56,9 @@ concept Resizable = Contiguous<R> && requires(R& range) {
 /// A group of ranks. Copies are cheap and stand for the same group.
 ///
 /// Unless a call says otherwise it is collective: all ranks make it, in the same order, with as many
-/// elements. Reductions work element by element, and give every rank the same bits. `in` and `out` are the
-/// same data or do not overlap.
+/// elements of one type. Ranks that differ in this get an error wherever the call can tell, and with
+/// `HALOPORT_CHECK` always. Reductions work element
+/// by element, and give every rank the same bits. `in` and `out` are the same data or do not overlap.
 class HALOPORT_API Comm {
  public:
   /// No group, until one is assigned.
@@ -49,7 +73,8 @@ class HALOPORT_API Comm {
   [[nodiscard]] static Comm from_fortran(MPI_Fint comm);
 
   /// These ranks, in this order, for the caller's own MPI calls, which cannot cross with Haloport's.
-  /// It lives as long as this `Comm` or anything made from it; do not free it. Not collective.
+  /// It lives as long as this `Comm` or anything made from it; do not free it. It is collective on a
+  /// line from `ProcessGrid::along`, `row` or `column`, and on no other `Comm`.
   [[nodiscard]] MPI_Comm mpi() const;
 #endif
 
@@ -144,7 +169,7 @@ class HALOPORT_API Comm {
   }
 
   /// Starts a sum and returns. `in` may be written at once; `out` must exist until the sum is finished or
-  /// dropped. It may round differently from `sum`.
+  /// cancelled. It may round differently from `sum`.
   template <Data In, WritableLike<In> Out>
   requires Number<detail::ValueOf<Out>> PendingSum start_sum(const In& in, Out&& out)
   const { return start_sum_items(detail::items(in), detail::items(out), element_type<detail::ValueOf<Out>>); }
@@ -193,7 +218,8 @@ class HALOPORT_API Comm {
     if constexpr (detail::Resizable<D>) {
       std::size_t count = std::ranges::size(data);
       broadcast_items(detail::items(count), root);
-      allocate_together(count * sizeof(detail::ValueOf<D>), "Comm::broadcast", [&] { data.resize(count); });
+      allocate_together(count * sizeof(detail::ValueOf<D>), detail::CommCall::broadcast,
+                        [&] { data.resize(count); });
     }
     broadcast_items(detail::items(data), root);
   }
@@ -201,25 +227,23 @@ class HALOPORT_API Comm {
   /// Every rank's value, in rank order.
   template <Value T>
   [[nodiscard]] std::vector<T> all_gather(const T& value) const {
-    return one_from_each(value, "Comm::all_gather");
+    return one_from_each(value, detail::CommCall::all_gather, 0);
   }
   /// Every rank's range, of any lengths.
   template <Contiguous R>
   [[nodiscard]] auto all_gather(const R& piece) const {
-    return gathered(piece, no_rank);
+    return gathered(piece, detail::CommCall::all_gather, 0);
   }
 
   /// As `all_gather` on the root; the other ranks get nothing.
   template <Value T>
   [[nodiscard]] std::vector<T> gather(const T& value, int root = 0) const {
-    check_root(root, "Comm::gather");
-    std::vector<T> all = one_from_each(value, "Comm::gather");
+    std::vector<T> all = one_from_each(value, detail::CommCall::gather, root);
     return rank() == root ? std::move(all) : std::vector<T>();
   }
   template <Contiguous R>
   [[nodiscard]] auto gather(const R& piece, int root = 0) const {
-    check_root(root, "Comm::gather");
-    return gathered(piece, root);
+    return gathered(piece, detail::CommCall::gather, root);
   }
 
   /// Deals out the root's `all` in rank order: each rank gets as many elements as its `piece` has. Other
@@ -262,15 +286,16 @@ class HALOPORT_API Comm {
 
  private:
   template <class T>
-  static constexpr const char* call_name(Reduction how) {
-    if (std::same_as<T, bool>) return how == Reduction::max ? "Comm::any" : "Comm::all";
-    return how == Reduction::sum ? "Comm::sum" : how == Reduction::min ? "Comm::min" : "Comm::max";
+  static constexpr detail::CommCall call_for(Reduction how) {
+    using detail::CommCall;
+    if (std::same_as<T, bool>) return how == Reduction::max ? CommCall::any : CommCall::all;
+    return how == Reduction::sum ? CommCall::sum : how == Reduction::min ? CommCall::min : CommCall::max;
   }
 
   template <class In, class Out>
   void reduce(const In& in, Out& out, Reduction how) const {
     reduce_items(detail::items(in), detail::items(out), detail::operand<detail::ValueOf<Out>>, how,
-                 call_name<detail::ValueOf<Out>>(how));
+                 call_for<detail::ValueOf<Out>>(how));
   }
 
   template <class T>
@@ -280,45 +305,45 @@ class HALOPORT_API Comm {
   }
 
   template <class T>
-  [[nodiscard]] std::vector<T> one_from_each(const T& value, const char* call) const {
+  [[nodiscard]] std::vector<T> one_from_each(const T& value, detail::CommCall call, int root) const {
     const auto all = std::make_unique<T[]>(static_cast<std::size_t>(size()));  // a vector<bool> has no array
     const std::span<T> values(all.get(), static_cast<std::size_t>(size()));
     values[static_cast<std::size_t>(rank())] = value;
-    all_gather_equal(std::as_writable_bytes(values), call);
+    all_gather_equal(detail::items(values), call, root);
     return {values.begin(), values.end()};
   }
 
   template <class R>
-  [[nodiscard]] auto gathered(const R& piece, int root) const {
-    const char* const call = root == no_rank ? "Comm::all_gather" : "Comm::gather";
+  [[nodiscard]] auto gathered(const R& piece, detail::CommCall call, int root) const {
     Gathered<detail::ValueOf<const R>> all{.values = {},
-                                           .offsets = offsets_of(std::ranges::ssize(piece), call)};
-    const bool gets = root == no_rank || root == rank();
+                                           .offsets = offsets_of(detail::items(piece), call, root)};
+    const bool gets = call == detail::CommCall::all_gather || root == rank();
     const auto count = static_cast<std::size_t>(all.offsets.back());
     allocate_together(count * sizeof(detail::ValueOf<const R>), call,
                       [&] { all.values.resize(gets ? count : 0); });
-    gather_items(detail::items(piece), detail::items(all.values), all.offsets, root);
+    gather_items(detail::items(piece), detail::items(all.values), all.offsets, call, root);
     if (!gets) all.offsets.clear();
     return all;
   }
 
   void add_words(std::span<std::byte> bytes) const {
     const detail::Items words{bytes, sizeof(std::int64_t)};
-    reduce_items(words, words, detail::operand<std::int64_t>, Reduction::sum, "Comm::exact_sum");
+    reduce_items(words, words, detail::operand<std::int64_t>, Reduction::sum, detail::CommCall::exact_sum);
   }
 
-  void check_root(int root, const char* call) const;
-  void allocate_together(std::size_t bytes, const char* call, const std::function<void()>& allocate) const;
+  void allocate_together(std::size_t bytes, detail::CommCall call,
+                         const std::function<void()>& allocate) const;
   void reduce_items(const detail::ConstItems& in, const detail::Items& out, const detail::Operand& operand,
-                    Reduction how, const char* call) const;
+                    Reduction how, detail::CommCall call) const;
   void scan_items(const detail::ConstItems& in, const detail::Items& out, const ElementType& number) const;
   PendingSum start_sum_items(const detail::ConstItems& in, const detail::Items& out,
                              const ElementType& number) const;
   void broadcast_items(const detail::Items& data, int root) const;
-  void all_gather_equal(std::span<std::byte> all, const char* call) const;
-  [[nodiscard]] std::vector<std::int64_t> offsets_of(std::int64_t count, const char* call) const;
+  void all_gather_equal(const detail::Items& all, detail::CommCall call, int root) const;
+  [[nodiscard]] std::vector<std::int64_t> offsets_of(const detail::ConstItems& piece, detail::CommCall call,
+                                                     int root) const;
   void gather_items(const detail::ConstItems& piece, const detail::Items& all,
-                    std::span<const std::int64_t> offsets, int root) const;
+                    std::span<const std::int64_t> offsets, detail::CommCall call, int root) const;
   void scatter_items(const detail::ConstItems& all, const detail::Items& piece, int root) const;
   void transfer_items(int from, int to, const detail::ConstItems& in, const detail::Items& out) const;
   void pass_token_items(const detail::Items& token, const detail::Items& received,

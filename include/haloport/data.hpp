@@ -71,10 +71,11 @@ template <class Byte>
 struct BasicItems {
   std::span<Byte> bytes;
   std::size_t element = 1;
+  ElementType::Kind kind = ElementType::Kind::opaque;
 
   [[nodiscard]] std::size_t count() const noexcept { return bytes.size() / element; }
   operator BasicItems<const std::byte>() const noexcept requires(!std::is_const_v<Byte>) {
-    return {bytes, element};
+    return {bytes, element, kind};
   }
 };
 using Items = BasicItems<std::byte>;
@@ -83,9 +84,9 @@ using ConstItems = BasicItems<const std::byte>;
 template <Data D>
 auto items(D& data) noexcept {
   if constexpr (std::is_const_v<typename SpanOf<D>::element_type>) {
-    return ConstItems{std::as_bytes(as_span(data)), sizeof(ValueOf<D>)};
+    return ConstItems{std::as_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind};
   } else {
-    return Items{std::as_writable_bytes(as_span(data)), sizeof(ValueOf<D>)};
+    return Items{std::as_writable_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind};
   }
 }
 

@@ -146,6 +146,19 @@ namespace detail {
 
 class HaloState;
 
+// A `Field` or a `Matrix`, and not a reference to one or a view.
+template <class A>
+concept OwnsElements = !std::is_reference_v<A> && requires(A & array) {
+  array.view();
+};
+
+// For the deduced types of the arguments of a call that returns before it is finished.
+template <class... A>
+constexpr void refuse_temporaries() {
+  static_assert(!(OwnsElements<A> || ...),
+                "a temporary Field or Matrix is gone before the call is finished; keep it in a variable");
+}
+
 struct HALOPORT_API FreeElements {
   void operator()(void* elements) const noexcept;
 };

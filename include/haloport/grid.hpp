@@ -52,15 +52,15 @@ class Cuts {
 struct GridSpec {
   /// Cells along each axis.
   Index cells{};
-  /// Ranks along each axis. Entries of 0 (the default) are chosen for the cells and the machine together.
+  /// Ranks along each axis. Entries of 0 (the default) are chosen for the cells.
   Index ranks{};
   /// Which axes wrap round. By default none does.
   PerAxis<bool> periodic{};
   /// The caller's own cuts. By default, of N cells on P ranks the first N mod P ranks get one more.
   Cuts cuts{};
-  /// Whether the ranks may be renumbered to suit the machine. Rank 0 stays rank 0, and `comm()` has the new
-  /// order.
-  bool reorder = true;
+  /// Whether the ranks are placed on the machine. Then rank numbers and the chosen entries of `ranks` depend
+  /// on it. Rank 0 stays rank 0, and `comm()` has the new order.
+  bool reorder = false;
   /// Which axis runs fastest in the rank numbers.
   Order numbering = Order::row_major;
   /// The traffic that placing the ranks makes cheap.
@@ -123,7 +123,8 @@ class HALOPORT_API Grid {
   [[nodiscard]] Index to_global(const LocalIndex& cell) const;
   [[nodiscard]] Box to_global(const LocalBox& box) const;
 
-  /// Who owns what, and the route to each of this rank's neighbours. Involves no other rank.
+  /// Who owns what, the route to each of this rank's neighbours, and what `reorder` would save. Involves no
+  /// other rank.
   [[nodiscard]] std::string describe() const;
 
   /// Whether this stands for a grid.

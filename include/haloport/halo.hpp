@@ -42,13 +42,14 @@ enum class Corners {
 /// Options of a `Halo`.
 struct HaloSpec {
   Stencil stencil = Stencil::box;
-  /// What messages call the plan.
+  /// What messages call the plan. Ranks compare it, which shows plans that were made in different orders.
   std::string name{};
-  /// The axes whose ghosts are filled, such as `{0, 2}`. By default all.
+  /// The axes whose ghosts are filled, such as `{0, 2}`. By default all. With a box stencil, the layers that
+  /// travel include the other axes' ghosts as they stand, so a plan for each axis in turn fills the corners.
   Index axes{};
   /// The sides whose ghosts are filled.
   Sides sides = Sides::both;
-  /// The most ghost layers to fill, for each axis and side. By default all that are stored.
+  /// The most ghost layers to fill or to carry along, for each axis and side. By default all that are stored.
   Ghosts layers{};
   /// The components that travel. By default all.
   std::vector<std::int64_t> components{};
@@ -101,6 +102,14 @@ auto& field_in(F& entry) {
   }
 }
 
+// For the deduced type of a list whose fields are written.
+template <class R>
+constexpr void refuse_copies() {
+  static_assert(
+      std::is_reference_v<R> || std::ranges::view<R> || !OwnsElements<std::ranges::range_value_t<R>>,
+      "a temporary list of Fields holds copies of them; list the fields as arguments, or pointers to them");
+}
+
 // The caller's fields, read in place so that an exchange allocates nothing.
 class FieldList {
  public:
@@ -140,8 +149,8 @@ struct GetWritable {
 
 }  // namespace detail
 
-/// An exchange or an accumulation in flight. Dropping it never waits, and leaves the fields alone from then
-/// on.
+/// An exchange or an accumulation in flight, to be finished or cancelled. Destroying it never waits. If it
+/// was neither, and no exception is unwinding, the plan's next use is refused.
 class [[nodiscard]] HALOPORT_API PendingExchange {
  public:
   /// Nothing in flight.
@@ -154,6 +163,9 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
   [[nodiscard]] bool test();
   /// Waits until all has arrived. Does nothing if it has.
   void finish();
+  /// Gives up what has not arrived, without waiting, and leaves the fields alone from then on. The plan stays
+  /// usable. Does nothing if all has arrived.
+  void cancel() noexcept;
 
   /// As `Halo::interior` and `Halo::rims`. The interior of an accumulation gets nothing from other ranks.
   [[nodiscard]] LocalBox interior() const;
@@ -203,30 +215,34 @@ class HALOPORT_API Halo {
   }
   template <FieldRange R>
   void exchange(R&& fields) {
+    detail::refuse_copies<R>();
     exchange_list({fields, detail::GetWritable{}});
   }
 
   /// Sends, fills the ghosts whose cells this rank owns itself, and returns. Owned cells may be written at
   /// once, except with `Corners::axis_by_axis` or a wall's callback that reads them. The fields' elements
-  /// must exist until the exchange is finished or dropped.
+  /// must exist until the exchange is finished or cancelled.
   template <FieldLike... F>
   PendingExchange start(F&&... fields) {
+    detail::refuse_temporaries<F...>();
     const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
     return start_list({refs, detail::GetRef{}});
   }
   template <FieldRange R>
   PendingExchange start(R&& fields) {
+    detail::refuse_copies<R>();
     return start_list({fields, detail::GetWritable{}});
   }
 
   /// The transpose of `exchange`: adds every ghost to the cell that it stands for, in a fixed order, and
-  /// leaves the ghosts as they were. A plan's first accumulation is collective.
+  /// leaves the ghosts that an exchange fills as they were. A plan's first accumulation is collective.
   template <FieldLike... F>
   void accumulate(F&&... fields) {
     accumulate(Reduction::sum, fields...);
   }
   template <FieldRange R>
   void accumulate(R&& fields) {
+    detail::refuse_copies<R>();
     accumulate(Reduction::sum, fields);
   }
   /// The same with `Reduction::min` or `Reduction::max`.
@@ -236,26 +252,31 @@ class HALOPORT_API Halo {
   }
   template <FieldRange R>
   void accumulate(Reduction how, R&& fields) {
+    detail::refuse_copies<R>();
     start_accumulate(how, fields).finish();
   }
 
   /// Sends the ghosts, adds those whose cells this rank owns itself, and returns. Until it is finished, leave
-  /// the rims alone, and with `Corners::axis_by_axis` the ghosts too.
+  /// the rims alone, and with `Corners::axis_by_axis` or `axes` the ghosts too.
   template <FieldLike... F>
   PendingExchange start_accumulate(F&&... fields) {
+    detail::refuse_temporaries<F...>();
     return start_accumulate(Reduction::sum, fields...);
   }
   template <FieldRange R>
   PendingExchange start_accumulate(R&& fields) {
+    detail::refuse_copies<R>();
     return start_accumulate(Reduction::sum, fields);
   }
   template <FieldLike... F>
   PendingExchange start_accumulate(Reduction how, F&&... fields) {
+    detail::refuse_temporaries<F...>();
     const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
     return start_accumulate_list(how, {refs, detail::GetRef{}});
   }
   template <FieldRange R>
   PendingExchange start_accumulate(Reduction how, R&& fields) {
+    detail::refuse_copies<R>();
     return start_accumulate_list(how, {fields, detail::GetWritable{}});
   }
 

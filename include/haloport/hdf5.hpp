@@ -56,12 +56,20 @@ struct BasicDataset {
 using Saved = BasicDataset<const void>;
 using Restored = BasicDataset<void>;
 
-/// Replaces the file with one that holds each field's owned cells as a dataset of the global shape. If the
-/// write fails or is killed, an earlier file stays whole. Collective over the fields' ranks.
-HALOPORT_API void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets);
+/// Options of `write_hdf5`.
+struct WriteSpec {
+  /// Whether to replace a file that holds more than the datasets that are written, or is no HDF5 file.
+  bool replace = false;
+};
 
-/// Fills each field's owned cells, on any decomposition. If a dataset is missing or has another shape or
-/// type, it throws before anything changes. Collective over the fields' ranks.
+/// Writes a file that holds each field's owned cells as a dataset of the global shape, and returns when it is
+/// on the disk. It refuses to replace a file that holds anything else. If the write fails or is killed, an
+/// earlier file stays whole. Collective over the fields' ranks.
+HALOPORT_API void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets,
+                             const WriteSpec& spec = {});
+
+/// Fills each field's owned cells, on any decomposition. If a dataset is missing, was never written, or has
+/// another shape or type, it throws before anything changes. Collective over the fields' ranks.
 HALOPORT_API void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets);
 /// The same over `comm`, so that numbers can be read before any field is made.
 HALOPORT_API void read_hdf5(const Comm& comm, const std::filesystem::path& path,

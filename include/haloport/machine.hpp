@@ -48,6 +48,9 @@ class HALOPORT_API Machine {
   /// What a process sees without a launcher: `HALOPORT_MACHINE`, else its Slurm allocation, else this host
   /// with a slot for every `cores_per_rank` cores. `Sites` finds the machine of a running job.
   [[nodiscard]] static Machine detect(int cores_per_rank = 1);
+  /// The hardware threads in a core of the node that an XML file of hwloc describes, or else of this host.
+  /// Slurm's CPUs are threads, so this turns them into cores. Without hwloc it is 1.
+  [[nodiscard]] static int threads_per_core(const std::string& node_xml = "");
 
   /// These hosts, under the switches that Slurm's `topology.conf` gives them.
   [[nodiscard]] Machine with_switches(const std::string& topology_conf) const;

@@ -55,7 +55,7 @@ using Descriptor = std::array<int, 9>;
 /// one.
 [[nodiscard]] HALOPORT_API std::int64_t storage_size(const ProcessGrid& processes, const MatrixSpec& spec);
 
-/// The spec that a descriptor stands for. Throws unless `processes` was made with `.reorder = false`, since
+/// The spec that a descriptor stands for. Throws unless `processes` was made without `reorder`, since
 /// the caller's arrays lie where BLACS has put each rank.
 [[nodiscard]] HALOPORT_API MatrixSpec spec_from_descriptor(const ProcessGrid& processes,
                                                            std::span<const int> descriptor);

@@ -21,13 +21,13 @@ struct ProcessGridState;
 
 /// Options of a `ProcessGrid`.
 struct ProcessGridSpec {
-  /// Ranks along each axis. Entries of 0 are chosen, for a cube of cells and for the machine.
+  /// Ranks along each axis. Entries of 0 are chosen, for a cube of cells.
   Index ranks{};
   /// Which axes wrap round. By default none does.
   PerAxis<bool> periodic{};
-  /// Whether the ranks may be renumbered to suit the machine. Rank 0 stays rank 0, and `comm()` has the new
-  /// order.
-  bool reorder = true;
+  /// Whether the ranks are placed on the machine. Then rank numbers and the chosen entries of `ranks` depend
+  /// on it. Rank 0 stays rank 0, and `comm()` has the new order.
+  bool reorder = false;
   /// Which axis runs fastest in the rank numbers.
   Order numbering = Order::row_major;
   /// The traffic that placing the ranks makes cheap.
@@ -68,12 +68,12 @@ class HALOPORT_API ProcessGrid {
   [[nodiscard]] int neighbour(int axis, std::int64_t step) const;
 
   /// The ranks whose coordinates differ from this rank's only on `axes`, in the order of the grid's
-  /// numbering: `along({0, 1, 2}).sum(x)` is a sum for each slice of axis 3. Collective the first time for
-  /// these axes.
+  /// numbering: `along({0, 1, 2}).sum(x)` is a sum for each slice of axis 3. Involves no other rank: such a
+  /// line opens within its first collective call, which waits for its own members.
   [[nodiscard]] const Comm& along(const Index& axes) const;
-  /// On two axes, the ranks of this rank's row, numbered by column. Collective the first time.
+  /// On two axes, the ranks of this rank's row, numbered by column. Involves no other rank.
   [[nodiscard]] const Comm& row() const;
-  /// On two axes, the ranks of this rank's column, numbered by row. Collective the first time.
+  /// On two axes, the ranks of this rank's column, numbered by row. Involves no other rank.
   [[nodiscard]] const Comm& column() const;
 
   /// Moves a value or a range `distance` places up an axis: `out` at coordinate c becomes `in` of
@@ -89,7 +89,8 @@ class HALOPORT_API ProcessGrid {
     return shift(axis, distance, data, data);
   }
 
-  /// The grid's shape, this rank's place, and the route to each of its neighbours. Involves no other rank.
+  /// The grid's shape, this rank's place, the route to each of its neighbours, and what `reorder` would save.
+  /// Involves no other rank.
   [[nodiscard]] std::string describe() const;
 
   /// Whether this stands for a grid.

@@ -31,7 +31,7 @@ struct RedistributionSpec {
   /// The ranks that make the call. By default those of the array that has more, which must include the
   /// other's.
   Comm comm{};
-  /// What messages call the plan.
+  /// What messages call the plan. Ranks compare it, which shows plans that were made in different orders.
   std::string name{};
 };
 
@@ -73,8 +73,7 @@ HALOPORT_API void move_whole(const ArrayRef& array, PlainArray plain, bool gathe
 }  // namespace detail
 
 /// A redistribution or a shift in flight. Its pieces move only within `test` and `finish`, of both ranks, so
-/// all ranks finish several in the same order. Dropping it never waits, leaves the target half written, and
-/// ends the plan's use.
+/// all ranks finish several in the same order. Destroying it unfinished cancels it.
 class [[nodiscard]] HALOPORT_API PendingMove {
  public:
   /// Nothing in flight.
@@ -87,6 +86,9 @@ class [[nodiscard]] HALOPORT_API PendingMove {
   [[nodiscard]] bool test();
   /// Waits until this rank is done. Does nothing if it is.
   void finish();
+  /// Gives up without waiting. The target stays half written, and the plan refuses further runs. Does nothing
+  /// if this rank is done.
+  void cancel() noexcept;
 
  private:
   friend struct detail::Access;
@@ -118,7 +120,14 @@ class HALOPORT_API Redistribution {
   /// target.
   template <Distributed From, Distributed To>
   PendingMove start(const From& from, To&& to) {
+    detail::refuse_temporaries<To>();
     return start_arrays(detail::array_ref(from, from.data()), detail::array_ref(to, detail::written(to)));
+  }
+  /// A temporary source would be gone before its last pieces are read, so this does not compile.
+  template <Distributed From, Distributed To>
+  requires detail::OwnsElements<From> PendingMove start(const From&& /*from*/, To&& /*to*/) {
+    detail::refuse_temporaries<From>();
+    return {};
   }
 
   /// Whether this stands for a plan.

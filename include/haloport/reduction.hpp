@@ -52,7 +52,8 @@ struct Gathered {
   }
 };
 
-/// A sum in flight. Dropping it never waits, and leaves the data alone from then on.
+/// A sum in flight, to be finished or cancelled. Destroying it never waits. If it was neither, and no
+/// exception is unwinding, the next collective call on its `Comm` is refused.
 class [[nodiscard]] HALOPORT_API PendingSum {
  public:
   /// Nothing in flight.
@@ -65,6 +66,8 @@ class [[nodiscard]] HALOPORT_API PendingSum {
   [[nodiscard]] bool test();
   /// Waits until the result is written. Does nothing if it is.
   void finish();
+  /// Gives the result up without waiting, and leaves the data alone. Does nothing if it is written.
+  void cancel() noexcept;
 
  private:
   friend struct detail::Access;

@@ -51,6 +51,7 @@ class HALOPORT_API Shift {
   /// Sends the first pieces and returns. Until it is finished, neither read nor write the matrix.
   template <MatrixLike M>
   PendingMove start(M&& matrix) {
+    detail::refuse_temporaries<M>();
     return start_matrix(matrix, detail::written(matrix));
   }
 

@@ -13,6 +13,10 @@ Agreement::Agreement(transport::Group& group, std::string call) : group_(&group)
        "make collective calls in the same order on every rank");
 }
 
+void Agreement::same_name(std::string_view name) {
+  same("the name is", quoted(name), "make plans in the same order on every rank, and give each one name");
+}
+
 void Agreement::attempt(FunctionRef<void()> work) {
   if (!failure_.empty()) return;
   try {

@@ -27,6 +27,9 @@ class Agreement {
     terms_.push_back({std::move(subject), concat(value), remedy, unit});
   }
 
+  /// A plan's name, which alone tells apart two plans with the same options.
+  void same_name(std::string_view name);
+
   /// Throws on every rank if any has failed or differs from rank 0. Collective.
   void settle();
 

@@ -8,6 +8,9 @@ Comm::Comm(MPI_Comm comm) : Comm(detail::make_comm(transport::adopt(comm))) {}
 
 Comm Comm::from_fortran(MPI_Fint comm) { return Comm(transport::from_fortran(comm)); }
 
-MPI_Comm Comm::mpi() const { return transport::users_communicator(detail::group_of(*this)); }
+MPI_Comm Comm::mpi() const {
+  detail::open_line(detail::Access::state(*this), "Comm::mpi");
+  return transport::users_communicator(*state_->group);
+}
 
 }  // namespace haloport

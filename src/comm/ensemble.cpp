@@ -3,6 +3,9 @@
 
 #include <haloport/ensemble.hpp>
 
+#include <numeric>
+#include <vector>
+
 namespace haloport {
 
 Ensemble::Ensemble(const Comm& world, int instances) : world_(world) {
@@ -15,6 +18,11 @@ Ensemble::Ensemble(const Comm& world, int instances) : world_(world) {
   }
   const int each = world.size() / instances;
   comm_ = world.split(world.rank() / each);
+  // Instances never talk while they make grids, so each places its ranks as if it ran where the first does.
+  std::vector<int> first_ranks(static_cast<std::size_t>(each));
+  std::iota(first_ranks.begin(), first_ranks.end(), 0);
+  detail::Access::state(comm_).instance = {
+      detail::machine_for_placement(world, "Ensemble").subset(first_ranks), comm_.rank()};
   across_ = world.split(world.rank() % each);
 }
 

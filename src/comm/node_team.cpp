@@ -18,29 +18,8 @@ int corners_for(int members) { return static_cast<int>(std::bit_floor(static_cas
 transport::Wait waiting_for_partner(const NodeTeam::Partner& partner, const NodeTeam::Call& call) {
   const std::string which = concat("collective call ", call.group->collectives());
   if (call.beyond_node)
-    return {std::string(call.name), call.group, no_rank, concat("those of its node have come; ", which)};
-  return {std::string(call.name), call.group, partner.rank, concat(partner.pipe->route(), "; ", which)};
-}
-
-void check_length(const NodeTeam::Partner& partner, std::size_t found, std::size_t expected,
-                  const NodeTeam::Call& call) {
-  if (found == expected) return;
-  fail(call.name, ": rank ", partner.rank, " sent ", found, " bytes where ", expected,
-       " were expected; make the same collective calls on every rank, in the same order and with as many "
-       "elements");
-}
-
-template <class Sink>
-void swap_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::size_t expected, Sink sink,
-               const NodeTeam::Call& call) {
-  Swap<Sink> swap(*partner.pipe, out, sink);
-  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for_partner(partner, call); });
-  check_length(partner, swap.received(), expected, call);
-}
-
-void copy_with(NodeTeam::Partner& partner, std::span<const std::byte> out, std::span<std::byte> in,
-               const NodeTeam::Call& call) {
-  swap_with(partner, out, in.size(), CopyInto{in}, call);
+    return {call.signature.name(), call.group, no_rank, concat("those of its node have come; ", which)};
+  return {call.signature.name(), call.group, partner.rank, concat(partner.pipe->route(), "; ", which)};
 }
 
 }  // namespace
@@ -69,33 +48,44 @@ NodeTeam::NodeTeam(int member, int members, std::vector<Partner> partners)
       partners_(std::move(partners)),
       cube_(std::span(partners_).subspan(place_.paired ? 1 : 0)) {}
 
-void NodeTeam::combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
-                            std::span<std::byte> out, const Job& job) {
-  const auto sink = [&](std::size_t offset, std::span<const std::byte> piece) {
-    if (!piece_fits(offset, piece.size(), out.size())) return;
-    job.reducer->combine(mine + offset, piece.data(), out.data() + offset, piece.size());
-  };
-  swap_with(partner, send, out.size(), sink, *job.call);
+// A member that has met another signature goes on with that of no call. Each dimension has one swap on the
+// way out, whatever the length, so after the last all members know.
+template <class Sink>
+void NodeTeam::swap_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job) {
+  const Call& call = *job.call;
+  Swap<Sink> swap(*partner.pipe, job.agreed ? call.signature : Signature(), job.agreed ? send : send.first(0),
+                  sink);
+  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for_partner(partner, call); },
+                        call.patience);
+  job.agreed &= swap.theirs() == call.signature;
 }
 
-void NodeTeam::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
+void NodeTeam::combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
+                            std::span<std::byte> out, Job& job) {
+  const auto sink = [&](std::size_t offset, std::span<const std::byte> piece) {
+    job.reducer->combine(mine + offset, piece.data(), out.data() + offset, piece.size());
+  };
+  swap_with(partner, send, sink, job);
+}
+
+bool NodeTeam::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
                           const Call& call) {
-  const Job job{&reducer, &call};
+  Job job{&reducer, &call};
   if (place_.guest) {
-    copy_with(partners_.front(), {in, out.size()}, {}, call);
-    copy_with(partners_.front(), {}, out, call);
-    return;
+    swap_with(partners_.front(), {in, out.size()}, CopyInto{}, job);
+    swap_with(partners_.front(), {}, CopyInto{out}, job);
+    return job.agreed;
   }
   if (place_.paired) {
     combine_with(partners_.front(), {}, in, out, job);
     in = out.data();
   }
   reduce_over(0, in, out, job);
-  if (place_.paired) copy_with(partners_.front(), out, {}, call);
+  if (place_.paired) swap_with(partners_.front(), out, CopyInto{}, job);
+  return job.agreed;
 }
 
-void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out,
-                           const Job& job) {
+void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, Job& job) {
   for (; dimension < cube_.size(); ++dimension, in = out.data()) {
     Partner& partner = cube_[dimension];
     const bool first = (place_.corner >> dimension & 1) == 0;
@@ -109,7 +99,7 @@ void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span
     const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
     combine_with(partner, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
     reduce_over(dimension + 1, mine.data(), mine, job);
-    copy_with(partner, mine, theirs, *job.call);
+    if (job.agreed) swap_with(partner, mine, CopyInto{theirs}, job);
     return;
   }
   if (in != out.data()) std::copy_n(in, out.size(), out.begin());
@@ -117,7 +107,7 @@ void NodeTeam::reduce_over(std::size_t dimension, const std::byte* in, std::span
 
 void NodeTeam::broadcast(std::span<std::byte> bytes, int root, const Call& call) {
   const Place from = place_of(root, members_);
-  // The last piece is short, so that a rank with another length finds out.
+  // No bytes make one empty piece, which ends a barrier.
   for (std::size_t offset = 0; offset <= bytes.size(); offset += Queue::capacity) {
     relay(bytes.subspan(offset, std::min(Queue::capacity, bytes.size() - offset)), from, call);
   }
@@ -127,8 +117,7 @@ void NodeTeam::broadcast(std::span<std::byte> bytes, int root, const Call& call)
 // writes along those above.
 void NodeTeam::relay(std::span<std::byte> piece, const Place& root, const Call& call) {
   const auto read = [&](Partner& partner) {
-    check_length(partner, partner.in->read(piece, [&] { return waiting_for_partner(partner, call); }),
-                 piece.size(), call);
+    partner.in->read(piece, [&] { return waiting_for_partner(partner, call); });
   };
   const auto write = [&](Partner& partner) {
     partner.out->write(piece, [&] { return waiting_for_partner(partner, call); });

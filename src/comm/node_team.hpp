@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/queue.hpp"
+#include "comm/signature.hpp"
 #include "core/reducer.hpp"
 #include "transport/edge.hpp"
 #include "transport/group.hpp"
@@ -10,7 +11,6 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace haloport::detail {
@@ -28,11 +28,11 @@ class NodeTeam {
     std::optional<Queue> in;
   };
 
-  /// The caller, for messages.
   struct Call {
-    std::string_view name;
-    const transport::Group* group = nullptr;
+    Signature signature;
+    const transport::Group* group = nullptr;  ///< for reports
     bool beyond_node = false;  ///< whether all members have come, and what is missing is on other nodes
+    transport::Patience patience = transport::Patience::eager;
   };
 
   /// The members that one talks to: its host or its guest if it has one, and then one for each dimension.
@@ -40,8 +40,11 @@ class NodeTeam {
 
   NodeTeam(int member, int members, std::vector<Partner> partners);
 
-  /// `in` may be `out`. With no bytes it is a barrier.
-  void all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer, const Call& call);
+  /// `in` may be `out`. With no bytes it is a barrier. If the members' signatures differ, it returns false on
+  /// all of them, with anything in `out`.
+  [[nodiscard]] bool all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
+                                const Call& call);
+  /// The members have agreed on the root and the length.
   void broadcast(std::span<std::byte> bytes, int root, const Call& call);
 
  private:
@@ -53,13 +56,16 @@ class NodeTeam {
   struct Job {
     const Reducer* reducer;
     const Call* call;
+    bool agreed = true;  // whether the members heard of so far have this one's signature
   };
 
   static Place place_of(int member, int members);
 
-  void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, const Job& job);
+  void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, Job& job);
+  template <class Sink>
+  static void swap_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job);
   static void combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
-                           std::span<std::byte> out, const Job& job);
+                           std::span<std::byte> out, Job& job);
   void relay(std::span<std::byte> piece, const Place& root, const Call& call);
 
   int members_;

@@ -1,6 +1,7 @@
 // Messages of any length over one edge, in pieces.
 #pragma once
 
+#include "comm/signature.hpp"
 #include "transport/edge.hpp"
 
 #include <algorithm>
@@ -14,17 +15,21 @@ namespace haloport::detail {
 /// divides a piece.
 inline constexpr std::size_t pipe_piece = std::size_t{32} << 10;
 
-inline transport::Lanes pipe_lanes() { return {.capacities = {pipe_piece, pipe_piece}, .alignment = 16}; }
+/// Each piece follows the sender's signature.
+inline transport::Lanes pipe_lanes() {
+  return {.capacities = std::vector(2, sizeof(Signature) + pipe_piece), .alignment = 16};
+}
 
 /// Both ends send one message, which may be empty. Each ends with a short piece, so neither end needs to know
 /// the other's length, and a mistake in it leaves the edge in step.
 ///
-/// `sink(offset, piece)` gets what arrives, always after the same part of `out` has been read.
+/// `sink(offset, piece)` gets what arrives, always after the same part of `out` has been read. It gets
+/// nothing if the two ends' signatures differ.
 template <class Sink>
 class Swap {
  public:
-  Swap(transport::Edge& edge, std::span<const std::byte> out, Sink sink)
-      : edge_(&edge), out_(out), sink_(sink) {}
+  Swap(transport::Edge& edge, const Signature& signature, std::span<const std::byte> out, Sink sink)
+      : edge_(&edge), signature_(signature), out_(out), sink_(sink) {}
 
   /// Does what it can without waiting, and tells whether both messages are through.
   bool advance() {
@@ -34,21 +39,29 @@ class Swap {
            ++sent_) {
         const std::size_t offset = std::min(sent_ * pipe_piece, out_.size());
         const std::size_t bytes = std::min(pipe_piece, out_.size() - offset);
-        if (bytes > 0) std::memcpy(edge_->buffer(sent_ % 2), out_.data() + offset, bytes);
-        edge_->send(sent_ % 2, bytes);
+        std::byte* const buffer = edge_->buffer(sent_ % 2);
+        if (bytes > 0) std::memcpy(buffer + sizeof(Signature), out_.data() + offset, bytes);
+        std::memcpy(buffer, &signature_, sizeof(Signature));
+        edge_->send(sent_ % 2, sizeof(Signature) + bytes);
       }
       if (taken_ == sent_) return true;
       if (!edge_->arrived(taken_ % 2)) return false;
-      const std::span<const std::byte> piece = edge_->take(taken_ % 2);
-      if (!piece.empty()) sink_(received_, piece);
+      const std::span<const std::byte> message = edge_->take(taken_ % 2);
+      std::memcpy(&theirs_, message.data(), sizeof(Signature));
+      const std::span<const std::byte> piece = message.subspan(sizeof(Signature));
+      if (!piece.empty() && theirs_ == signature_) sink_(received_, piece);
       received_ += piece.size();
     }
   }
 
   [[nodiscard]] std::size_t received() const noexcept { return received_; }
+  /// The other end's, once both messages are through.
+  [[nodiscard]] const Signature& theirs() const noexcept { return theirs_; }
 
  private:
   transport::Edge* edge_;
+  Signature signature_;
+  Signature theirs_;
   std::span<const std::byte> out_;
   Sink sink_;
   std::size_t sent_ = 0;   // pieces
@@ -56,17 +69,12 @@ class Swap {
   std::size_t received_ = 0;
 };
 
-/// Whether a piece belongs to a message of `total` bytes.
-inline bool piece_fits(std::size_t offset, std::size_t piece, std::size_t total) {
-  return offset <= total && piece == std::min(pipe_piece, total - offset);
-}
-
-/// A sink that fills `in`, with pieces that fit.
+/// A sink that fills `in`, with the pieces that belong to a message of its size.
 struct CopyInto {
   std::span<std::byte> in;
 
   void operator()(std::size_t offset, std::span<const std::byte> piece) const {
-    if (piece_fits(offset, piece.size(), in.size()))
+    if (offset <= in.size() && piece.size() == std::min(pipe_piece, in.size() - offset))
       std::memcpy(in.data() + offset, piece.data(), piece.size());
   }
 };

@@ -1,9 +1,11 @@
 // One-off messages between two ranks.
 #include "comm/comm_state.hpp"
 #include "comm/pipe.hpp"
+#include "comm/signed_message.hpp"
 #include "core/checks.hpp"
 #include "transport/fallback.hpp"
 
+#include <climits>
 #include <cstdio>
 #include <exception>
 #include <iostream>
@@ -14,14 +16,17 @@ using namespace detail;
 
 namespace {
 
-// Both at once, since in a ring each rank would otherwise wait for the next to finish with another.
-void open_pipes(CommState& comm, int to, int from, std::string_view call) {
-  transport::Group& group = *comm.group;
+// Both at once, since in a ring each rank would otherwise wait for the next to finish with another. An
+// unopened line has no messages of its own, so it uses pipes on every route.
+void open_pipes(CommState& comm, transport::Group& group, int to, int from, std::string_view call) {
+  const auto on_node = [&](int peer) { return std::ranges::binary_search(group.node_ranks(), peer); };
   std::vector<transport::EdgeRequest> requests;
   for (const int peer : {to, from == to ? no_rank : from}) {
-    if (peer == no_rank || comm.pipes.contains(peer) || !std::ranges::binary_search(group.node_ranks(), peer))
-      continue;
-    requests.push_back({.peer = peer, .shared = pipe_lanes(), .mpi = {}});
+    if (peer == no_rank || comm.pipes.contains(peer) || !(comm.line || on_node(peer))) continue;
+    requests.push_back({.peer = peer,
+                        .id = comm.line ? static_cast<int>(comm.line->subgroup.id % INT_MAX) + 1 : 0,
+                        .shared = pipe_lanes(),
+                        .mpi = comm.line ? pipe_lanes() : transport::Lanes()});
   }
   if (requests.empty()) return;
   transport::Connections made = group.connect(requests, transport::Meeting::peers_only, [&] {
@@ -33,10 +38,17 @@ void open_pipes(CommState& comm, int to, int from, std::string_view call) {
   for (std::size_t i = 0; i < requests.size(); ++i) {
     const int peer = requests[i].peer;
     const bool shared = made.edges[i]->route() == Route::shared_memory;
-    if (!shared)
+    if (!shared && on_node(peer))
       transport::report_fallback(group.rank() < peer, concat(call, ": rank ", group.rank()), made.fallback);
-    comm.pipes[peer] = shared ? std::move(made.edges[i]) : nullptr;
+    comm.pipes[peer] = shared || comm.line ? std::move(made.edges[i]) : nullptr;
   }
+}
+
+transport::MessageKind kind_of_messages(CommCall call) {
+  using transport::MessageKind;
+  return call == CommCall::transfer ? MessageKind::transfer
+         : call == CommCall::shift  ? MessageKind::shift
+                                    : MessageKind::collective;
 }
 
 transport::Edge* pipe_to(const CommState& comm, int peer) {
@@ -47,40 +59,56 @@ transport::Edge* pipe_to(const CommState& comm, int peer) {
 // One direction, or through a pipe both directions with one peer.
 struct Leg {
   std::optional<Swap<CopyInto>> swap;
-  std::unique_ptr<transport::Request> request;
+  std::unique_ptr<SignedSend>
+      send;  // on the heap, since clearing their room would double the time of a short swap
+  std::unique_ptr<SignedReceive> receive;
 
-  [[nodiscard]] bool done() { return swap ? swap->advance() : !request || request->done(); }
-  [[nodiscard]] std::size_t received() const { return swap ? swap->received() : request->bytes(); }
+  [[nodiscard]] bool done() {
+    return swap ? swap->advance() : send ? send->done() : !receive || receive->done();
+  }
+  [[nodiscard]] std::size_t received() const {
+    return swap ? swap->received() : receive ? receive->head().bytes : 0;
+  }
+  // Null where the peer sends nothing.
+  [[nodiscard]] const Signature* theirs() const {
+    return swap ? &swap->theirs() : receive ? &receive->head().signature : nullptr;
+  }
 };
 
 }  // namespace
 
-void detail::send_and_receive(CommState& comm, int to, std::span<const std::byte> out, int from,
-                              std::span<std::byte> in, std::string_view call) {
-  transport::Group& group = *comm.group;
-  if (to == group.rank()) {
-    if (out.data() != in.data()) std::ranges::copy(out, in.begin());
+void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, int from, const Items& in,
+                              CommCall call) {
+  const int rank = comm.rank();
+  if (to == rank) {
+    if (out.bytes.data() != in.bytes.data()) std::ranges::copy(out.bytes, in.bytes.begin());
     return;
   }
-  open_pipes(comm, to, from, call);
-  transport::Edge* const forward = pipe_to(comm, to);
-  transport::Edge* const back = pipe_to(comm, from);
+  transport::Group& group = comm.peer_group();
+  open_pipes(comm, group, comm.in_peer_group(to), comm.in_peer_group(from), name_of(call));
+  transport::Edge* const forward = pipe_to(comm, comm.in_peer_group(to));
+  transport::Edge* const back = pipe_to(comm, comm.in_peer_group(from));
   const bool one_pipe = back != nullptr && back == forward;
 
   // On two legs, what arrives could overwrite what has not left yet.
   std::vector<std::byte> copy;
-  if (out.data() == in.data() && to != no_rank && from != no_rank && !one_pipe) {
-    copy.assign(out.begin(), out.end());
-    out = copy;
+  std::span<const std::byte> bytes = out.bytes;
+  if (bytes.data() == in.bytes.data() && to != no_rank && from != no_rank && !one_pipe) {
+    copy.assign(bytes.begin(), bytes.end());
+    bytes = copy;
   }
 
+  const Signature signature(call, element_of(out));
+  const transport::MessageKind kind = kind_of_messages(call);
   Leg sending;
   Leg receiving;
   if (back != nullptr)
-    receiving.swap.emplace(*back, one_pipe ? out : std::span<const std::byte>(), CopyInto{in});
-  if (back == nullptr && from != no_rank) receiving.request = group.start_receive(from, in);
-  if (forward != nullptr && !one_pipe) sending.swap.emplace(*forward, out, CopyInto{});
-  if (forward == nullptr && to != no_rank) sending.request = group.start_send(to, out);
+    receiving.swap.emplace(*back, signature, one_pipe ? bytes : bytes.first(0), CopyInto{in.bytes});
+  if (back == nullptr && from != no_rank)
+    receiving.receive = std::make_unique<SignedReceive>(group, from, kind, signature, in.bytes);
+  if (forward != nullptr && !one_pipe) sending.swap.emplace(*forward, signature, bytes, CopyInto{});
+  if (forward == nullptr && to != no_rank)
+    sending.send = std::make_unique<SignedSend>(group, to, kind, signature, bytes);
 
   bool received = false;
   const auto both_done = [&] {
@@ -89,33 +117,37 @@ void detail::send_and_receive(CommState& comm, int to, std::span<const std::byte
     return sent && received;
   };
   transport::wait_until(both_done, [&] {
-    const int peer = received ? to : from;
-    return transport::Wait{std::string(call), &group, peer,
-                           concat(pipe_to(comm, peer) != nullptr ? Route::shared_memory : Route::mpi,
+    const transport::Edge* const pipe = received ? forward : back;
+    return transport::Wait{name_of(call), &group, comm.in_peer_group(received ? to : from),
+                           concat(pipe != nullptr ? pipe->route() : Route::mpi,
                                   received ? "; to send to it" : "; to receive from it")};
   });
-  if (from != no_rank && receiving.received() != in.size()) {
-    fail(call, ": rank ", from, " sent ", receiving.received(), " bytes, but rank ", group.rank(),
-         " expected ", in.size(), "; give both ranks as many elements");
+  for (const auto& [leg, peer] : {std::pair(&receiving, from), std::pair(&sending, to)}) {
+    if (const Signature* const theirs = leg->theirs(); theirs != nullptr && *theirs != signature)
+      fail(name_of(call), ": ", difference_text(*theirs, peer, signature, rank));
+  }
+  if (from != no_rank && receiving.received() != in.bytes.size()) {
+    fail(name_of(call), ": rank ", from, " sent ", receiving.received(), " bytes, but rank ", rank,
+         " expected ", in.bytes.size(), "; give both ranks as many elements");
   }
 }
 
 void Comm::transfer_items(int from, int to, const ConstItems& in, const Items& out) const {
-  constexpr const char* call = "Comm::transfer";
-  check_rank(from, size(), call, "the sender");
-  check_rank(to, size(), call, "the receiver");
+  constexpr CommCall call = CommCall::transfer;
+  check_rank(from, size(), name_of(call), "the sender");
+  check_rank(to, size(), name_of(call), "the receiver");
   check_in_out(in, out, call);
   if (rank() == from || rank() == to)
-    send_and_receive(*state_, rank() == from ? to : no_rank, in.bytes, rank() == to ? from : no_rank,
-                     out.bytes, call);
+    send_and_receive(*state_, rank() == from ? to : no_rank, in, rank() == to ? from : no_rank, out, call);
 }
 
 void Comm::pass_token_items(const Items& token, const Items& received,
                             const std::function<void()>& visit) const {
-  constexpr const char* call = "Comm::pass_token";
+  constexpr CommCall call = CommCall::pass_token;
+  begin_and_compare(*this, Signature(call, element_of(token), token.bytes.size()));
   const int before = (rank() + size() - 1) % size();
   if (rank() > 0) {
-    send_and_receive(*state_, no_rank, {}, before, received.bytes, call);
+    send_and_receive(*state_, no_rank, token, before, received, call);
     std::ranges::copy(received.bytes, token.bytes.begin());
   }
   // The later ranks get their turn even if this one's visit throws.
@@ -125,8 +157,8 @@ void Comm::pass_token_items(const Items& token, const Items& received,
   } catch (...) {
     failure = std::current_exception();
   }
-  send_and_receive(*state_, (rank() + 1) % size(), token.bytes, no_rank, received.bytes, call);
-  if (rank() == 0 && size() > 1) send_and_receive(*state_, no_rank, {}, before, received.bytes, call);
+  send_and_receive(*state_, (rank() + 1) % size(), token, no_rank, received, call);
+  if (rank() == 0 && size() > 1) send_and_receive(*state_, no_rank, token, before, received, call);
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -16,13 +16,11 @@ void Queue::write(std::span<const std::byte> message, transport::Describe what) 
   if (edge_->route() == Route::mpi) transport::wait_until([&] { return edge_->arrived(lane); }, what);
 }
 
-std::size_t Queue::read(std::span<std::byte> message, transport::Describe what) {
+void Queue::read(std::span<std::byte> message, transport::Describe what) {
   const std::size_t lane = messages_++ % lanes;
   transport::wait_until([&] { return edge_->arrived(lane); }, what);
-  const std::span<const std::byte> found = edge_->take(lane);
-  if (found.size() == message.size()) std::ranges::copy(found, message.begin());
+  std::copy_n(edge_->take(lane).begin(), message.size(), message.begin());
   edge_->send(lane, 0);
-  return found.size();
 }
 
 }  // namespace haloport::detail

@@ -24,8 +24,8 @@ class Queue {
   }
 
   void write(std::span<const std::byte> message, transport::Describe what);
-  /// Returns the size of the next message, and copies it if that is the size of `message`.
-  std::size_t read(std::span<std::byte> message, transport::Describe what);
+  /// The next message has the size of `message`.
+  void read(std::span<std::byte> message, transport::Describe what);
 
  private:
   std::unique_ptr<transport::Edge> edge_;

@@ -1,8 +1,10 @@
 // The collectives that combine numbers, and barriers.
+#include "comm/check_numbers.hpp"
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <functional>
 
 namespace haloport {
@@ -12,63 +14,83 @@ using namespace detail;
 namespace detail {
 
 struct PendingSumState {
+  PendingSumState(Comm on, std::span<std::byte> result, const ElementType& number)
+      : comm(std::move(on)),
+        out(result),
+        signature(CommCall::start_sum, {number}, result.size()),
+        reducer(reducer_for({number}, Reduction::sum)) {}
+  PendingSumState(const PendingSumState&) = delete;
+  PendingSumState& operator=(const PendingSumState&) = delete;
+  ~PendingSumState() {
+    if (request && std::uncaught_exceptions() <= exceptions) Access::pointer(comm)->sum_unfinished = true;
+  }
+
   Comm comm;
-  std::shared_ptr<std::byte> values;
   std::span<std::byte> out;
-  std::unique_ptr<transport::Request> request;
-  transport::Poll poll{};
+  Signature signature;
+  Reducer reducer;
+  std::shared_ptr<std::byte> values;            // and then the check numbers
+  std::unique_ptr<transport::Request> request;  // null once it is finished or cancelled
+  transport::Poll poll;
+  int exceptions = std::uncaught_exceptions();
 };
 
-void check_in_out(const ConstItems& in, const Items& out, const char* call) {
-  if (in.bytes.size() != out.bytes.size()) refuse_lengths(call, in.count(), out.count());
+void check_in_out(const ConstItems& in, const Items& out, CommCall call) {
+  if (in.bytes.size() != out.bytes.size()) refuse_lengths(name_of(call), in.count(), out.count());
   const std::byte* const a = in.bytes.data();
   const std::byte* const b = out.bytes.data();
   if (a != b && std::less()(a, b + in.bytes.size()) && std::less()(b, a + in.bytes.size())) {
-    fail(call, ": the input and the output overlap in part; give the same data twice, or separate data");
+    fail(name_of(call),
+         ": the input and the output overlap in part; give the same data twice, or separate data");
   }
 }
 
 }  // namespace detail
 
 void Comm::barrier() const {
-  constexpr const char* call = "Comm::barrier";
-  begin_collective(*this, call).two_levels(call).barrier(call);
+  const Signature signature(CommCall::barrier);
+  begin_collective(*this, signature).two_levels(signature).barrier(signature);
 }
 
 void Comm::sleeping_barrier() const {
-  constexpr const char* call = "Comm::sleeping_barrier";
-  transport::Group& group = *begin_collective(*this, call).group;
-  group.barrier(transport::Patience::sleepy, waiting_for_all(call, group));
+  const Signature signature(CommCall::sleeping_barrier);
+  CommState& state = begin_collective(*this, signature);
+  state.two_levels(signature).compare(signature, transport::Patience::sleepy);
+  state.group->barrier(transport::Patience::sleepy, waiting_for_all(signature.name(), *state.group));
 }
 
 void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& operand, Reduction how,
-                        const char* call) const {
+                        CommCall call) const {
   check_in_out(in, out, call);
-  begin_collective(*this, call, {.operand = operand, .count = in.count()})
-      .two_levels(call)
-      .all_reduce(in.bytes.data(), out.bytes, reducer_for(operand, how), call);
+  const Signature signature(call, operand, in.bytes.size());
+  begin_collective(*this, signature)
+      .two_levels(signature)
+      .all_reduce(in.bytes.data(), out.bytes, reducer_for(operand, how), signature);
 }
 
 void Comm::scan_items(const ConstItems& in, const Items& out, const ElementType& number) const {
-  constexpr const char* call = "Comm::exclusive_scan";
+  constexpr CommCall call = CommCall::exclusive_scan;
   check_in_out(in, out, call);
-  transport::Group& group = *begin_collective(*this, call, {.operand = {number}, .count = in.count()}).group;
-  const Reducer reducer = reducer_for({number}, Reduction::sum);
-  if (in.bytes.data() != out.bytes.data()) std::ranges::copy(in.bytes, out.bytes.begin());
-  group.exclusive_scan(out.bytes, reducer, waiting_for_all(call, group));
-  if (group.rank() == 0) std::ranges::fill(out.bytes, std::byte{0});
+  const Signature signature(call, {number}, in.bytes.size());
+  begin_collective(*this, signature)
+      .two_levels(signature)
+      .exclusive_scan(in.bytes.data(), out.bytes, reducer_for({number}, Reduction::sum), signature);
+  if (rank() == 0) std::ranges::fill(out.bytes, std::byte{0});
 }
 
 PendingSum Comm::start_sum_items(const ConstItems& in, const Items& out, const ElementType& number) const {
-  check_in_out(in, out, "Comm::start_sum");
-  begin_collective(*this, "Comm::start_sum", {.operand = {number}, .count = in.count()});
-  const std::shared_ptr<std::byte> values =
-      allocate_bytes(in.bytes.size(), number.alignment, "Comm::start_sum");
-  std::ranges::copy(in.bytes, values.get());
-  auto request =
-      group_of(*this).start_all_reduce(values, in.bytes.size(), reducer_for({number}, Reduction::sum));
-  return Access::wrap<PendingSum>(
-      std::make_unique<PendingSumState>(PendingSumState{*this, values, out.bytes, std::move(request)}));
+  constexpr CommCall call = CommCall::start_sum;
+  check_in_out(in, out, call);
+  auto sum = std::make_unique<PendingSumState>(*this, out.bytes, number);
+  transport::Group& group = *begin_collective(*this, sum->signature).group;
+  // A started sum cannot wait to compare signatures, but it copies its data anyway. Short ones are padded to
+  // one length, since MPI may end the job over lengths that differ.
+  constexpr std::size_t least_bytes = 192;
+  const std::size_t bytes = std::max(in.bytes.size() + 2 * sum->reducer.size, least_bytes);
+  sum->values = allocate_bytes(bytes, number.alignment, name_of(call));
+  write_check_numbers(sum->reducer, std::ranges::copy(in.bytes, sum->values.get()).out);
+  sum->request = group.start_all_reduce(sum->values, bytes, sum->reducer);
+  return Access::wrap<PendingSum>(std::move(sum));
 }
 
 PendingSum::PendingSum() noexcept = default;
@@ -89,7 +111,14 @@ void PendingSum::finish() {
   if (!state_) return;
   transport::wait_until([this] { return state_->request->done(); },
                         waiting_for_all("Comm::start_sum", group_of(state_->comm)));
-  std::copy_n(state_->values.get(), state_->out.size(), state_->out.begin());
+  const std::unique_ptr<PendingSumState> sum = std::move(state_);
+  sum->request = nullptr;
+  verify_check_numbers(sum->reducer, sum->values.get() + sum->out.size(), sum->comm.size(), sum->signature);
+  std::copy_n(sum->values.get(), sum->out.size(), sum->out.begin());
+}
+
+void PendingSum::cancel() noexcept {
+  if (state_) state_->request = nullptr;
   state_ = nullptr;
 }
 

@@ -41,7 +41,8 @@ Whereabouts locate(transport::Group& group, std::string_view call) {
       mine.domain = placement::domain_of_this_process().value_or(mine.domain);
       const Slurm& slurm = settings().slurm;
       if (mine.first_on_host == group.rank())
-        report = placement::host_report(placement::name_of_this_host(), slurm.address, slurm.address_pattern);
+        report = placement::host_report(placement::name_of_this_host(), slurm.address, slurm.address_pattern,
+                                        slurm.node_name);
     });
     agreement.settle();
     const std::vector<placement::Sighting> sightings = from_every_rank(group, mine, what);
@@ -59,7 +60,15 @@ Whereabouts locate(transport::Group& group, std::string_view call) {
 
 const Whereabouts& whereabouts_of(const Comm& comm, std::string_view call) {
   CommState& state = Access::state(comm);
-  return state.whereabouts ? *state.whereabouts : state.whereabouts.emplace(locate(*state.group, call));
+  return state.whereabouts ? *state.whereabouts : state.whereabouts.emplace(locate(group_of(comm), call));
+}
+
+Machine machine_for_placement(const Comm& comm, std::string_view call) {
+  const std::optional<InstanceRank>& instance = Access::state(comm).instance;
+  if (!instance) return whereabouts_of(comm, call).own;
+  transport::Group& group = group_of(comm);
+  return instance->first_instance.subset(
+      from_every_rank(group, instance->rank, waiting_for_all(call, group)));
 }
 
 }  // namespace haloport::detail

@@ -15,7 +15,11 @@ struct Whereabouts {
   Machine own;                    ///< only their slots, launched in the communicator's order
 };
 
-/// Collective the first time for a communicator.
+/// Collective.
 const Whereabouts& whereabouts_of(const Comm& comm, std::string_view call);
+
+/// The slots that grids place a communicator's ranks on, in the order of those ranks: their own, or within an
+/// `Ensemble` those of the first instance. Collective.
+Machine machine_for_placement(const Comm& comm, std::string_view call);
 
 }  // namespace haloport::detail

@@ -31,9 +31,19 @@ constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
 constexpr unsigned not_finite = 2047;
 
+// A process may be set to read subnormal numbers as 0, as -ffast-math does, so a cast would lose those.
+double widened(float value) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const std::uint32_t magnitude = bits & 0x7fffffff;
+  if (magnitude - 1 >= 0x7fffff) [[likely]]
+    return value;
+  return magnitude * (bits == magnitude ? 0x1p-149 : -0x1p-149);
+}
+
 // A finite double is mantissa() times 2^(scale() - 1074).
 struct Term {
   explicit Term(double value) : bits(std::bit_cast<std::uint64_t>(value)) {}
+  explicit Term(float value) : Term(widened(value)) {}
 
   [[nodiscard]] bool negative() const { return (bits & sign_bit) != 0; }
   [[nodiscard]] unsigned exponent() const { return static_cast<unsigned>(bits >> 52) & not_finite; }

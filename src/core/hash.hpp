@@ -3,14 +3,21 @@
 
 #include <concepts>
 #include <cstdint>
-#include <functional>
 #include <ranges>
 #include <string_view>
 #include <vector>
 
 namespace haloport::detail {
 
-inline std::uint64_t hash_of(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
+/// FNV-1a, and then SplitMix64's last step, so that every bit depends on every byte. `std::hash` may differ
+/// from one process to the next.
+constexpr std::uint64_t hash_of(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
+  hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
+  return hash ^ hash >> 31;
+}
 
 template <std::ranges::contiguous_range R>
 requires std::integral<std::ranges::range_value_t<R>> std::uint64_t hash_of_values(const R& values) {

@@ -17,7 +17,7 @@ template <Reduction How, class T>
 Located<T> winner(const Located<T>& a, const Located<T>& b) noexcept {
   const T value = combined<How>(a.value, b.value);
   const auto holds = [&](T mine) {
-    return std::isnan(mine) || (mine == value && std::signbit(mine) == std::signbit(value));
+    return std::isnan(mine) || (!std::isnan(value) && !precedes(mine, value) && !precedes(value, mine));
   };
   return {value, holds(a.value) && (!holds(b.value) || a.location < b.location) ? a.location : b.location};
 }

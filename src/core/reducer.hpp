@@ -5,6 +5,7 @@
 
 #include <haloport/reduction.hpp>
 
+#include <bit>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -29,6 +30,21 @@ struct Reducer {
 /// Throws if the operand cannot be reduced so.
 Reducer reducer_for(const Operand& operand, Reduction how);
 
+/// Whether `a` is less than `b`, with -0 less than +0. Neither is NaN.
+template <class T>
+bool precedes(T a, T b) noexcept {
+  if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    // By their bits, since a process may be set to read subnormal numbers as 0, as -ffast-math does.
+    using Bits = std::conditional_t<std::is_same_v<T, float>, std::int32_t, std::int64_t>;
+    const auto ordered = [](Bits bits) { return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits; };
+    return ordered(std::bit_cast<Bits>(a)) < ordered(std::bit_cast<Bits>(b));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
+  } else {
+    return a < b;
+  }
+}
+
 /// Two numbers combined.
 template <Reduction How, class T>
 T combined(T a, T b) noexcept {
@@ -37,12 +53,10 @@ T combined(T a, T b) noexcept {
   } else if constexpr (How == Reduction::sum) {
     return a + b;
   } else {
-    constexpr bool least = How == Reduction::min;
     if constexpr (std::is_floating_point_v<T>) {
       if (std::isunordered(a, b)) return std::numeric_limits<T>::quiet_NaN();
-      if (a == b) return std::signbit(a) == least ? a : b;
     }
-    return (a < b) == least ? a : b;
+    return precedes(a, b) == (How == Reduction::min) ? a : b;
   }
 }
 

@@ -58,6 +58,7 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
 
   result.slurm.nodes = read("SLURM_JOB_NODELIST");
   result.slurm.tasks_per_node = read("SLURM_TASKS_PER_NODE");
+  result.slurm.node_name = read("SLURMD_NODENAME");
   result.slurm.address = read("SLURM_TOPOLOGY_ADDR");
   result.slurm.address_pattern = read("SLURM_TOPOLOGY_ADDR_PATTERN");
 

@@ -19,6 +19,7 @@ struct Launch {
 struct Slurm {
   std::string nodes;
   std::string tasks_per_node;
+  std::string node_name;
   std::string address;
   std::string address_pattern;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <set>
 #include <span>
 #include <sstream>
 #include <vector>
@@ -14,10 +15,13 @@ namespace haloport::diagnosis {
 namespace {
 
 constexpr std::size_t most_plans_shown = 20;
+// A remark is a record of one line. No plan's name starts so.
+constexpr std::string_view remark_prefix = "remark ";
 
 struct Tallies {
   std::mutex mutex;
   std::map<std::string, Tally> by_plan;
+  std::set<std::string> remarks;
 };
 
 // Never destroyed, since MPI may end during exit.
@@ -68,10 +72,14 @@ struct PlanProfile {
   }
 };
 
-std::vector<PlanProfile> read_records(const std::string& records) {
+std::vector<PlanProfile> read_records(const std::string& records, std::set<std::string>& remarks) {
   std::map<std::string, PlanProfile> by_name;
   std::stringstream in = plain_stream(records);
   for (std::string name; std::getline(in >> std::ws, name);) {
+    if (name.starts_with(remark_prefix)) {
+      if (remarks.size() < most_plans_shown) remarks.insert(name.substr(remark_prefix.size()));
+      continue;
+    }
     int rank = 0;
     int peers = 0;
     Totals totals;
@@ -131,6 +139,11 @@ Totals Tally::totals() {
   return totals_;
 }
 
+void add_remark(const std::string& line) {
+  const std::lock_guard lock(tallies().mutex);
+  tallies().remarks.insert(line);
+}
+
 // Users' text is quoted, so no name holds a line break.
 std::string profile_record(int rank, const std::string& plan, const Totals& totals) {
   std::stringstream out = plain_stream();
@@ -145,17 +158,20 @@ std::string own_profile_records(int rank) {
   const std::lock_guard lock(tallies().mutex);
   std::string records;
   for (auto& [plan, tally] : tallies().by_plan) records += profile_record(rank, plan, tally.totals());
+  for (const std::string& line : tallies().remarks) records += detail::concat(remark_prefix, line, "\n");
   return records;
 }
 
 std::string profile_table(const std::string& records) {
-  const std::vector<PlanProfile> plans = read_records(records);
+  std::set<std::string> remarks;
+  const std::vector<PlanProfile> plans = read_records(records, remarks);
   std::stringstream out = plain_stream();
   out << std::fixed << "profile: bytes are those of all ranks; seconds are a rank's mean (and the most)";
   for (const PlanProfile& plan : std::span(plans).first(std::min(plans.size(), most_plans_shown)))
     write_plan(out, plan);
   if (plans.size() > most_plans_shown)
     out << "\n  and " << plans.size() - most_plans_shown << " that took less time";
+  for (const std::string& line : remarks) out << "\n  " << line;
   return out.str();
 }
 

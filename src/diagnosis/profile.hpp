@@ -57,9 +57,12 @@ class Timed {
   std::chrono::steady_clock::time_point start_;
 };
 
+/// A line for the end of the profile. Equal ones are printed once.
+void add_remark(const std::string& line);
+
 /// One rank's totals, as text that `profile_table` reads.
 std::string profile_record(int rank, const std::string& plan, const Totals& totals);
-/// The same for all plans of this process.
+/// The same for all plans of this process, and its remarks.
 std::string own_profile_records(int rank);
 
 /// A line for each plan, the slowest first, from the records of all ranks one after another.

@@ -20,6 +20,11 @@ std::string neighbours_text(const ProcessGrid& processes) {
   return text;
 }
 
+std::string advice_text(const ProcessGrid& processes) {
+  const std::string saving = saving_text(processes);
+  return saving.empty() ? "" : saving + "\n";
+}
+
 std::string place_text(const ProcessGrid& processes) {
   const Index here = processes.coords();
   return concat("rank ", processes.comm().rank(),
@@ -55,14 +60,15 @@ std::string detail::grid_text(const Grid& grid) {
 }
 
 std::string ProcessGrid::describe() const {
-  return concat(ranks_text(*this), place_text(*this), "\n", neighbours_text(*this));
+  return concat(ranks_text(*this), place_text(*this), "\n", neighbours_text(*this), advice_text(*this));
 }
 
 std::string Grid::describe() const {
   std::string text = concat(shape_text(cells()), " cells on ", ranks_text(processes()));
   for (int axis = 0; axis < axes(); ++axis)
     text += concat("  axis ", axis, ": ", shares_text(cuts(axis)), "\n");
-  return concat(text, place_text(processes()), " and owns ", owned(), "\n", neighbours_text(processes()));
+  return concat(text, place_text(processes()), " and owns ", owned(), "\n", neighbours_text(processes()),
+                advice_text(processes()));
 }
 
 }  // namespace haloport

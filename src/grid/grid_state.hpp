@@ -12,6 +12,7 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace haloport::detail {
@@ -27,12 +28,19 @@ struct ChannelLedger {
       unpaired;  ///< of channels within this rank, by direction and number
 };
 
+/// What a process grid that kept its order would have been placed by.
+struct Unplaced {
+  Machine machine;
+  PlacementSpec spec;
+};
+
 struct ProcessGridState {
   Comm comm;
   std::shared_ptr<const RankMap> map;
   Index coords;
-  std::uint32_t serial = 0;                      ///< among the process grids on `comm`
-  bool may_reorder = false;                      ///< whether it was allowed to renumber its ranks
+  std::uint32_t serial = 0;  ///< among the process grids on `comm`
+  bool may_reorder = false;  ///< whether it was allowed to renumber its ranks
+  std::optional<Unplaced> unplaced{};
   mutable std::map<unsigned, Comm> sub_grids{};  ///< by a bit for each axis
   mutable ChannelLedger channels{};
 
@@ -48,7 +56,12 @@ struct GridState {
 };
 
 /// Every rank of `comm` calls it, in the same order, but none waits.
-ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder = false);
+ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder = false,
+                              std::optional<Unplaced> unplaced = {});
+
+/// What `reorder` would save, as a sentence; empty if nothing. It runs the search, and involves no other
+/// rank.
+std::string saving_text(const ProcessGrid& processes);
 
 /// One line that tells grids apart, for messages.
 std::string grid_text(const Grid& grid);

@@ -3,11 +3,13 @@
 #include "comm/comm_state.hpp"
 #include "comm/whereabouts.hpp"
 #include "core/settings.hpp"
+#include "diagnosis/profile.hpp"
 #include "grid/grid_state.hpp"
 #include "placement/model.hpp"
 #include "placement/run_time.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace haloport {
 
@@ -33,6 +35,18 @@ Renumbering search_on_first_rank(const Comm& comm, const Machine& job, const Pla
   return order;
 }
 
+// Only for advice, so a machine that cannot be detected stops no grid. That error comes on all ranks or on
+// none.
+std::optional<Unplaced> what_placement_needs(const Comm& comm, const PlacementSpec& spec,
+                                             std::string_view call) {
+  if (std::ssize(group_of(comm).node_ranks()) == comm.size()) return std::nullopt;
+  try {
+    return Unplaced{machine_for_placement(comm, call), spec};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 // Makes no communicator if nothing moves.
 Comm renumbered(const Comm& comm, const placement::Table<int>& new_rank) {
   if (new_rank == placement::first_numbers(comm.size())) return comm;
@@ -56,15 +70,37 @@ ProcessGrid detail::place_ranks(const Comm& comm, const PlacementWishes& wishes,
   });
   agreement.settle();
 
-  if (wishes.reorder && comm.size() > 1) {
-    const Machine& job = whereabouts_of(comm, call).own;
+  std::optional<Unplaced> unplaced;
+  if (!wishes.reorder) {
+    unplaced = what_placement_needs(comm, spec, call);
+  } else if (comm.size() > 1) {
+    const Machine job = machine_for_placement(comm, call);
     if (placement::has_structure(job)) order = search_on_first_rank(comm, job, spec, call);
     if (settings().shuffle != 0) order = placement::shuffled(order.ranks, comm.size(), settings().shuffle);
   }
   const Comm placed = renumbered(comm, order.new_rank);
   if (!placed) return {};
-  return make_process_grid(placed, std::make_shared<RankMap>(order.ranks, spec.periodic, spec.numbering),
-                           wishes.reorder);
+  ProcessGrid processes =
+      make_process_grid(placed, std::make_shared<RankMap>(order.ranks, spec.periodic, spec.numbering),
+                        wishes.reorder, std::move(unplaced));
+  if (settings().profile && placed.rank() == 0) {
+    if (const std::string saving = saving_text(processes); !saving.empty()) {
+      diagnosis::add_remark(concat(call,
+                                   spec.cells.empty() ? "" : concat(" of ", shape_text(spec.cells), " cells"),
+                                   " on ", shape_text(order.ranks), " ranks: ", saving));
+    }
+  }
+  return processes;
+}
+
+std::string detail::saving_text(const ProcessGrid& processes) {
+  const std::optional<Unplaced>& unplaced = Access::state(processes).unplaced;
+  if (!unplaced) return {};
+  const placement::Saving saving = placement::saving_of_renumbering(unplaced->machine, unplaced->spec);
+  const long percent = std::lround(100 * saving.share);
+  if (percent < 1) return {};
+  return concat("reorder would save ", percent, "% of the traffic between nodes",
+                saving.ranks != processes.ranks() ? concat(", on ", shape_text(saving.ranks), " ranks") : "");
 }
 
 ProcessGrid ProcessGrid::of_machine(const Comm& comm) {

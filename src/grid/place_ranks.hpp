@@ -12,7 +12,7 @@ namespace haloport::detail {
 /// What `GridSpec` and `ProcessGridSpec` ask of placement, with every list spelled out.
 struct PlacementWishes {
   PlacementSpec spec;
-  bool reorder = true;
+  bool reorder = false;
 
   /// From the members that the two specs share.
   template <class Spec>

@@ -68,10 +68,11 @@ int ProcessGridState::neighbour(int axis, std::int64_t step, int sign) const {
   return map->rank_at(at);
 }
 
-ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder) {
+ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder,
+                              std::optional<Unplaced> unplaced) {
   const Index coords = map->coords(comm.rank());
-  auto state = std::make_shared<ProcessGridState>(
-      ProcessGridState{comm, std::move(map), coords, Access::state(comm).process_grids++, may_reorder});
+  auto state = std::make_shared<ProcessGridState>(ProcessGridState{
+      comm, std::move(map), coords, Access::state(comm).process_grids++, may_reorder, std::move(unplaced)});
   for (int axis = 0; axis < coords.size(); ++axis) {
     for (const int sign : {-1, 1}) {
       const int peer = state->neighbour(axis, 1, sign);

@@ -17,6 +17,26 @@ const Comm& line_of(const ProcessGrid& processes, int axis, const char* name) {
   return processes.along({axis});
 }
 
+// `chosen` has a bit for each axis of the line.
+transport::Subgroup line_through(const ProcessGridState& grid, unsigned chosen) {
+  const RankMap& map = *grid.map;
+  transport::Subgroup line{.members = {}, .id = std::uint64_t{grid.serial} << max_axes | chosen};
+  // The box has the axes in the order of the grid's numbering, so its cells come in that order.
+  Box by_depth;
+  for (int depth = 0; depth < map.axes(); ++depth) {
+    const int axis = map.axis_at(depth);
+    const bool along = (chosen >> axis & 1) != 0;
+    by_depth.start.push_back(along ? 0 : grid.coords[axis]);
+    by_depth.stop.push_back(along ? map.ranks()[axis] : grid.coords[axis] + 1);
+  }
+  Index coords = grid.coords;
+  for (const Index& at : by_depth) {
+    for (int depth = 0; depth < map.axes(); ++depth) coords[map.axis_at(depth)] = at[depth];
+    line.members.push_back(map.rank_at(coords));
+  }
+  return line;
+}
+
 }  // namespace
 
 const Comm& ProcessGrid::along(const Index& axes) const {
@@ -28,16 +48,9 @@ const Comm& ProcessGrid::along(const Index& axes) const {
   }
   if (const auto known = state.sub_grids.find(chosen); known != state.sub_grids.end()) return known->second;
 
-  const Index here = coords();
-  std::int64_t group = here.empty() ? -1 : 0;
-  std::int64_t key = 0;
-  for (int depth = 0; depth < here.size(); ++depth) {
-    const int axis = state.map->axis_at(depth);
-    std::int64_t& number = (chosen >> axis & 1) != 0 ? key : group;
-    number = number * state.map->ranks()[axis] + here[axis];
-  }
-  return state.sub_grids.emplace(chosen, state.comm.split(static_cast<int>(group), static_cast<int>(key)))
-      .first->second;
+  // A rank that stands outside the grid is in no line.
+  const Comm line = state.coords.empty() ? Comm() : make_line(state.comm, line_through(state, chosen));
+  return state.sub_grids.emplace(chosen, line).first->second;
 }
 
 const Comm& ProcessGrid::row() const { return line_of(*this, 1, "row"); }
@@ -45,13 +58,12 @@ const Comm& ProcessGrid::row() const { return line_of(*this, 1, "row"); }
 const Comm& ProcessGrid::column() const { return line_of(*this, 0, "column"); }
 
 bool ProcessGrid::shift_items(int axis, std::int64_t distance, const ConstItems& in, const Items& out) const {
-  constexpr const char* name = "ProcessGrid::shift";
+  constexpr CommCall call = CommCall::shift;
   const ProcessGridState& state = Access::state(*this);
-  check_axis(axis, axes(), name);
-  check_in_out(in, out, name);
+  check_axis(axis, axes(), name_of(call));
+  check_in_out(in, out, call);
   const int from = state.neighbour(axis, distance, -1);
-  send_and_receive(Access::state(state.comm), state.neighbour(axis, distance, 1), in.bytes, from, out.bytes,
-                   name);
+  send_and_receive(Access::state(state.comm), state.neighbour(axis, distance, 1), in, from, out, call);
   return from != no_rank;
 }
 

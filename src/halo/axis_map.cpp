@@ -48,17 +48,19 @@ AxisMap::AxisMap(const Decomposition& grid, const FieldSpec& field, const HaloSp
       stagger_(grid, field, axis),
       domain_(stagger_.points({0, cuts_->cells()})),
       factor_(factor_of(field, axis)),
+      chosen_(halo.axes.empty() || std::ranges::count(halo.axes, axis) > 0),
       star_(halo.stencil == Stencil::star),
       checkerboard_(halo.parity != Parity::both) {
   for (const Side side : both_sides) {
     const bool low = side == Side::low;
     End& end = low ? low_ : high_;
     end.wall = &wall_of(field, axis, side);
-    end.chosen = (halo.axes.empty() || std::ranges::count(halo.axes, axis) > 0) &&
-                 halo.sides != (low ? Sides::high : Sides::low);
+    end.chosen = chosen_ && halo.sides != (low ? Sides::high : Sides::low);
     const Index& most = low ? halo.layers.low : halo.layers.high;
     const std::int64_t stored = (low ? field.ghosts.low : field.ghosts.high)[axis];
-    end.layers = !end.chosen ? 0 : most.empty() ? stored : std::min(stored, most[axis]);
+    const std::int64_t layers = most.empty() ? stored : std::min(stored, most[axis]);
+    end.layers = end.chosen ? layers : 0;
+    if (!chosen_ && !star_ && (most.empty() || most[axis] > 0)) end.carried_along = layers;
     const Wall::Kind kind = end.wall->kind;
     end.maps = stagger_.periodic || kind == Wall::Kind::edge || kind == Wall::Kind::mirror ||
                (carry && kind == Wall::Kind::carried);
@@ -67,13 +69,17 @@ AxisMap::AxisMap(const Decomposition& grid, const FieldSpec& field, const HaloSp
 
 Interval AxisMap::home(std::int64_t coord) const {
   const auto carried = [](const End& end) { return end.maps && end.wall->kind == Wall::Kind::carried; };
-  Interval points = stagger_.points(cuts_->owned(coord));
+  const Interval cells = cuts_->owned(coord);
+  Interval points = stagger_.points(cells);
+  if (low_.carried_along) points.start = cells.start - *low_.carried_along;
+  if (high_.carried_along) points.stop = cells.stop + stagger_.extra + *high_.carried_along;
   if (carried(low_) && points.start == domain_.start) points.start -= low_.layers;
   if (carried(high_) && points.stop == domain_.stop) points.stop += high_.layers;
   return points;
 }
 
 Interval AxisMap::wanted(std::int64_t coord) const {
+  if (!chosen_) return home(coord);
   const Interval cells = cuts_->owned(coord);
   const Interval owned = stagger_.points(cells);
   return {low_.chosen ? cells.start - low_.layers : owned.start,
@@ -82,6 +88,7 @@ Interval AxisMap::wanted(std::int64_t coord) const {
 
 Interval AxisMap::mapped(std::int64_t coord) const {
   const Interval all = wanted(coord);
+  if (!chosen_) return all;
   return overlap(all, {low_.maps ? all.start : domain_.start, high_.maps ? all.stop : domain_.stop});
 }
 
@@ -92,11 +99,14 @@ Interval AxisMap::frame(std::int64_t coord) const {
                  {std::min(own.start, cells.start), std::max(own.stop, cells.stop + stagger_.extra)});
 }
 
-Interval AxisMap::beyond(std::int64_t coord, Side side) const {
+Interval AxisMap::outside(const Interval& points, Side side) const {
   if (stagger_.periodic) return {};
-  const Interval all = wanted(coord);
-  return overlap(all,
-                 side == Side::low ? Interval{all.start, domain_.start} : Interval{domain_.stop, all.stop});
+  return overlap(points, side == Side::low ? Interval{points.start, domain_.start}
+                                           : Interval{domain_.stop, points.stop});
+}
+
+Interval AxisMap::beyond(std::int64_t coord, Side side) const {
+  return chosen_ ? outside(wanted(coord), side) : Interval{};
 }
 
 std::int64_t AxisMap::reach(Side side) const {
@@ -173,13 +183,18 @@ Comb AxisMap::staying(std::int64_t coord, const Interval& points) const {
   return {.from = start, .to = start, .length = points.length(), .point = points.start};
 }
 
+std::vector<Comb> AxisMap::at_home(std::int64_t coord) const {
+  return chosen_ ? std::vector{staying(coord, home(coord))} : filled(coord);
+}
+
 std::vector<Comb> AxisMap::filled(std::int64_t coord) const {
   Interval rest = mapped(coord);
   std::vector<Comb> combs;
-  // Ghosts beyond a wall do not have the colour of their own index.
+  // Mirrors and copies of the edge have the colour of their cell, and not that of their own index.
   for (const Side side : both_sides) {
-    const Interval ghosts = overlap(rest, beyond(coord, side));
-    if (!checkerboard_ || ghosts.length() == 0 || wall(side).kind == Wall::Kind::carried) continue;
+    const Interval ghosts = outside(rest, side);
+    const bool copies = wall(side).kind == Wall::Kind::mirror || wall(side).kind == Wall::Kind::edge;
+    if (!checkerboard_ || ghosts.length() == 0 || !copies) continue;
     Comb& comb = combs.emplace_back(staying(coord, ghosts));
     comb.alternates = wall(side).kind == Wall::Kind::mirror;
     comb.point = comb.alternates     ? pivot(side) - ghosts.start

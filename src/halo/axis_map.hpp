@@ -8,6 +8,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace haloport::detail {
@@ -45,7 +46,8 @@ class AxisMap {
   /// Without `carry`, carried walls count as none.
   AxisMap(const Decomposition& grid, const FieldSpec& field, const HaloSpec& halo, int axis, bool carry);
 
-  /// The owned points, and the carried ghosts beside them.
+  /// The owned points, and the ghosts that travel with them as they stand: carried ones, and under a box
+  /// stencil those of an axis that is not chosen.
   [[nodiscard]] Interval home(std::int64_t coord) const;
   /// Those, and every ghost that is asked for.
   [[nodiscard]] Interval wanted(std::int64_t coord) const;
@@ -63,6 +65,8 @@ class AxisMap {
   [[nodiscard]] std::vector<Comb> moved(std::int64_t source, std::int64_t target) const;
   /// Points that stay where they are.
   [[nodiscard]] Comb staying(std::int64_t coord, const Interval& points) const;
+  /// All of `home`, staying where it is.
+  [[nodiscard]] std::vector<Comb> at_home(std::int64_t coord) const;
   /// All of `mapped`, staying where it is.
   [[nodiscard]] std::vector<Comb> filled(std::int64_t coord) const;
 
@@ -72,9 +76,12 @@ class AxisMap {
     bool chosen = true;
     std::int64_t layers = 0;
     bool maps = false;  // whether ghosts beyond it hold some rank's points
+    std::optional<std::int64_t>
+        carried_along{};  // layers that travel with the owned points, a shared face too
   };
 
   [[nodiscard]] std::int64_t first_cell(std::int64_t coord) const { return cuts_->owned(coord).start; }
+  [[nodiscard]] Interval outside(const Interval& points, Side side) const;
   // The sum of a ghost's index and that of its mirror image.
   [[nodiscard]] std::int64_t pivot(Side side) const;
   void add_shifted(const Interval& source, const Interval& ghosts, std::vector<Comb>& runs) const;
@@ -87,6 +94,7 @@ class AxisMap {
   std::complex<double> factor_;
   End low_;
   End high_;
+  bool chosen_;
   bool star_;
   bool checkerboard_;
 };

@@ -106,9 +106,11 @@ void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
   }
   const auto count = static_cast<std::size_t>(Box{Index::filled(field.axes(), 0), all_kept}.volume());
   const std::span results(static_cast<T*>(make_room(count)), count);
-  std::ranges::fill(results, -T{});  // adding -0 changes no bit
+  std::ranges::fill(results, T{});
   if (line) sum_lines(shape, static_cast<const T*>(data), line, kept, all_kept, summed, results);
-  field.grid().comm().sum(results);
+  // One rank has each result. Adding the others' zeros as integers changes no bit in any floating-point mode.
+  field.grid().comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
+                                    results.size_bytes() / sizeof(std::uint32_t)));
 }
 
 }  // namespace

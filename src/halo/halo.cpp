@@ -5,6 +5,7 @@
 #include "halo/rules.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <utility>
 
 namespace haloport {
@@ -17,6 +18,13 @@ void HaloState::bind(const FieldList& fields) {
   if (in_flight_ != nullptr) {
     fail(call_,
          ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
+  }
+  if (unfinished_) {
+    unfinished_ = false;
+    fail(call_,
+         ": the exchange or accumulation before this one was never finished, so some of its values did not "
+         "arrive; "
+         "call finish on what start returns, or cancel to give them up");
   }
   if (fields.size() != shapes_.size()) {
     fail(call_, ": given ", counted(static_cast<std::int64_t>(fields.size()), "field"),
@@ -58,6 +66,7 @@ void HaloState::start(const FieldList& fields) {
   const diagnosis::Timed timed(tally_);
   begin_exchange(*split_, fields, false);
   in_flight_ = &*split_;
+  exceptions_ = std::uncaught_exceptions();
 }
 
 void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
@@ -74,6 +83,7 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
   const diagnosis::Timed timed(tally_);
   sums_->start(storages_, false);
   in_flight_ = &*sums_;
+  exceptions_ = std::uncaught_exceptions();
 }
 
 // Here and in `finish`, a call that throws is over.
@@ -96,6 +106,11 @@ void HaloState::finish() {
 }
 
 void HaloState::abandon() noexcept { std::exchange(in_flight_, nullptr)->abandon(); }
+
+void HaloState::drop() noexcept {
+  abandon();
+  unfinished_ = std::uncaught_exceptions() <= exceptions_;
+}
 
 }  // namespace detail
 
@@ -152,7 +167,11 @@ PendingExchange& PendingExchange::operator=(PendingExchange&& other) noexcept {
 }
 
 PendingExchange::~PendingExchange() {
-  if (in_flight_) state_->abandon();
+  if (in_flight_) state_->drop();
+}
+
+void PendingExchange::cancel() noexcept {
+  if (std::exchange(in_flight_, false)) state_->abandon();
 }
 
 bool PendingExchange::test() {

@@ -89,13 +89,10 @@ class Planner {
            owned_.extent(axis) == grid_.along(axis).cells() && factors_commute(field.field().layout.spec);
   }
 
-  [[nodiscard]] Comb at_home(const FieldMap& field, int axis) const {
-    return field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
-  }
-
   [[nodiscard]] Block home_block(const FieldMap& field) const {
     Block block{};
-    for (int axis = 0; axis < axes(); ++axis) block(axis) = at_home(field, axis);
+    for (int axis = 0; axis < axes(); ++axis)
+      block(axis) = field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
     return block;
   }
 
@@ -161,8 +158,10 @@ class Planner {
                                                  const Index& target) const {
     Combs combs;
     for (int axis = 0; axis < axes(); ++axis) {
-      if (!folds(field, axis)) combs(axis) = field.along(axis).moved(source[axis], target[axis]);
-      if (source[axis] == target[axis]) combs(axis).insert(combs(axis).begin(), at_home(field, axis));
+      const AxisMap& map = field.along(axis);
+      if (source[axis] == target[axis]) combs(axis) = map.at_home(here_[axis]);
+      if (!folds(field, axis))
+        std::ranges::copy(map.moved(source[axis], target[axis]), std::back_inserter(combs(axis)));
     }
     return blocks_from(combs, axes(), spec_.stencil);
   }
@@ -233,7 +232,8 @@ class Planner {
     Combs combs;
     for (int other = 0; other < axes(); ++other) {
       const bool filled = std::ranges::count(before, other) > 0;
-      combs(other) = filled ? field.along(other).filled(here_[other]) : std::vector{at_home(field, other)};
+      combs(other) =
+          filled ? field.along(other).filled(here_[other]) : field.along(other).at_home(here_[other]);
     }
     combs(axis) = field.along(axis).moved(source, target);
     return blocks_from(combs, axes(), Stencil::box);

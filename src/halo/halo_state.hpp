@@ -24,10 +24,12 @@ class HaloState {
   void start(const FieldList& fields);
   /// Collective the first time.
   void start_accumulate(Reduction how, const FieldList& fields);
-  /// These three come only after a start, and end the call unless `test` returns false.
+  /// These four come only after a start, and end the call unless `test` returns false.
   bool test();
   void finish();
   void abandon() noexcept;
+  /// As `abandon`, for a call that the user has lost. Unless an exception did that, the next use is refused.
+  void drop() noexcept;
 
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
   [[nodiscard]] const Overlap& overlap(Flow flow) const {
@@ -69,6 +71,8 @@ class HaloState {
   std::vector<std::byte*> distinct_;  // the last storages in which no field came twice
   std::vector<AnyField> given_;       // only for the calls
   Schedule* in_flight_ = nullptr;
+  int exceptions_ = 0;       // that were unwinding when it started
+  bool unfinished_ = false;  // whether the last call was dropped by mistake
 };
 
 }  // namespace haloport::detail

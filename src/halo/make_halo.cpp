@@ -82,6 +82,7 @@ void HaloState::prepare_exchanges(transport::Group& group, const Grid& grid) {
 void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid) {
   transport::Group& group = group_of(grid.comm());
   Agreement agreement(group, call_);
+  agreement.same_name(spec.name);
   agreement.attempt([&] {
     agreement.same("the grid is", grid_text(grid), "give every rank a field of the same Grid");
     agreement.same("the number of fields is", fields.size(), "give every rank the same fields");

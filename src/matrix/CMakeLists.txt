@@ -10,6 +10,12 @@ target_sources(
           shift_plan.cpp)
 target_link_libraries(haloport_objects PUBLIC ${CMAKE_DL_LIBS})
 
+# Our BLAS must not answer the calls of libraries that the program loads later. But MKL's layers find each other only
+# among global symbols.
+if(BLAS_LIBRARIES MATCHES "mkl_core\\.so")
+  target_compile_definitions(haloport_objects PRIVATE HALOPORT_BLAS_GLOBAL)
+endif()
+
 # Some BLAS libraries start threads as they load, so only this module links one, and the first product loads it.
 if(HALOPORT_BLAS)
   add_library(haloport_blas MODULE blas_module.cpp)

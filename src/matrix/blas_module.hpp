@@ -1,17 +1,21 @@
 // What the module that links the BLAS gives the library.
 #pragma once
 
-#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 namespace haloport::detail {
 
-/// Fortran's convention, with the lengths of the two strings at the end.
-using FortranGemm = void(const char* op_a, const char* op_b, const int* m, const int* n, const int* k,
-                         const void* alpha, const void* a, const int* lda, const void* b, const int* ldb,
-                         const void* beta, void* c, const int* ldc, std::size_t, std::size_t);
+/// A program may have loaded a BLAS with 64-bit integers under the file name of ours. With the low bytes
+/// first, one that takes 32 bits reads the same number.
+using BlasInt = std::conditional_t<std::endian::native == std::endian::little, std::int64_t, std::int32_t>;
 
-/// By whether the numbers are complex, and then by whether they have double precision.
-using FortranGemms = std::array<std::array<FortranGemm*, 2>, 2>;
+/// Fortran's convention, with the lengths of the two strings at the end.
+using FortranGemm = void(const char* op_a, const char* op_b, const BlasInt* m, const BlasInt* n,
+                         const BlasInt* k, const void* alpha, const void* a, const BlasInt* lda,
+                         const void* b, const BlasInt* ldb, const void* beta, void* c, const BlasInt* ldc,
+                         std::size_t, std::size_t);
 
 }  // namespace haloport::detail

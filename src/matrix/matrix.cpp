@@ -50,8 +50,7 @@ MatrixSpec spec_from_descriptor(const ProcessGrid& processes, std::span<const in
   if (Access::state(processes).may_reorder) {
     fail(call,
          ": the process grid was allowed to renumber its ranks, so on another machine they would not stand "
-         "where "
-         "BLACS has them; make it with .reorder = false, and the numbering of the BLACS context");
+         "where BLACS has them; make it without reorder, and with the numbering of the BLACS context");
   }
   if (descriptor.size() != std::tuple_size_v<Descriptor>)
     fail(call, ": the descriptor has ", descriptor.size(), " entries; give ScaLAPACK's 9");

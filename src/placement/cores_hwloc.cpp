@@ -4,6 +4,7 @@
 
 #include <hwloc.h>
 
+#include <algorithm>
 #include <memory>
 
 namespace haloport::placement {
@@ -55,6 +56,22 @@ Topology this_host() {
   return topology;
 }
 
+Topology topology_in_xml(const std::string& path) {
+  std::string text = read_text(path);
+  text.erase(0, text.find('<'));  // hwloc's own parser takes nothing before the first tag
+  std::erase(text, '\r');
+  Topology topology = new_topology();
+  if (hwloc_topology_set_xmlbuffer(topology.get(), text.c_str(), static_cast<int>(text.size() + 1)) == 0 &&
+      hwloc_topology_load(topology.get()) == 0) {
+    return topology;
+  }
+  if (text.find("<topology version=\"3") != std::string::npos) {
+    fail(file_position(path), ": this is version 3 of hwloc's XML, which hwloc " HWLOC_VERSION
+                              " cannot read; write it with `lstopo --export-xml-flags v2 node.xml`");
+  }
+  fail(file_position(path), ": hwloc cannot read it; write it with `lstopo node.xml`");
+}
+
 }  // namespace
 
 std::vector<Domain> cores_of_this_host() {
@@ -63,20 +80,15 @@ std::vector<Domain> cores_of_this_host() {
   return cores_of(topology);
 }
 
-std::vector<Domain> cores_in_xml(const std::string& path) {
-  std::string text = read_text(path);
-  text.erase(0, text.find('<'));  // hwloc's own parser takes nothing before the first tag
-  std::erase(text, '\r');
-  const Topology topology = new_topology();
-  if (hwloc_topology_set_xmlbuffer(topology.get(), text.c_str(), static_cast<int>(text.size() + 1)) == 0 &&
-      hwloc_topology_load(topology.get()) == 0) {
-    return cores_of(topology);
-  }
-  if (text.find("<topology version=\"3") != std::string::npos) {
-    fail(file_position(path), ": this is version 3 of hwloc's XML, which hwloc " HWLOC_VERSION
-                              " cannot read; write it with `lstopo --export-xml-flags v2 node.xml`");
-  }
-  fail(file_position(path), ": hwloc cannot read it; write it with `lstopo node.xml`");
+std::vector<Domain> cores_in_xml(const std::string& path) { return cores_of(topology_in_xml(path)); }
+
+int most_threads_in_a_core(const std::string& path) {
+  const Topology topology = path.empty() ? this_host() : topology_in_xml(path);
+  int most = 1;
+  hwloc_obj_t core = nullptr;
+  while (topology && (core = hwloc_get_next_obj_by_type(topology.get(), HWLOC_OBJ_CORE, core)) != nullptr)
+    most = std::max(most, hwloc_bitmap_weight(core->cpuset));
+  return most;
 }
 
 std::optional<Domain> domain_of_this_process() {

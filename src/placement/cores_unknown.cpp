@@ -17,6 +17,8 @@ std::vector<Domain> cores_in_xml(const std::string& path) {
       ": this Haloport was built without hwloc; build it with hwloc, or give numa= in a machine file");
 }
 
+int most_threads_in_a_core(const std::string& /*path*/) { return 1; }
+
 std::optional<Domain> domain_of_this_process() { return std::nullopt; }
 
 }  // namespace haloport::placement

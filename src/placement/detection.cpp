@@ -21,9 +21,17 @@ using namespace detail;
 
 namespace {
 
-// The fields of a report, which no name can hold: the host, Slurm's name for it, and its switches.
+// The fields of a report, which hold no comma: the host, Slurm's name for it, what its address leaves
+// open, and its switches.
 constexpr char field_mark = ',';
-constexpr std::size_t first_switch_field = 2;
+constexpr std::size_t first_switch_field = 3;
+
+constexpr std::string_view levels_unknown =
+    "only the leaf switches are known because the names in SLURM_TOPOLOGY_ADDR have dots; describe the "
+    "machine from topology.conf to get all";
+constexpr std::string_view extents_unknown =
+    "a torus or ring counts as one switch because SLURM_TOPOLOGY_ADDR does not give its extents; describe it "
+    "in HALOPORT_MACHINE to place ranks on it";
 
 // Where a level has several switches, Slurm lists them. Nothing if the text is no list of names.
 std::string first_name_in(std::string_view list) {
@@ -34,6 +42,27 @@ std::string first_name_in(std::string_view list) {
     return {};
   }
   return first;
+}
+
+// Where the node's name starts among the parts of an address, which any name's dots have split further.
+std::size_t start_of_node(std::span<const std::string_view> parts, std::size_t levels, std::string_view host,
+                          std::string_view node_name) {
+  if (levels == 0) return 0;
+  const std::vector<std::string_view> own = split(node_name, '.');
+  if (!node_name.empty() && own.size() + levels <= parts.size() &&
+      std::ranges::equal(own, parts.last(own.size())))
+    return parts.size() - own.size();
+  const auto found = std::ranges::find(parts.subspan(levels), host.substr(0, host.find('.')));
+  return std::min(static_cast<std::size_t>(found - parts.subspan(levels).begin()) + levels, parts.size() - 1);
+}
+
+std::string first_names_joined(std::span<const std::string_view> parts) {
+  std::string name;
+  for (const std::string_view part : parts) {
+    const std::string first = first_name_in(part);
+    name += name.empty() || first.empty() ? first : "." + first;
+  }
+  return first_name_in(name);
 }
 
 bool tell_apart(const Table<std::string>& names) {
@@ -50,6 +79,7 @@ void read_reports(std::string_view reports, Model& model) {
     const std::vector<std::string_view> fields = split(report, field_mark);
     model.hosts.emplace_back(fields[0]);
     slurm_names.emplace_back(fields[1]);
+    if (!fields[2].empty()) model.doubt = fields[2];
     int above = -1;
     for (const std::string_view name : std::span(fields).subspan(first_switch_field)) {
       const auto [entry, fresh] = numbers.try_emplace(name, switches.count());
@@ -83,7 +113,7 @@ Model model_of_this_host(int cores_per_rank) {
   }
   Model model;
   model.add_nodes(1, std::ssize(slots));
-  if (const std::string name = first_name_in(name_of_this_host()); !name.empty()) model.hosts.push_back(name);
+  if (const std::string name = name_of_this_host(); has_host_characters(name)) model.hosts.push_back(name);
   model.set_interior(0, interior_from(slots));
   return model;
 }
@@ -104,16 +134,32 @@ std::string name_of_this_host() {
   return uname(&system) == 0 ? system.nodename : "";
 }
 
-std::string host_report(std::string_view name, std::string_view address, std::string_view pattern) {
-  std::string switches;
-  // The node comes last, and its name may hold dots.
-  for (auto levels = std::ranges::count(pattern, '.'); levels > 0; --levels) {
-    const std::size_t dot = std::min(address.find('.'), address.size());
-    if (const std::string above = first_name_in(address.substr(0, dot)); !above.empty())
-      switches += field_mark + above;
-    address.remove_prefix(std::min(dot + 1, address.size()));
+std::string host_report(std::string_view name, std::string_view address, std::string_view pattern,
+                        std::string_view node_name) {
+  const std::string host(has_host_characters(name) ? name : "");
+  const std::vector<std::string_view> kinds = split(pattern, '.');
+  const std::vector<std::string_view> parts = split(address, '.');
+  const std::size_t levels = kinds.size() - 1;
+  if (parts.size() <= levels) return host + std::string(first_switch_field - 1, field_mark) + "\n";
+
+  const std::size_t node = start_of_node(parts, levels, name, node_name);
+  std::vector<std::string> path;
+  std::string_view doubt;
+  if (node == levels) {
+    for (std::size_t level = 0; level < levels; ++level) path.push_back(first_name_in(parts[level]));
+  } else {
+    path.push_back(first_names_joined(std::span(parts).first(node)));
+    if (levels > 1) doubt = levels_unknown;
   }
-  return first_name_in(name) + field_mark + first_name_in(address) + switches + "\n";
+  // As in "torus:x:y:z.node".
+  if (levels > 0 && kinds[levels - 1].find(':') != std::string_view::npos) {
+    path.back() = path.back().substr(0, path.back().find(':'));
+    doubt = extents_unknown;
+  }
+  std::string report = host + field_mark + first_names_joined(std::span(parts).subspan(node)) + field_mark;
+  report += doubt;
+  for (const std::string& above : path) report += above.empty() ? "" : field_mark + above;
+  return report + "\n";
 }
 
 Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {

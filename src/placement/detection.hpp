@@ -26,8 +26,10 @@ struct Sighting {
 };
 
 /// What the first rank on a host says of it, as one line. Slurm gives a task the switches above it, from the
-/// root down, as an address like `root.leaf.node` with a pattern like `switch.switch.node`.
-std::string host_report(std::string_view name, std::string_view address, std::string_view pattern);
+/// root down, as an address like `root.leaf.node` with a pattern like `switch.switch.node`. Its
+/// `node_name` need not be the host's `name`.
+std::string host_report(std::string_view name, std::string_view address, std::string_view pattern,
+                        std::string_view node_name = {});
 
 /// From every rank's sighting, and the hosts' reports in order of their first ranks.
 Model model_of_job(std::span<const Sighting> ranks, std::string_view reports);

@@ -67,7 +67,7 @@ void spell_names(std::span<const NamePart> parts, std::string name,
                  detail::FunctionRef<void(const std::string&)> visit) {
   name += parts[0].text;
   if (parts.size() == 1) {
-    check_host_name(name);
+    check_name(name);
     return visit(name);
   }
   for (const NumberRange& range : parts[0].ranges) {
@@ -115,7 +115,7 @@ Table<int> expand_counts(std::string_view list) {
   return counts;
 }
 
-void check_host_name(std::string_view name) {
+void check_name(std::string_view name) {
   const auto separates = [](char c) {
     return static_cast<unsigned char>(c) <= ' ' ||
            std::string_view("#=,[]\\\x7f").find(c) != std::string_view::npos;
@@ -124,6 +124,27 @@ void check_host_name(std::string_view name) {
       name.find(no_break) != std::string_view::npos) {
     fail(excerpt(name), " is not a name; a name has 1 to ", longest_name,
          " characters, and no blank, control character or any of # = , [ ] \\");
+  }
+}
+
+bool has_host_characters(std::string_view name) {
+  const auto alphanumeric = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+  };
+  return !name.empty() && name.size() <= longest_name && alphanumeric(name[0]) &&
+         std::ranges::all_of(name,
+                             [&](char c) { return alphanumeric(c) || c == '.' || c == '-' || c == '_'; });
+}
+
+void check_host_name(std::string_view name) {
+  if (!has_host_characters(name)) {
+    fail(excerpt(name),
+         " is not a host's name; that starts with a letter or a digit, and has only those and . - _");
+  }
+  if (name.find_first_not_of("0123456789.") == std::string_view::npos && std::ranges::count(name, '.') != 3) {
+    fail(excerpt(name),
+         " is a number where a host should be; give counts as tasks per node, or in a host file as in n1 "
+         "slots=4. Under LSF, the host file is $LSB_DJOB_HOSTFILE");
   }
 }
 

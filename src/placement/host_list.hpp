@@ -17,6 +17,12 @@ void for_each_host(std::string_view list, detail::FunctionRef<void(const std::st
 Table<int> expand_counts(std::string_view list);
 
 /// Throws unless `name` can stand as one word in every file that we write.
+void check_name(std::string_view name);
+
+/// Whether `name` is letters, digits, dots, dashes and underscores, and starts with a letter or a digit.
+bool has_host_characters(std::string_view name);
+
+/// Throws unless it has those, and is no number either, though it may be an IPv4 address.
 void check_host_name(std::string_view name);
 
 }  // namespace haloport::placement

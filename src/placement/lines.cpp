@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t most_words_with_keys = 64;
 
-// Takes the first line off `text`.
+// Takes the first line off `text`, without its comment and the blanks at its end.
 std::string_view take_line(std::string_view& text) {
   const auto length = static_cast<std::size_t>(
       std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
@@ -31,7 +31,29 @@ std::string_view take_line(std::string_view& text) {
   // Not only on the first line, since files get joined.
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; line.starts_with(mark))
     line.remove_prefix(mark.size());
-  return detail::trimmed(line.substr(0, line.find('#')));
+  // To Slurm, \# is a character of a name. Taking it for a comment would join the next line on.
+  std::size_t hash = line.find('#');
+  while (hash != std::string_view::npos && hash > 0 && line[hash - 1] == '\\')
+    hash = line.find('#', hash + 1);
+  line = line.substr(0, hash);
+  return line.substr(0, line.find_last_not_of(" \t") + 1);
+}
+
+// Blanks out `//` and `/* */` comments, but for their line ends.
+void blank_slash_comments(std::string& text, const std::string& path) {
+  for (std::size_t at = text.find_first_of("#/"); at < text.size(); at = text.find_first_of("#/", at)) {
+    std::size_t end = at + 1;
+    if (text.compare(at, 2, "/*") == 0) {
+      end = text.find("*/", at + 2);
+      if (end == std::string::npos) fail(file_position(path), ": a /* has no */ after it");
+      end += 2;
+    } else if (text[at] == '#' || text.compare(at, 2, "//") == 0) {
+      end = std::min(text.find_first_of("\r\n", at), text.size());
+    } else {
+      ++at;
+    }
+    for (; at < end; ++at) text[at] = text[at] == '\n' || text[at] == '\r' ? text[at] : ' ';
+  }
 }
 
 std::string with_plain_spaces(std::string text) {
@@ -40,15 +62,31 @@ std::string with_plain_spaces(std::string text) {
   return text;
 }
 
+bool starts_with_key(std::string_view text) {
+  const std::size_t end = text.find_first_not_of(" \t", text.find_first_of(" \t="));
+  return end != std::string_view::npos && text[end] == '=';
+}
+
 std::string take_word(std::string_view& text, std::string_view stops) {
   std::string word;
   do {
     const std::size_t length = std::min(text.find_first_of(stops), text.size());
     word += text.substr(0, length);
     text = detail::trimmed(text.substr(length));
-  } while (word.ends_with(',') && !text.empty() &&
-           text.substr(0, text.find_first_of(" \t")).find('=') == std::string_view::npos);
+  } while (!text.empty() && (word.ends_with(',') || text.starts_with(',')) && !starts_with_key(text));
   return word;
+}
+
+// `text` follows the `=`.
+std::string take_value(std::string_view& text) {
+  const bool spaced = text.starts_with(' ') || text.starts_with('\t');
+  text = detail::trimmed(text);
+  if (spaced && starts_with_key(text)) return "";
+  std::string value = take_word(text, " \t");
+  if (!value.starts_with('"')) return value;
+  const auto closed = [&] { return value.size() > 1 && value.ends_with('"'); };
+  while (!closed() && !text.empty() && !starts_with_key(text)) value += " " + take_word(text, " \t");
+  return closed() ? value.substr(1, value.size() - 2) : value;
 }
 
 }  // namespace
@@ -89,8 +127,10 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit) {
-  const std::string text = with_plain_spaces(read_text(path));
+void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
+                        Comments comments) {
+  std::string text = with_plain_spaces(read_text(path));
+  if (comments == Comments::hash_and_slash) blank_slash_comments(text, path);
   std::string_view rest = text;
   std::string line;
   for (int lines = 0; !rest.empty();) {
@@ -111,10 +151,8 @@ std::vector<Word> words_of(std::string_view line) {
     Word word{.key = {}, .value = take_word(line, " \t=")};
     if (line.starts_with('=')) {
       if (word.value.empty()) fail("an = has no key before it");
-      line = detail::trimmed(line.substr(1));
-      word = {detail::lower_case(word.value), take_word(line, " \t")};
-      if (word.value.size() > 1 && word.value.starts_with('"') && word.value.ends_with('"'))
-        word.value = word.value.substr(1, word.value.size() - 2);
+      line.remove_prefix(1);
+      word = {detail::lower_case(word.value), take_value(line)};
       if (std::ranges::count(keys, word.key) > 0) fail(excerpt(word.key), " is given twice");
       if (keys.size() < most_words_with_keys) keys.push_back(word.key);
     }

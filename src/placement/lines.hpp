@@ -21,9 +21,13 @@ void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<
 /// Throws, naming the file, if it cannot be read, is too large, or is not text.
 std::string read_text(const std::string& path);
 
+/// `#` always starts a comment. Open MPI's host files also have `//` and `/* */`.
+enum class Comments { hash, hash_and_slash };
+
 /// Visits each line that says something, without its comment and outer blanks. A backslash at the end joins
-/// the next line on. An Error from `visit` gets the file and the line.
-void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit);
+/// the next line on, with its indentation. An Error from `visit` gets the file and the line.
+void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
+                        Comments comments = Comments::hash);
 
 /// `"hosts", line 3`, or without the line if that is 0.
 std::string file_position(const std::string& path, int line = 0);
@@ -34,7 +38,8 @@ struct Word {
   std::string value;
 };
 
-/// Blanks around `=` and after a comma separate nothing. Throws if a key comes twice.
+/// Blanks around `=`, around a comma and within a value's quotes separate nothing. A key that another follows
+/// has an empty value. Throws if a key comes twice.
 std::vector<Word> words_of(std::string_view line);
 
 /// A whole number from `least` to `most`. `what` names it in the message.

@@ -66,6 +66,10 @@ Machine Machine::from_node_list(std::string_view nodes, std::string_view tasks_p
   return machine_from(placement::read_node_list(nodes, tasks_per_node));
 }
 
+int Machine::threads_per_core(const std::string& node_xml) {
+  return placement::most_threads_in_a_core(node_xml);
+}
+
 Machine Machine::with_switches(const std::string& topology_conf) const {
   return edited(*this, [&](Model& model) { read_topology_conf(topology_conf, model); });
 }

@@ -92,7 +92,7 @@ class MachineFileReader {
 
   void read_switch(const std::string& name, std::span<const Word> words) {
     if (model_.torus()) fail("a machine has one torus or mesh, or else switches");
-    check_host_name(name);
+    check_name(name);
     check_size(switches_.count(), 0);
     switches_.push_back({name});
     for (const Word& word : words) {

@@ -1,6 +1,7 @@
 #include "placement/run_time.hpp"
 
 #include "core/access.hpp"
+#include "placement/loads.hpp"
 #include "placement/plan.hpp"
 
 #include <haloport/route.hpp>
@@ -14,6 +15,19 @@ namespace {
 // A job waits for this search, where `haloport plan` can take its time.
 constexpr double effort_at_run_time = 0.1;
 constexpr std::string_view job_holder = "the communicator";
+
+double cost_of_order(const Model& model, PlacementSpec spec, const Renumbering& order) {
+  // Without cells the domain is a cube, so that grids of different shapes can be compared.
+  if (spec.cells.empty()) spec.cells = Index::filled(order.ranks.size(), volume_of(order.ranks));
+  spec.ranks = order.ranks;
+  Assignment nodes(volume_of(order.ranks));
+  for (int rank = 0; rank < model.slots(); ++rank) {
+    if (order.new_rank[rank] != no_rank)
+      nodes[vertex_of(order.ranks, spec.numbering, order.new_rank[rank])] =
+          model.node_of_slot(model.launch_slot(rank));
+  }
+  return cost_of(Pattern::of(spec), model, nodes);
+}
 
 }  // namespace
 
@@ -38,6 +52,16 @@ Renumbering renumber(const Machine& job, PlacementSpec spec, std::string_view ca
   for (int rank = 0; rank < plan.slots.count(); ++rank)
     order.new_rank[model.launch_rank(plan.slots[vertex_of(spec.ranks, spec.numbering, rank)])] = rank;
   return order;
+}
+
+Saving saving_of_renumbering(const Machine& job, const PlacementSpec& spec) {
+  constexpr std::string_view call = "describe";
+  const Model& model = detail::Access::state(job);
+  const Index ranks = ranks_for_domain(model.slots(), spec, call);
+  const double now = cost_of_order(model, spec, in_order(ranks, model.slots()));
+  if (now == 0) return {ranks};
+  const Renumbering placed = renumber(job, spec, call);
+  return {placed.ranks, 1 - cost_of_order(model, spec, placed) / now};
 }
 
 Renumbering in_order(const Index& ranks, int size) {

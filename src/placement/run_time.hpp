@@ -23,6 +23,13 @@ bool has_structure(const Machine& job);
 /// For a spec whose lists are spelled out, and a machine with one slot for each rank. Rank 0 stays rank 0.
 Renumbering renumber(const Machine& job, PlacementSpec spec, std::string_view call);
 
+/// What `renumber` gains over the order and the grid of `ranks_for_domain`.
+struct Saving {
+  Index ranks;       ///< that it would choose
+  double share = 0;  ///< of the cost
+};
+Saving saving_of_renumbering(const Machine& job, const PlacementSpec& spec);
+
 /// Keeps the order of `size` ranks, and leaves the last out if the grid is smaller.
 Renumbering in_order(const Index& ranks, int size);
 

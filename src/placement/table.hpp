@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/divided_up.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -28,6 +30,6 @@ inline Table<int> first_numbers(std::int64_t count) {
   return numbers;
 }
 
-constexpr std::int64_t divided_up(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
+using detail::divided_up;
 
 }  // namespace haloport::placement

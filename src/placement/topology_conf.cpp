@@ -6,6 +6,7 @@
 #include "placement/lines.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <unordered_map>
 
 namespace haloport::placement {
@@ -13,6 +14,9 @@ namespace haloport::placement {
 using namespace detail;
 
 namespace {
+
+constexpr int most_included_files = 1000;
+constexpr int most_include_levels = 8;
 
 class Site {
  public:
@@ -26,37 +30,17 @@ class Site {
     }
   }
 
-  void read_line(std::string_view line, int number) {
-    Entry entry{.line = number};
-    bool says_something = false;
-    for (const Word& word : words_of(line)) {
-      says_something = says_something || word.key != "blocksizes";
-      if (word.key == "switchname" || word.key == "blockname") {
-        check_host_name(entry.name = word.value);
-        if (word.key == "blockname") blocks_.push_back(entries_.count());
-      } else if (word.key == "nodes") {
-        for_each_host(word.value, [&](const std::string& host) { add_node(entry, host); });
-      } else if (word.key == "switches") {
-        entry.children = word.value;
-      } else if (word.key == "blocksizes") {
-        read_block_sizes(word.value);
-      } else if (word.key != "linkspeed") {
-        fail(excerpt(word.key.empty() ? word.value : word.key),
-             " is not understood; a line has SwitchName= with Nodes= or Switches=, BlockName= with Nodes=, "
-             "or BlockSizes=");
-      }
-    }
-    if (!says_something) return;
-    if (entry.name.empty()) fail("the line has no SwitchName= or BlockName=");
-    if (const auto [known, fresh] = numbers_.emplace(entry.name, entries_.count()); !fresh)
-      fail(excerpt(entry.name), " is already on line ", entries_[known->second].line);
-    entries_.push_back(std::move(entry));
+  void read_file(const std::string& path, int level) {
+    for_each_text_line(path, [&](std::string_view line, int number) {
+      const std::size_t blank = std::min(line.find_first_of(" \t"), line.size());
+      if (lower_case(line.substr(0, blank)) != "include") return read_line(line, file_position(path, number));
+      include(std::filesystem::path(path).parent_path() / trimmed(line.substr(blank)), level + 1);
+    });
   }
 
   // Under several switches, a node or a switch belongs to the smallest, which says most about it.
   void cut_tree(Model& model) {
-    for (Entry& entry : entries_)
-      with_context([&] { return file_position(path_, entry.line); }, [&] { find_children(entry); });
+    for (Entry& entry : entries_) with_context([&] { return entry.position; }, [&] { find_children(entry); });
     Table<Switch> switches;
     for (int at = 0; at < entries_.count(); ++at) {
       measure(at, 1);
@@ -80,7 +64,7 @@ class Site {
 
  private:
   struct Entry {
-    int line = 0;
+    std::string position;  // the file and the line
     std::string name{};
     std::string children{};
     Table<int> below{};  // switches
@@ -88,6 +72,45 @@ class Site {
     double size = 0;     // the site's nodes, in the end with all those below
     int height = 0;      // 0 until measured
   };
+
+  void include(const std::filesystem::path& path, int level) {
+    if (level > most_include_levels || ++included_ > most_included_files) {
+      fail("Include goes round in a loop, or beyond ", most_include_levels, " levels or ",
+           most_included_files, " files");
+    }
+    if (std::error_code unused; !std::filesystem::is_regular_file(path, unused))
+      fail("Include names ", file_position(path.string()),
+           ", which is no file; copy it there, or mend the path");
+    read_file(path.string(), level);
+  }
+
+  void read_line(std::string_view line, std::string position) {
+    Entry entry{.position = std::move(position)};
+    bool says_something = false;
+    for (const Word& word : words_of(line)) {
+      says_something = says_something || word.key != "blocksizes";
+      if (word.key == "switchname" || word.key == "blockname") {
+        check_name(entry.name = word.value);
+        if (word.key == "blockname") blocks_.push_back(entries_.count());
+      } else if (word.key == "nodes") {
+        if (!word.value.empty())
+          for_each_host(word.value, [&](const std::string& host) { add_node(entry, host); });
+      } else if (word.key == "switches") {
+        entry.children = word.value;
+      } else if (word.key == "blocksizes") {
+        read_block_sizes(word.value);
+      } else if (word.key != "linkspeed") {
+        fail(excerpt(word.key.empty() ? word.value : word.key),
+             " is not understood; a line has SwitchName= with Nodes= or Switches=, BlockName= with Nodes=, "
+             "BlockSizes=, or Include");
+      }
+    }
+    if (!says_something) return;
+    if (entry.name.empty()) fail("the line has no SwitchName= or BlockName=");
+    if (const auto [known, fresh] = numbers_.emplace(entry.name, entries_.count()); !fresh)
+      fail(excerpt(entry.name), " is already in ", entries_[known->second].position);
+    entries_.push_back(std::move(entry));
+  }
 
   void count_name() {
     if (++names_ > max_machine_ranks)
@@ -122,8 +145,8 @@ class Site {
   void measure(int at, int depth) {
     Entry& entry = entries_[at];
     if (depth + entry.height > most_switch_levels) {
-      fail(file_position(path_, entry.line), ": switch ", excerpt(entry.name),
-           " is part of a loop, or of more than ", most_switch_levels, " levels");
+      fail(entry.position, ": switch ", excerpt(entry.name), " is part of a loop, or of more than ",
+           most_switch_levels, " levels");
     }
     if (entry.height > 0) return;
     int height = 1;
@@ -160,6 +183,7 @@ class Site {
   Table<int> blocks_;
   Table<int> block_sizes_;
   std::int64_t names_ = 0;
+  int included_ = 0;
 };
 
 }  // namespace
@@ -169,7 +193,7 @@ void read_topology_conf(const std::string& path, Model& model) {
     fail(file_position(path),
          ": switches need a cluster with host names; take it from a host file or a node list");
   Site site(path, model);
-  for_each_text_line(path, [&](std::string_view line, int number) { site.read_line(line, number); });
+  site.read_file(path, 0);
   site.cut_tree(model);
 }
 

@@ -101,6 +101,7 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
   PlannedMove move{spec.comm ? spec.comm : comm_for(own_from, own_to, call), call};
 
   Agreement opening(group_of(move.comm), call);
+  opening.same_name(spec.name);
   opening.same("axes is", spec.axes, "give every rank the same RedistributionSpec");
   opening.settle();
   Spread from = meet(move.comm, own_from, call, "source");

@@ -53,7 +53,10 @@ StreamState::StreamState(Comm comm, std::string call, StreamPlan plan)
 }
 
 void StreamState::start(const StreamArrays& arrays) {
-  if (abandoned_) fail(call_, ": a run was dropped before it had finished; make a new plan on every rank");
+  if (abandoned_)
+    fail(call_,
+         ": a run was dropped or cancelled, and never finished; finish every run, or make a new plan on "
+         "every rank");
   if (stream_) fail(call_, ": a run is still in flight; finish it first, or make a second plan");
   if (tally_ != nullptr) tally_->add_call();
   stream_.emplace(plan_, ports_, arrays, tally_);
@@ -88,8 +91,11 @@ PendingMove& PendingMove::operator=(PendingMove&& other) noexcept {
   return *this;
 }
 
-PendingMove::~PendingMove() {
+PendingMove::~PendingMove() { cancel(); }
+
+void PendingMove::cancel() noexcept {
   if (state_) state_->abandon();
+  state_.reset();
 }
 
 bool PendingMove::test() {

@@ -1,8 +1,8 @@
-// The only code that calls HDF5. It is a library of its own.
-#include "restart/store.hpp"
+// The HDF5 format. Only the files named hdf5_* call HDF5, and they are a library of their own.
+#include "restart/hdf5_contents.hpp"
+#include "restart/hdf5_driver.hpp"
 
-#include <hdf5.h>
-
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -12,35 +12,6 @@ namespace {
 
 using namespace detail;
 using Kind = ElementType::Kind;
-
-constexpr const char* first_index = "first_index";
-
-// The innermost entry of HDF5's error stack is the cause.
-template <class Status>
-Status checked(Status status, const std::string& what) {
-  if (status >= 0) return status;
-  std::string cause;
-  const auto keep = [](unsigned /*depth*/, const H5E_error2_t* error, void* text) {
-    *static_cast<std::string*>(text) = error->desc;
-    return 0;
-  };
-  H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &cause);
-  throw Error("HDF5 cannot " + what + ": " + cause);
-}
-
-class Id {
- public:
-  Id(hid_t id, const std::string& what = "go on") : id_(checked(id, what)) {}
-  Id(Id&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
-  Id& operator=(Id&&) = delete;
-  ~Id() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  operator hid_t() const noexcept { return id_; }
-
- private:
-  hid_t id_;
-};
 
 hid_t native_number(Kind kind, std::size_t size) {
   const std::array all{H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,  H5T_NATIVE_INT64,
@@ -93,6 +64,93 @@ Id space_of(const Extents& shape) {
   return H5Screate_simple(static_cast<int>(shape.size()), sizes(shape).data(), nullptr);
 }
 
+// Returns the offset of the dataset's elements.
+std::uint64_t define(hid_t file, const Entry& entry) {
+  const Id links = H5Pcreate(H5P_LINK_CREATE);
+  H5Pset_create_intermediate_group(links, 1);
+  H5Pset_char_encoding(links, H5T_CSET_UTF8);
+  const Id layout = H5Pcreate(H5P_DATASET_CREATE);
+  H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
+  H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
+  H5Pset_obj_track_times(layout, false);  // the same data gives the same file
+  const Id dataset(
+      H5Dcreate2(file, entry.name.c_str(), type_of(entry), space_of(entry.shape), links, layout, H5P_DEFAULT),
+      "create the dataset " + entry.name);
+  if (!entry.first.empty()) {
+    const Id first = H5Acreate2(dataset, first_index, H5T_NATIVE_INT64, space_of({entry.first.size()}),
+                                H5P_DEFAULT, H5P_DEFAULT);
+    checked(H5Awrite(first, H5T_NATIVE_UINT64, entry.first.data()), "write an attribute");
+  }
+  return H5Dget_offset(dataset);
+}
+
+// The file that an external link names would otherwise be opened with this file's driver. This is a callback
+// because HDF5 crashes at exit after a failed open with H5Pset_elink_fapl.
+herr_t prepare_linked_file(const char* /*file*/, const char* /*group*/, const char* /*linked_file*/,
+                           const char* /*object*/, unsigned* /*flags*/, hid_t access, void* /*context*/) {
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
+  if (H5Pset_file_locking(access, false, true) < 0) return -1;
+#endif
+  return H5Pset_fapl_sec2(access);
+}
+
+class Hdf5Reader final : public StoreReader {
+ public:
+  Hdf5Reader(const std::string& path, const ByteSource& source)
+      : driver_(&source), file_(driver_.run([&] {
+          return Id(H5Fopen(path.c_str(), H5F_ACC_RDONLY, driver_.access()), "open the file");
+        })) {
+    checked(H5Pset_elink_cb(access_, prepare_linked_file, nullptr));
+  }
+
+  std::vector<FileItem> contents() override {
+    return driver_.run([&] { return contents_of(file_); });
+  }
+
+  std::optional<Entry> find(const std::string& name) override {
+    return driver_.run([&]() -> std::optional<Entry> {
+      if (H5Lexists(file_, name.c_str(), access_) <= 0) return std::nullopt;
+      const Id dataset = open(name);
+      const Id space = H5Dget_space(dataset);
+      std::vector<hsize_t> shape(static_cast<std::size_t>(checked(H5Sget_simple_extent_ndims(space))));
+      H5Sget_simple_extent_dims(space, shape.data(), nullptr);
+      Entry entry{.name = name,
+                  .element = element_of(Id(H5Dget_type(dataset))),
+                  .shape = {shape.begin(), shape.end()}};
+      if (H5Sget_simple_extent_type(space) == H5S_NULL) entry.shape = {0};
+      if (checked(H5Aexists(dataset, first_index), "read the attributes of " + name) > 0) {
+        const Id first = H5Aopen(dataset, first_index, H5P_DEFAULT);
+        entry.first.resize(static_cast<std::size_t>(H5Sget_simple_extent_npoints(Id(H5Aget_space(first)))));
+        checked(H5Aread(first, H5T_NATIVE_UINT64, entry.first.data()), "read first_index of " + name);
+      }
+      check_elements_are_stored(dataset, name, entry.shape);
+      return entry;
+    });
+  }
+
+  void read(const Entry& entry, const Slab& slab, void* dense) override {
+    driver_.run([&] {
+      const Id dataset = open(entry.name);
+      const Id part = H5Dget_space(dataset);
+      if (!entry.shape.empty()) {
+        checked(H5Sselect_hyperslab(part, H5S_SELECT_SET, sizes(slab.start).data(), nullptr,
+                                    sizes(slab.count).data(), nullptr));
+      }
+      return checked(H5Dread(dataset, type_of(entry), space_of(slab.count), part, H5P_DEFAULT, dense),
+                     "read " + entry.name);
+    });
+  }
+
+ private:
+  [[nodiscard]] Id open(const std::string& name) const {
+    return {H5Dopen2(file_, name.c_str(), access_), "open the dataset " + name};
+  }
+
+  Driver driver_;
+  Id file_;
+  Id access_ = H5Pcreate(H5P_DATASET_ACCESS);
+};
+
 class Hdf5Store final : public Store {
  public:
   // HDF5 would print its error stack on every rank.
@@ -102,108 +160,33 @@ class Hdf5Store final : public Store {
   }
   Hdf5Store(const Hdf5Store&) = delete;
   Hdf5Store& operator=(const Hdf5Store&) = delete;
-  ~Hdf5Store() override {
-    if (file_ >= 0) H5Fclose(file_);
-    H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+  ~Hdf5Store() override { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+  FileLayout lay_out(const std::vector<Entry>& entries) override {
+    Driver driver;
+    driver.run([&] {
+      const Id file(H5Fcreate("/haloport", H5F_ACC_TRUNC, H5P_DEFAULT, driver.access()), "create the file");
+      for (const Entry& entry : entries) driver.layout.offsets.push_back(define(file, entry));
+      return checked(H5Fflush(file, H5F_SCOPE_LOCAL), "complete the file");
+    });
+    return std::move(driver.layout);
   }
 
-  void create(const std::string& path) override {
-    file_ = checked(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "create the file");
-  }
-
-  void define(const Entry& entry) override {
-    const Id links = H5Pcreate(H5P_LINK_CREATE);
-    H5Pset_create_intermediate_group(links, 1);
-    H5Pset_char_encoding(links, H5T_CSET_UTF8);
-    const Id layout = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_alloc_time(layout, H5D_ALLOC_TIME_EARLY);
-    H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER);
-    H5Pset_obj_track_times(layout, false);  // the same data gives the same file
-    const Id dataset(H5Dcreate2(file_, entry.name.c_str(), type_of(entry), space_of(entry.shape), links,
-                                layout, H5P_DEFAULT),
-                     "create the dataset " + entry.name);
-    if (entry.first.empty()) return;
-    const Id first = H5Acreate2(dataset, first_index, H5T_NATIVE_INT64, space_of({entry.first.size()}),
-                                H5P_DEFAULT, H5P_DEFAULT);
-    checked(H5Awrite(first, H5T_NATIVE_UINT64, entry.first.data()), "write an attribute");
-  }
-
-  void open(const std::string& path, [[maybe_unused]] const Comm& comm, Passage passage) override {
-    const Id access = H5Pcreate(H5P_FILE_ACCESS);
-    std::string prefix;
-#if HALOPORT_MPI
-    H5Pset_fapl_mpio(access, comm.mpi(), MPI_INFO_NULL);
-    H5Pset_all_coll_metadata_ops(access, true);
-    H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE);
-#endif
-#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
-    constexpr std::size_t longest_path = 236;  // a longer one overflows a buffer there
-    if (path.size() > longest_path)
-      throw Error("the path is too long for Open MPI 4; give a relative one, or use a link");
-#endif
-#ifdef ROMIO_VERSION
-    // It takes all before the first colon for the name of a file system.
-    if (path.find(':') != std::string::npos) prefix = "ufs:";
-#endif
-    writes_ = passage == Passage::write;
-    file_ = checked(H5Fopen((prefix + path).c_str(), writes_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access),
-                    "open the file");
-  }
-
-  std::optional<Entry> find(const std::string& name) override {
-    const hid_t id = H5Dopen2(file_, name.c_str(), H5P_DEFAULT);
-    if (id < 0) return std::nullopt;
-    const Id dataset = id;
-    const Id space = H5Dget_space(dataset);
-    std::vector<hsize_t> shape(static_cast<std::size_t>(H5Sget_simple_extent_ndims(space)));
-    H5Sget_simple_extent_dims(space, shape.data(), nullptr);
-    Entry entry{
-        .name = name, .element = element_of(Id(H5Dget_type(dataset))), .shape = {shape.begin(), shape.end()}};
-    if (H5Sget_simple_extent_type(space) == H5S_NULL) entry.shape = {0};
-    if (H5Aexists(dataset, first_index) > 0) {
-      const Id first = H5Aopen(dataset, first_index, H5P_DEFAULT);
-      entry.first.resize(static_cast<std::size_t>(H5Sget_simple_extent_npoints(Id(H5Aget_space(first)))));
-      checked(H5Aread(first, H5T_NATIVE_UINT64, entry.first.data()), "read first_index of " + name);
-    }
-    return entry;
-  }
-
-  void move(const Entry& entry, const Slab* slab, void* dense, Passage passage) override {
-    const Id dataset = H5Dopen2(file_, entry.name.c_str(), H5P_DEFAULT);
-    const Id part = H5Dget_space(dataset);
-    const Id memory = space_of(slab != nullptr ? slab->count : entry.shape);
-    if (slab == nullptr) {
-      H5Sselect_none(part);
-      H5Sselect_none(memory);
-    } else if (!entry.shape.empty()) {
-      H5Sselect_hyperslab(part, H5S_SELECT_SET, sizes(slab->start).data(), nullptr, sizes(slab->count).data(),
-                          nullptr);
-    }
-    if (passage == Passage::write) {
-      checked(H5Dwrite(dataset, type_of(entry), memory, part, transfer_, dense), "write " + entry.name);
-    } else {
-      checked(H5Dread(dataset, type_of(entry), memory, part, transfer_, dense), "read " + entry.name);
-    }
-  }
-
-  void close() override {
-    if (writes_) checked(H5Fflush(file_, H5F_SCOPE_LOCAL), "flush the file");
-    checked(H5Fclose(std::exchange(file_, H5I_INVALID_HID)), "close the file");
+  std::unique_ptr<StoreReader> open(const std::string& path, const ByteSource& file) override {
+    return std::make_unique<Hdf5Reader>(path, file);
   }
 
  private:
   H5E_auto2_t printer_ = nullptr;
   void* printer_data_ = nullptr;
-  Id transfer_ = H5Pcreate(H5P_DATASET_XFER);
-  hid_t file_ = H5I_INVALID_HID;
-  bool writes_ = false;
 };
 
 }  // namespace
 
-void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets) {
+void write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets,
+                const WriteSpec& spec) {
   Hdf5Store store;
-  write_datasets(store, path, datasets);
+  write_datasets(store, path, datasets, spec);
 }
 
 void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets) {

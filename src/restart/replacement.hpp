@@ -1,32 +1,39 @@
 // Replacing a file so that it is always whole: the old one, or the new.
 #pragma once
 
-#include <cstdint>
+#include "restart/file.hpp"
+
 #include <filesystem>
+#include <memory>
+#include <optional>
 
 namespace haloport::detail {
 
-/// A file beside the target, which is removed unless it is committed. Failures are an `Error` with the cause.
+/// A new file, which is removed unless it is committed. It waits in a folder beside the target, where the
+/// next write finds what a killed job left without listing the target's folder. Of several replacements of
+/// one target, only the one made last can be committed. Failures are an `Error` with the cause.
 class Replacement {
  public:
   explicit Replacement(const std::filesystem::path& target);
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
-  ~Replacement();
+  ~Replacement() { discard(); }
 
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return partial_; }
+  /// Open for writing.
+  [[nodiscard]] const File& file() const noexcept { return *file_; }
 
-  /// Finds a full disk now: MPI-IO may not report it later.
-  void reserve(std::int64_t bytes) const;
+  /// Comes after every other process has synced what it wrote.
   void commit();
 
  private:
-  std::filesystem::path target_;
-  std::filesystem::path partial_;
-  int descriptor_ = -1;
-};
+  bool claim(mode_t mode);
+  void discard() noexcept;
 
-/// Throws unless this is a file that can be read.
-void check_readable(const std::filesystem::path& path);
+  std::filesystem::path target_;
+  std::filesystem::path staging_;
+  std::filesystem::path partial_;
+  std::unique_ptr<File> file_;
+};
 
 }  // namespace haloport::detail

@@ -34,13 +34,20 @@ enum class Meeting {
   peers_only,   ///< just the two ends, once for each id
 };
 
+/// Messages keep their order within a kind, and never pass for those of another.
+enum class MessageKind { transfer, shift, collective };
+
+/// Some ranks of a group, that make a group of their own.
+struct Subgroup {
+  std::vector<int> members;  ///< in their new order
+  std::uint64_t id = 0;      ///< tells apart the subgroups that one rank is in
+};
+
 /// A message or a sum in flight.
 class Request {
  public:
   virtual ~Request() = default;
   [[nodiscard]] virtual bool done() = 0;
-  /// Of a receive that is done: what the peer sent.
-  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
 };
 
 /// Every call that takes a `Describe` is collective. A reduction's `in` may be its `out`.
@@ -78,6 +85,8 @@ class Group {
 
   /// Null for a negative colour. Only a group `for_users` has a communicator for them.
   virtual std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) = 0;
+  /// Collective over its members alone. `call` names the caller in reports.
+  virtual std::unique_ptr<Group> open_subgroup(const Subgroup& subgroup, std::string_view call) = 0;
 
   /// Waits only for the peers. If it throws on this rank, the peers' calls still return.
   virtual Connections connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) = 0;
@@ -87,9 +96,10 @@ class Group {
   virtual std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) = 0;
 
   /// Messages between two ranks, straight from and to these bytes, in order. Dropping one in flight is an
-  /// error. A receive throws away a message of another size.
-  virtual std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> bytes) = 0;
-  virtual std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> bytes) = 0;
+  /// error. A receive throws away a message that is too long.
+  virtual std::unique_ptr<Request> start_send(int peer, MessageKind kind,
+                                              std::span<const std::byte> bytes) = 0;
+  virtual std::unique_ptr<Request> start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) = 0;
 
   virtual void barrier(Patience patience, Describe what) = 0;
   virtual void broadcast(std::span<std::byte> bytes, int root, Describe what) = 0;

@@ -3,6 +3,8 @@
 #include "core/text.hpp"
 #include "transport/runtime.hpp"
 
+#include <haloport/interruptible.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <thread>
@@ -20,6 +22,8 @@ constexpr double seconds_between_looks = 0.05;
 constexpr std::chrono::milliseconds longest_gap_in_polling(250);
 
 std::atomic<bool> crowded = false;
+thread_local detail::Interruptible::Check interruption_check = nullptr;
+thread_local const WaitsOfCall* waits_of_call = nullptr;
 
 void relax() noexcept {
 #if defined(__x86_64__)
@@ -34,7 +38,16 @@ void check_clock(LongWait& wait, std::chrono::steady_clock::time_point now, Desc
   wait.waited = std::chrono::duration<double>(now - wait.since).count();
   if (wait.waited < wait.last_look + seconds_between_looks) return;
   wait.last_look = wait.waited;
-  attend(wait, what, patience);
+  if (interruption_check != nullptr) {
+    interruption_check();
+    if (waits_of_call != nullptr) waits_of_call->look();
+  }
+  const auto reported = [what, waits = waits_of_call] {
+    Wait described = what();
+    if (waits != nullptr) described.call = waits->call();
+    return described;
+  };
+  attend(wait, reported, patience);
 }
 
 }  // namespace
@@ -47,6 +60,11 @@ std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered,
 void note_crowded_cores() noexcept { crowded = true; }
 
 bool cores_are_crowded() noexcept { return crowded.load(std::memory_order_relaxed); }
+
+WaitsOfCall::WaitsOfCall(std::string_view call, detail::FunctionRef<void()> look) noexcept
+    : call_(call), look_(look), outer_(std::exchange(waits_of_call, this)) {}
+
+WaitsOfCall::~WaitsOfCall() { waits_of_call = outer_; }
 
 void Waiter::pause() {
   if (spins_ < spins_before_yielding && !cores_are_crowded()) {
@@ -76,3 +94,12 @@ void Poll::missed(std::int64_t stage, Describe what) {
 }
 
 }  // namespace haloport::transport
+
+namespace haloport::detail {
+
+Interruptible::Interruptible(Check check) noexcept
+    : outer_(std::exchange(transport::interruption_check, check)) {}
+
+Interruptible::~Interruptible() { transport::interruption_check = outer_; }
+
+}  // namespace haloport::detail

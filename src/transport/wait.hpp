@@ -39,6 +39,24 @@ enum class Patience {
 void note_crowded_cores() noexcept;
 [[nodiscard]] bool cores_are_crowded() noexcept;
 
+/// While one lives, this thread's long waits are reported as those of `call`. Those that may be interrupted
+/// also call `look` now and then, which may end them by throwing.
+class WaitsOfCall {
+ public:
+  WaitsOfCall(std::string_view call, detail::FunctionRef<void()> look) noexcept;
+  WaitsOfCall(const WaitsOfCall&) = delete;
+  WaitsOfCall& operator=(const WaitsOfCall&) = delete;
+  ~WaitsOfCall();
+
+  [[nodiscard]] std::string_view call() const noexcept { return call_; }
+  void look() const { look_(); }
+
+ private:
+  std::string_view call_;
+  detail::FunctionRef<void()> look_;
+  const WaitsOfCall* outer_;
+};
+
 /// The state of a wait that has gone beyond spinning. Times are in seconds from then.
 struct LongWait {
   std::chrono::steady_clock::time_point since{};

@@ -173,7 +173,7 @@ TEST(Collectives, ExactSumsDoNotDependOnTheRanks) {
   });
 }
 
-TEST(Collectives, SumsInFlightOverlapOtherCallsAndCanBeDropped) {
+TEST(Collectives, SumsInFlightOverlapOtherCallsAndCanBeCancelled) {
   on_ranks({1, 2, 5}, [](const Comm& comm) {
     double first = 1;
     double second = 0;
@@ -182,7 +182,7 @@ TEST(Collectives, SumsInFlightOverlapOtherCallsAndCanBeDropped) {
     PendingSum a = comm.start_sum(first);
     PendingSum b = comm.start_sum(input, second);
     input = -1;
-    static_cast<void>(comm.start_sum(dropped));
+    comm.start_sum(dropped).cancel();
     EXPECT_EQ(comm.sum(4), 4 * comm.size());
     while (!b.test()) {
     }
@@ -192,10 +192,27 @@ TEST(Collectives, SumsInFlightOverlapOtherCallsAndCanBeDropped) {
   });
 }
 
+TEST(Collectives, ASumThatWasNeverFinishedIsRefusedAtTheNextCall) {
+  on_ranks({1, 3}, [](const Comm& comm) {
+    int value = comm.rank() + 1;
+    static_cast<void>(comm.start_sum(value));
+    EXPECT_REFUSED(comm.start_sum(value), "start_sum", "never finished", "cancel");
+    static_cast<void>(comm.start_sum(value));
+    EXPECT_REFUSED(comm.barrier(), "never finished");
+    const auto diverge = [&] {
+      const PendingSum pending = comm.start_sum(value);
+      throw std::range_error("the solver diverged");
+    };
+    EXPECT_THROW(diverge(), std::range_error);
+    comm.start_sum(value).finish();
+    EXPECT_EQ(value, comm.size() * (comm.size() + 1) / 2);
+  });
+}
+
 TEST(Collectives, BroadcastFromEveryRoot) {
   on_any_ranks([](const Comm& comm) {
     for (int root = 0; root < comm.size(); ++root) {
-      for (const std::size_t count : {0U, 1U, 1024U, 20001U, 40000U}) {
+      for (const std::size_t count : {0U, 1U, 128U, 129U, 1024U, 20001U, 40000U}) {
         std::vector<std::uint64_t> values =
             share_of<std::uint64_t>(comm.rank(), comm.rank() == root ? count : 5);
         comm.broadcast(values, root);
@@ -263,15 +280,6 @@ TEST(Collectives, RefuseBadArguments) {
     EXPECT_REFUSED(comm.gather(four, -1), "Comm::gather", "root -1");
     EXPECT_REFUSED(comm.scatter(five, four), "root gives 5 elements", std::to_string(4 * comm.size()));
     EXPECT_EQ(std::pair(four, five), std::pair(std::vector(4, 1.0), std::vector(5, 2.0)));
-  });
-}
-
-TEST(Collectives, UnequalCountsOnANodeAreAnError) {
-  on_ranks({2}, [](const Comm& comm) {
-    if (comm.route(1 - comm.rank()) != Route::shared_memory) return;
-    std::vector<int> values(comm.rank() == 0 ? 8192 : 30000);
-    EXPECT_REFUSED(comm.sum(values), "32768", "120000", "as many elements");
-    EXPECT_EQ(comm.sum(comm.rank() + 1), 3);
   });
 }
 

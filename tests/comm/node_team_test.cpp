@@ -47,10 +47,10 @@ void sum_and_broadcast(NodeTeam team, int member, int members) {
     };
     std::vector<std::int64_t> values = terms(member, round);
     const std::span<std::byte> bytes = std::as_writable_bytes(std::span(values));
-    team.all_reduce(bytes.data(), bytes, sum, {"sum"});
+    EXPECT_TRUE(team.all_reduce(bytes.data(), bytes, sum, {Signature(CommCall::sum)}));
     EXPECT_EQ(values, terms(members * (members - 1) / 2, members * round));
     std::ranges::copy(terms(member, round), values.begin());
-    team.broadcast(bytes, round / 4 % members, {"broadcast"});
+    team.broadcast(bytes, round / 4 % members, {Signature(CommCall::broadcast)});
     EXPECT_EQ(values, terms(round / 4 % members, round));
   }
 }

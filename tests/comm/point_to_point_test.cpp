@@ -48,8 +48,7 @@ TEST(Transfer, RefusesBadRanksAndLengths) {
 TEST(Shift, MovesDataUpAnAxisByAnyDistance) {
   on_ranks({1, 2, 4, 6, 8}, [](const Comm& comm) {
     for (const bool periodic : {true, false}) {
-      const ProcessGrid processes(
-          comm, {.ranks = {comm.size() > 4 ? 2 : 1, 0}, .periodic = periodic, .reorder = false});
+      const ProcessGrid processes(comm, {.ranks = {comm.size() > 4 ? 2 : 1, 0}, .periodic = periodic});
       const auto n = static_cast<int>(processes.ranks()[1]);
       const int row = comm.rank() / n;
       for (const int distance : {0, 1, -1, 2, -3, 9}) {

@@ -61,8 +61,7 @@ TEST(Ports, TorusWithExtentsOfOneAndTwo) {
     const int q = comm.size() / p;
     const int i = comm.rank() / q;
     const int j = comm.rank() % q;
-    Ports<std::uint64_t> ports =
-        torus<std::uint64_t>(ProcessGrid(comm, {.ranks = {p, 1, q}, .reorder = false}), 9);
+    Ports<std::uint64_t> ports = torus<std::uint64_t>(ProcessGrid(comm, {.ranks = {p, 1, q}}), 9);
     const int across = (i + 1) % p * q + j;
     trade(comm, ports,
           {{across, 1},

@@ -1,5 +1,5 @@
 // libFuzzer's way into every parser. An input's first letter chooses one. It may throw an Error and nothing
-// else, and a machine that it accepts must read back from its own file.
+// else, a machine that it accepts must read back from its own file, and a list's hosts must have plain names.
 #include "core/settings.hpp"
 #include "placement/detection.hpp"
 #include "plan_spec.hpp"
@@ -9,6 +9,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
@@ -38,9 +42,10 @@ class Lines {
 
 void read_options(Lines lines) {
   cli::PlanOptions options;
-  for (std::string* option :
-       {&options.ranks, &options.cells, &options.periodic.emplace(), &options.bytes, &options.order})
+  std::string periodic;
+  for (std::string* option : {&options.ranks, &options.cells, &periodic, &options.bytes, &options.order})
     *option = lines.next();
+  options.periodic = periodic;
   cli::spec_from(options);
 }
 
@@ -61,18 +66,45 @@ Machine read_slurm_addresses(Lines lines) {
   return placement::machine_from(placement::model_of_job(ranks, reports));
 }
 
+// The text after a form feed is the file "more", for Include. Paths that lead elsewhere are not tried.
+Machine read_switches(const std::string& text) {
+  static const std::filesystem::path folder = [] {
+    auto made = std::filesystem::temp_directory_path() / ("haloport-fuzz-" + std::to_string(getpid()));
+    std::filesystem::create_directory(made);
+    return made;
+  }();
+  static const int cleanup = std::atexit([] { std::filesystem::remove_all(folder); });
+  if (cleanup != 0 || text.find('/') != std::string::npos) return {};
+  const std::size_t feed = std::min(text.find('\f'), text.size());
+  std::ofstream(folder / "conf", std::ios::binary) << text.substr(0, feed);
+  std::ofstream(folder / "more", std::ios::binary) << text.substr(std::min(feed + 1, text.size()));
+  return Machine::from_node_list("n[0-3]", "2").with_switches(folder / "conf");
+}
+
+Machine with_plain_names(const Machine& machine) {
+  for (int node = 0; node < machine.nodes(); ++node) {
+    const std::string host = machine.host(node);
+    const auto plain = [](unsigned char c) {
+      return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_';
+    };
+    if (!std::ranges::all_of(host, plain) || host.find_first_not_of("0123456789") == std::string::npos)
+      throw std::logic_error("it takes " + host + " for a host");
+  }
+  return machine;
+}
+
 Machine read_any(char parser, const std::string& text) {
   Lines lines(text);
   switch (parser) {
     case 'c': return Machine::parse("cluster:" + text);
     case 't': return Machine::parse("torus:" + text);
     case 'f': return Machine::parse(as_file(text));
-    case 'h': return Machine::from_host_file(as_file(text));
+    case 'h': return with_plain_names(Machine::from_host_file(as_file(text), text.size() % 2 == 0 ? 0 : 3));
     case 'n': {
       const std::string nodes = lines.next();
-      return Machine::from_node_list(nodes, lines.next());
+      return with_plain_names(Machine::from_node_list(nodes, lines.next()));
     }
-    case 's': return Machine::from_node_list("n[0-3]", "2").with_switches(as_file(text));
+    case 's': return read_switches(text);
     case 'l': return Machine::parse("torus:2x2x2/2").with_launch_order(text);
     case 'm': return Machine::parse("torus:2x2x2/2").with_map_file(as_file(text));
     case 'a': return read_slurm_addresses(std::move(lines));

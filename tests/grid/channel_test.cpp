@@ -7,7 +7,7 @@
 namespace haloport::test {
 namespace {
 
-ProcessGrid ring_of(const Comm& comm) { return {comm, {.ranks = {0}, .periodic = true, .reorder = false}}; }
+ProcessGrid ring_of(const Comm& comm) { return {comm, {.ranks = {0}, .periodic = true}}; }
 
 void fill(const Channel<int>& channel, int first) {
   std::iota(channel.buffer().begin(), channel.buffer().end(), first);
@@ -57,8 +57,7 @@ std::vector<End> make_ends(const ProcessGrid& processes, Random& random) {
 
 TEST(Channels, PairByTheirOrderWithinADirection) {
   on_ranks({1, 2, 4, 6, 8}, [](const Comm& comm) {
-    const ProcessGrid processes(comm,
-                                {.ranks = {0, 0}, .periodic = {true, comm.size() != 6}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {0, 0}, .periodic = {true, comm.size() != 6}});
     Random random(static_cast<std::uint64_t>(comm.rank()));
     std::vector<End> ends = make_ends(processes, random);
     ChannelSet all;

@@ -6,7 +6,7 @@ namespace {
 
 TEST(ProcessGrid, NumbersRanksWithTheLastAxisFastest) {
   on_ranks({6}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {0, 3}, .periodic = {false, true}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {0, 3}, .periodic = {false, true}});
     const int i = comm.rank() / 3;
     const int j = comm.rank() % 3;
     EXPECT_EQ(processes.ranks(), (Index{2, 3}));
@@ -24,7 +24,7 @@ TEST(ProcessGrid, NumbersRanksWithTheLastAxisFastest) {
 
 TEST(Grid, EveryCellHasOneOwner) {
   on_any_ranks([](const Comm& comm) {
-    const Grid grid(comm, {.cells = {7, 3, 2}, .periodic = {true, false, false}});
+    const Grid grid(comm, {.cells = {7, 3, 2}, .periodic = {true, false, false}, .reorder = true});
     std::int64_t cells = 0;
     for (int rank = 0; rank < comm.size(); ++rank) {
       for (Index cell : grid.owned(rank)) {
@@ -51,7 +51,7 @@ TEST(Grid, ChoosesRanksForTheShapeOfTheDomain) {
 
 TEST(Grid, KeepsTheCallersCuts) {
   on_ranks({6}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {64, 5}, .cuts = {{0, 10, 10, 64}, {}}, .reorder = false});
+    const Grid grid(comm, {.cells = {64, 5}, .cuts = {{0, 10, 10, 64}, {}}});
     EXPECT_EQ(grid.ranks(), (Index{3, 2}));
     EXPECT_EQ(grid.cuts(1), (std::vector<std::int64_t>{0, 3, 5}));
     EXPECT_EQ(grid.owned(5), (Box{{10, 3}, {64, 5}}));

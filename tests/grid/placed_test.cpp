@@ -4,6 +4,8 @@
 #include "support/ghost_reference.hpp"
 #include "support/ranks.hpp"
 
+#include <cmath>
+
 namespace haloport::test {
 namespace {
 
@@ -19,15 +21,15 @@ double cost_with(const Machine& machine, const std::vector<Flow>& flows, const s
 TEST(Placed, NumbersRanksByTheirCoordinatesAndKeepsRankZero) {
   on_ranks({4, 6, 8}, [](const Comm& comm) {
     const int columns = comm.size() / 2;
-    const Grid grid(comm, {.cells = {200, columns}, .ranks = {2, 0}});
+    const GridSpec spec{.cells = {200, columns}, .ranks = {2, 0}, .reorder = true};
+    const Grid grid(comm, spec);
     const int rank = grid.comm().rank();
     EXPECT_EQ(rank == 0, comm.rank() == 0);
     EXPECT_EQ(grid.owned().start, (Index{rank / columns * 100, rank % columns}));
     const std::vector<int> in_job = grid.comm().all_gather(comm.rank());
     for (int peer = 0; peer < comm.size(); ++peer)
       EXPECT_EQ(grid.comm().route(peer), expected_route(comm.rank(), in_job.begin()[peer]));
-    EXPECT_EQ(Grid(comm, {.cells = {200, columns}, .ranks = {2, 0}}).owned(), grid.owned());
-    EXPECT_EQ(Grid(comm, {.cells = {200, columns}, .reorder = false}).comm(), comm);
+    EXPECT_EQ(Grid(comm, spec).owned(), grid.owned());
   });
 }
 
@@ -46,6 +48,7 @@ TEST(Placed, CostsNoMoreThanAnyOtherOrder) {
         const Grid grid(comm, {.cells = spec.cells,
                                .ranks = spec.ranks,
                                .periodic = spec.periodic,
+                               .reorder = true,
                                .numbering = numbering,
                                .traffic = traffic});
         const auto row_major = static_cast<int>(grid.coords()[0] * half + grid.coords()[1]);
@@ -67,7 +70,7 @@ TEST(Placed, CostsNoMoreThanAnyOtherOrder) {
 TEST(Placed, MovesNothingOnOneNodeWithOneDomainUnlessShuffled) {
   on_any_ranks([](const Comm& comm) {
     const Sites sites(comm);
-    const ProcessGrid processes(comm, {.ranks = {0, 0}, .periodic = true});
+    const ProcessGrid processes(comm, {.ranks = {0, 0}, .periodic = true, .reorder = true});
     if (shuffled() && comm.size() > 2) {
       EXPECT_EQ(processes.comm().rank() == comm.rank(), comm.rank() == 0);
     } else if (sites.node().size() == comm.size() &&
@@ -98,7 +101,7 @@ TEST(Placed, HalosStayRight) {
 TEST(Placed, FieldsOfGridsInDifferentOrdersDoNotMix) {
   on_ranks({4}, [](const Comm& comm) {
     const auto field_on = [](const Comm& ranks) {
-      return Field<double>(Grid(ranks, {.cells = {8}, .reorder = false}), {.ghosts = 1});
+      return Field<double>(Grid(ranks, {.cells = {8}}), {.ghosts = 1});
     };
     Field<double> u = field_on(comm);
     Field<double> same = field_on(comm.split(0));
@@ -117,11 +120,11 @@ TEST(Placed, DividesAndLeavesRanksOutWhenAsked) {
     EXPECT_REFUSED(Grid(comm, {.cells = {8, 8}, .ranks = {2, 3}, .leave_out = true}), "needs 6 ranks");
     EXPECT_REFUSED(Grid(comm, {.cells = {8}, .leave_out = comm.rank() == 3}), "leave_out is true on rank 3");
 
-    const Grid grid(comm, {.cells = {64, 8}, .divide = true, .leave_out = true});
+    const Grid grid(comm, {.cells = {64, 8}, .reorder = true, .divide = true, .leave_out = true});
     EXPECT_TRUE(grid || comm.rank() != 0);
     EXPECT_EQ(comm.sum(grid ? 1 : 0), 4);
     EXPECT_TRUE(!grid || (grid.comm().sum(1) == 4 && grid.owned().volume() == 64 * 8 / 4));
-    const ProcessGrid first(comm, {.ranks = {3, 1}, .reorder = false, .leave_out = true});
+    const ProcessGrid first(comm, {.ranks = {3, 1}, .leave_out = true});
     EXPECT_EQ(first ? first.comm().rank() : no_rank, comm.rank() < 3 ? comm.rank() : no_rank);
   });
 }
@@ -130,9 +133,70 @@ TEST(Placed, ChoosesItsShapeForTheMachine) {
   on_ranks({8}, [](const Comm& comm) {
     // On one node 4x2 has the smaller halo, by a little. On a line of nodes it has to stretch links.
     const bool line = Sites(comm).machine().shape() == Index{8};
-    const GridSpec spec{.cells = {360, 100}};
+    const GridSpec spec{.cells = {360, 100}, .reorder = true};
     EXPECT_TRUE(!line || Grid(comm, spec).ranks() == (Index{8, 1}));
-    EXPECT_EQ(Grid(comm, {.cells = spec.cells, .reorder = false}).ranks(), (Index{4, 2}));
+    EXPECT_EQ(Grid(comm, {.cells = spec.cells}).ranks(), (Index{4, 2}));
+  });
+}
+
+TEST(Unplaced, RanksAndBoxesDoNotDependOnTheMachine) {
+  on_ranks({4, 6, 8, 12, 16, 24}, [](const Comm& comm) {
+    const int rank = comm.rank();
+    const int columns = comm.size() / 2;
+    for (const Index& cells : {Index{64, 24}, Index{4, 240}}) {
+      const Grid grid(comm, {.cells = cells, .ranks = {2, columns}, .periodic = true});
+      EXPECT_EQ(grid.comm(), comm);
+      EXPECT_EQ(grid.coords(), (Index{rank / columns, rank % columns}));
+      EXPECT_EQ(grid.neighbour(0, 1), (rank + columns) % comm.size());
+    }
+    // The squarest shape, with more ranks on the earlier axis.
+    int rows = 1;
+    while (rows * rows < comm.size() || comm.size() % rows != 0) ++rows;
+    EXPECT_EQ(Grid(comm, {.cells = {48, 48}}).ranks(), (Index{rows, comm.size() / rows}));
+    const ProcessGrid processes(comm, {.ranks = {0, 0}, .periodic = true});
+    EXPECT_EQ(processes.comm(), comm);
+    EXPECT_EQ(processes.ranks(), (Index{rows, comm.size() / rows}));
+  });
+}
+
+TEST(Unplaced, DescribeSaysWhatReorderWouldSave) {
+  if (shuffled()) return;
+  on_ranks({4, 6, 8, 24}, [](const Comm& comm) {
+    const Sites sites(comm);
+    const int half = comm.size() / 2;
+    const PlacementSpec spec{
+        .cells = {4, 30 * half}, .ranks = {2, half}, .periodic = {false, false}, .bytes = {1, 1}};
+    const Grid kept(comm, {.cells = spec.cells, .ranks = spec.ranks});
+    const Grid placed(comm, {.cells = spec.cells, .ranks = spec.ranks, .reorder = true});
+    const auto cost = [&](const Grid& grid) {
+      return cost_with(sites.machine(), flows_of(spec), grid.comm().all_gather(sites.place().node));
+    };
+    const double before = cost(kept);
+    const double saved = before - cost(placed);
+    if (comm.rank() != 1) return;
+    EXPECT_EQ(placed.describe().find("reorder"), std::string::npos);
+    const std::string advice =
+        "reorder would save " + (saved > 0 ? std::to_string(std::lround(100 * saved / before)) + "% of" : "");
+    for (const std::string& text : {kept.describe(), kept.processes().describe()})
+      EXPECT_EQ(text.find(advice) != std::string::npos, saved > 0) << text;
+  });
+}
+
+TEST(Ensemble, InstancesGetTheSameBoxes) {
+  on_ranks({6, 8, 16, 24}, [](const Comm& comm) {
+    const Ensemble ensemble(comm, 2);
+    const Comm backwards = ensemble.comm().split(0, -comm.rank());
+    const ProcessGrid whole(ensemble.comm(), {.ranks = {1, 0}});
+    for (const Comm& ranks : {ensemble.comm(), backwards, whole.row()}) {
+      for (const GridSpec& spec :
+           {GridSpec{.cells = {48, 48}}, GridSpec{.cells = {48, 48}, .reorder = true},
+            GridSpec{.cells = {12, 96}, .ranks = {0, ranks.size() % 2 == 0 ? 2 : 1}, .reorder = true}}) {
+        Field<std::int64_t> u(Grid(ranks, spec));
+        u.fill([&](const Index& at) { return (100 * at[0] + at[1]) * (ensemble.instance() + 1); });
+        ensemble.across().sum(u.storage());
+        for (const Index& at : u.owned()) EXPECT_EQ(u(u.grid().to_local(at)), 3 * (100 * at[0] + at[1]));
+      }
+    }
   });
 }
 

@@ -7,7 +7,7 @@ namespace {
 TEST(SubGrids, HoldTheRanksThatDifferOnlyOnTheirAxes) {
   on_ranks({1, 6, 8}, [](const Comm& comm) {
     for (const Order numbering : {Order::row_major, Order::column_major}) {
-      const ProcessGrid processes(comm, {.ranks = {0, 0, 0}, .numbering = numbering});
+      const ProcessGrid processes(comm, {.ranks = {0, 0, 0}, .reorder = true, .numbering = numbering});
       for (const Index& axes : {Index{}, Index{1}, Index{2, 0}, Index{0, 1, 2}}) {
         std::vector<int> expected;
         for (int rank = 0; rank < comm.size(); ++rank) {
@@ -28,15 +28,79 @@ TEST(SubGrids, HoldTheRanksThatDifferOnlyOnTheirAxes) {
 
 TEST(SubGrids, RowsAndColumnsOfAColumnMajorGrid) {
   on_ranks({6}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {2, 3}, .reorder = false, .numbering = Order::column_major});
+    const ProcessGrid processes(comm, {.ranks = {2, 3}, .numbering = Order::column_major});
     const int row = comm.rank() % 2;
     const int column = comm.rank() / 2;
     EXPECT_EQ(processes.coords(), (Index{row, column}));
     EXPECT_EQ(processes.row().all_gather(comm.rank()), (std::vector{row, row + 2, row + 4}));
     EXPECT_EQ(processes.column().all_gather(comm.rank()), (std::vector{2 * column, 2 * column + 1}));
-    const Grid grid(comm, {.cells = {2, 3}, .reorder = false, .numbering = Order::column_major});
+    const Grid grid(comm, {.cells = {2, 3}, .numbering = Order::column_major});
     EXPECT_EQ(grid.owned().start, (Index{row, column}));
     EXPECT_EQ(grid.owner({1, 1}), 3);
+  });
+}
+
+TEST(SubGrids, AreAskedForInAnyOrder) {
+  on_ranks({4, 6, 8}, [](const Comm& comm) {
+    const ProcessGrid processes(comm, {.ranks = {0, 2}});
+    const bool row_first = comm.rank() % 3 == 0;
+    const Comm first = row_first ? processes.row() : processes.column();
+    const Comm second = row_first ? processes.column() : processes.row();
+    const int rows = comm.size() / 2;
+    EXPECT_EQ((row_first ? first : second).sum(comm.rank()), comm.rank() / 2 * 4 + 1);
+    EXPECT_EQ((row_first ? second : first).sum(comm.rank()), rows * (rows - 1 + comm.rank() % 2));
+  });
+}
+
+TEST(SubGrids, OneLineOpensWithoutTheOthers) {
+  on_ranks({6, 8}, [](const Comm& comm) {
+    const int half = comm.size() / 2;
+    const std::vector<std::function<std::int64_t(const Comm&)>> first_calls {
+      [](const Comm& row) { return row.sum(1); },
+          [](const Comm& row) { return std::ssize(row.all_gather(1)); },
+          [](const Comm& row) { return row.split(0).size(); },
+          [](const Comm& row) { return Grid(row, {.cells = {9}}).ranks()[0]; },
+          [](const Comm& row) { return Sites(row).comm().size(); },
+          [](const Comm& row) { return ring<int>(row, 1)[0].peer().rank >= 0 ? row.size() : 0; },
+#if HALOPORT_MPI
+          [](const Comm& row) {
+            int size = 0;
+            MPI_Comm_size(row.mpi(), &size);
+            return size;
+          },
+#endif
+          [](const Comm& row) {
+            int count = 1;
+            row.start_sum(count).finish();
+            return count;
+          }
+    };
+    for (const auto& call : first_calls) {
+      const ProcessGrid processes(comm, {.ranks = {2, half}});
+      if (comm.rank() < half) continue;
+      EXPECT_EQ(call(processes.row()), half);
+      EXPECT_EQ(processes.row().max(comm.rank()), comm.size() - 1);
+    }
+  });
+}
+
+TEST(SubGrids, WhatIsNotCollectiveNeedsNoOtherMemberOfALine) {
+  on_ranks({8}, [](const Comm& comm) {
+    const Comm row = ProcessGrid(comm, {.ranks = {2, 4}}).row();
+    const int first = comm.rank() / 4 * 4;
+    for (const bool opened : {false, true}) {
+      if (row.rank() % 2 == 1) {
+        EXPECT_EQ(std::pair(row.rank(), row.size()), std::pair(comm.rank() % 4, 4));
+        EXPECT_EQ(row.route(2), expected_route(comm.rank(), first + 2));
+        EXPECT_EQ(row.fallback(2), "");
+        for (const std::size_t count : {1U, 30000U}) {
+          std::vector<int> values(count, 10 * comm.rank() + (opened ? 1 : 0));
+          row.transfer(3, 1, values);
+          EXPECT_TRUE(values == std::vector(count, 10 * (first + 3) + (opened ? 1 : 0)));
+        }
+      }
+      EXPECT_EQ(row.min(comm.rank()), first);
+    }
   });
 }
 
@@ -67,7 +131,7 @@ TEST(Ensemble, InstancesHaveTheirOwnGrids) {
 
 TEST(Describe, SaysWhoOwnsWhatAndEachRoute) {
   on_ranks({3}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {11, 4}, .ranks = {3, 1}, .periodic = {false, true}, .reorder = false});
+    const Grid grid(comm, {.cells = {11, 4}, .ranks = {3, 1}, .periodic = {false, true}});
     const Halo halo({.name = "u"}, Field<double>(grid, {.ghosts = 1}));
     if (comm.rank() != 2) return;
     const std::string route(to_string(expected_route(1, 2)));

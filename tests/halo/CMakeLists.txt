@@ -7,6 +7,12 @@ target_sources(rank_tests PRIVATE field_sums_test.cpp field_test.cpp halo_test.c
 target_link_libraries(rank_tests PRIVATE options_reference)
 add_job(ranks.many_neighbours RANKS 25 COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
 
+add_test(NAME compile.temporaries
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 7 "error: " 2 "error: .*temporary list" 5 "error: .*keep it in a variable" --
+                 ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX
+                 "-I$<JOIN:$<TARGET_PROPERTY:haloport,INCLUDE_DIRECTORIES>,;-I>" ${CMAKE_CURRENT_SOURCE_DIR}/temporaries.cpp
+         COMMAND_EXPAND_LISTS)
+
 if(HALOPORT_OPENMP)
   add_executable(thread_tests threads_test.cpp)
   target_link_libraries(thread_tests PRIVATE options_reference reference OpenMP::OpenMP_CXX)

@@ -32,7 +32,7 @@ TEST(FieldSums, SumsOverSomeAxesEqualMpfr) {
     const std::vector<double> x = hard_terms<double>(random, summed_count);
     // On 6 ranks or more, some own nothing along axis 0.
     for (const Index& ranks : {Index{0, 1, 1}, Index{0, 0, 0}}) {
-      const Grid grid(comm, {.cells = summed_cells, .ranks = ranks});
+      const Grid grid(comm, {.cells = summed_cells, .ranks = ranks, .reorder = true});
       const Field<double> u = field_of(grid, {.ghosts = 1, .order = Order::column_major}, x, std::nan(""));
       for (const Index& axes : {Index{0}, Index{2, 0}, Index{1, 2}, Index{0, 1, 2}, Index{}}) {
         std::map<std::vector<std::int64_t>, std::vector<double>> terms;
@@ -65,7 +65,7 @@ TEST(FieldSums, ExactOnesEqualMpfrInEveryDecompositionAndLayout) {
   on_any_ranks([](const Comm& comm) {
     Random random(11);
     for (const Index& ranks : {Index{0, 1, 1}, Index{0, 0, 0}}) {
-      const Grid grid(comm, {.cells = summed_cells, .ranks = ranks});
+      const Grid grid(comm, {.cells = summed_cells, .ranks = ranks, .reorder = true});
       const std::vector<double> x = hard_terms<double>(random, summed_count);
       const std::vector<double> y = hard_terms<double>(random, summed_count);
       const Field<double> a = field_of(grid, {.ghosts = {1, 0, 2}}, x, std::nan(""));

@@ -62,7 +62,7 @@ TEST(Field, StartsAsZerosAndCopiesDeeply) {
 
 TEST(Field, AnEmptyRankStoresItsGhosts) {
   on_ranks({4}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {3, 5}, .ranks = {4, 1}, .reorder = false});
+    const Grid grid(comm, {.cells = {3, 5}, .ranks = {4, 1}});
     EXPECT_EQ(storage_size(grid, {.ghosts = 1, .components = 2}), (comm.rank() == 3 ? 2 : 3) * 7 * 2);
     EXPECT_EQ(Field<int>(grid).size(), comm.rank() == 3 ? 0 : 5);
   });

@@ -108,15 +108,14 @@ TEST(Halo, SeveralPlansInFlightFinishInAnyOrder) {
   });
 }
 
-const HaloCase slab{
-    .grid = {.cells = {24, 50, 60}, .ranks = {0, 1, 1}, .periodic = {true, true, true}, .reorder = false},
-    .fields = {{.spec = {.ghosts = {2, 1, 1}}}}};
+const HaloCase slab{.grid = {.cells = {24, 50, 60}, .ranks = {0, 1, 1}, .periodic = {true, true, true}},
+                    .fields = {{.spec = {.ghosts = {2, 1, 1}}}}};
 
-TEST(Halo, ADroppedExchangeLeavesTheFieldAloneAndThePlanUsable) {
+TEST(Halo, ACancelledExchangeLeavesTheFieldAloneAndThePlanUsable) {
   on_ranks({1, 2, 3}, [](const Comm& comm) {
     Stage stage(Grid(comm, slab.grid), slab);
     if (comm.rank() == 0) {
-      static_cast<void>(stage.halo.start(stage.fields));
+      stage.halo.start(stage.fields).cancel();
     } else {
       stage.halo.exchange(stage.fields);
       stage.expect(0, Filled::all, 0);
@@ -126,6 +125,53 @@ TEST(Halo, ADroppedExchangeLeavesTheFieldAloneAndThePlanUsable) {
     stage.expect(1, Filled::from_own_cells, 1);
     pending.finish();
     stage.expect(1, Filled::all, 1);
+  });
+}
+
+TEST(Halo, AnExchangeThatWasNeverFinishedIsRefusedAtTheNextUse) {
+  on_ranks({1, 2, 3}, [](const Comm& comm) {
+    Stage stage(Grid(comm, slab.grid), slab);
+    Field<double> u(Grid(comm, slab.grid), {.ghosts = 1});
+    Halo sums({.name = "rho"}, u);
+    static_cast<void>(stage.halo.start(stage.fields));
+    EXPECT_REFUSED(stage.halo.start(stage.fields), "never finished", "call finish", "cancel");
+    PendingExchange pending = stage.halo.start(stage.fields);
+    pending = sums.start_accumulate(u);
+    EXPECT_REFUSED(stage.halo.exchange(stage.fields), "never finished");
+    pending = {};
+    EXPECT_REFUSED(sums.accumulate(u), "Halo \"rho\"", "never finished");
+    stage.reset(1);
+    stage.halo.exchange(stage.fields);
+    stage.expect(1, Filled::all, 1);
+  });
+}
+
+TEST(Halo, AnExceptionDropsAnExchangeWithoutBlame) {
+  on_ranks({1, 3}, [](const Comm& comm) {
+    Stage stage(Grid(comm, slab.grid), slab);
+    const auto diverge = [&] {
+      const PendingExchange pending = stage.halo.start(stage.fields);
+      throw std::range_error("the solver diverged");
+    };
+    EXPECT_THROW(diverge(), std::range_error);
+    stage.reset(1);
+    PendingExchange pending = stage.halo.start(stage.fields);
+    pending.finish();
+    pending.cancel();
+    stage.expect(1, Filled::all, 1);
+  });
+}
+
+TEST(Halo, PlansThatAreMadeInDifferentOrdersAreRefusedByName) {
+  on_ranks({2, 5}, [](const Comm& comm) {
+    Field<double> u(Grid(comm, {.cells = {20}}), {.ghosts = 1});
+    Field<double> v = u;
+    const bool last = comm.rank() == comm.size() - 1;
+    const std::string difference = "the name is \"v\" on rank " + std::to_string(comm.size() - 1);
+    EXPECT_REFUSED(Halo({.name = last ? "v" : "u"}, u), difference, "\"u\" on rank 0", "same order");
+    EXPECT_REFUSED(Halo({.name = last ? "v" : ""}, u), difference);
+    EXPECT_REFUSED(Redistribution(u, v, {.name = last ? "v" : "u"}), difference);
+    EXPECT_REFUSED(redistribute(u, v, {.name = last ? "v" : "u"}), difference);
   });
 }
 
@@ -214,7 +260,7 @@ TEST(Halo, TypedFieldsOfDifferentWidthsTravelTogether) {
 
 TEST(Halo, ReportsWhatItTradesWithEachPeer) {
   on_ranks({3}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {30, 5}, .ranks = {3, 1}, .reorder = false});
+    const Grid grid(comm, {.cells = {30, 5}, .ranks = {3, 1}});
     const Field<float> u(grid, {.ghosts = Ghosts::low_high({2, 0}, {1, 0})});
     const std::vector<HaloPeer> peers = Halo(u).peers();
     ASSERT_EQ(peers.size(), comm.rank() == 1 ? 2U : 1U);
@@ -255,7 +301,7 @@ TEST(Halo, RefusesOtherFieldsAndASecondStartWithoutChangingData) {
 
 TEST(Halo, RanksThatDisagreeAllGetTheSameError) {
   on_ranks({4}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {8, 8}, .reorder = false});
+    const Grid grid(comm, {.cells = {8, 8}});
     const bool odd = comm.rank() == 3;
     const Field<double> u(grid, {.ghosts = 1});
     EXPECT_REFUSED(Halo({.name = "pressure"}, Field<double>(grid, {.ghosts = {1, odd ? 2 : 1}})),

@@ -11,8 +11,7 @@ namespace {
 constexpr int untouched = -1;
 
 // Each cell holds its global index, which is 10 i + j on two axes.
-Field<int> exchanged(const Comm& comm, GridSpec spec, const Ghosts& ghosts, bool split = false) {
-  spec.reorder = false;
+Field<int> exchanged(const Comm& comm, const GridSpec& spec, const Ghosts& ghosts, bool split = false) {
   const Grid grid(comm, spec);
   Field<int> u(grid, {.ghosts = ghosts});
   for (int& value : u.storage()) value = untouched;

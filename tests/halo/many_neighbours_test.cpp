@@ -11,7 +11,7 @@ TEST(ManyNeighbours, OnlyABlockingExchangeGoesAxisByAxis) {
                          .staggered = {false, false},
                          .walls = {Wall::none(), Wall::none()},
                          .factors = {1, -1}};
-    const GridSpec shape{.cells = {5, 5}, .ranks = {5, 5}, .periodic = {true, true}, .reorder = false};
+    const GridSpec shape{.cells = {5, 5}, .ranks = {5, 5}, .periodic = {true, true}};
     try_options(comm, {.base = {.grid = shape, .fields = {{.spec = spec}}},
                        .elements = {element_type<double>},
                        .halo = {.layers = spec.ghosts}});

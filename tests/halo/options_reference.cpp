@@ -78,7 +78,7 @@ void add_random_rules(Random& random, const GridSpec& grid, const ElementType& e
 void choose_a_part(Random& random, OptionsCase& problem) {
   HaloSpec& halo = problem.halo;
   const GridSpec& grid = problem.base.grid;
-  const bool some_axes = random.one_in(4);
+  const bool some_axes = random.one_in(3);
   const bool some_layers = random.one_in(3);
   for (int axis = grid.cells.size() - 1; axis >= 0; --axis) {
     if (some_axes && random.one_in(2)) halo.axes.push_back(axis);
@@ -167,6 +167,12 @@ const Wall* OptionsReference::wall_before(int axis, std::int64_t index) const {
   return &(index < 0 ? spec_->walls.low : spec_->walls.high).rules[static_cast<std::size_t>(axis)];
 }
 
+// Whether a ghost keeps its index on this axis, whatever it is.
+bool OptionsReference::stays(int axis) const {
+  const Index& chosen = problem_->halo.axes;
+  return !chosen.empty() && std::ranges::count(chosen, axis) == 0;
+}
+
 bool OptionsReference::is_asked_for(std::size_t rank, const Index& at, bool carry) const {
   const HaloSpec& halo = problem_->halo;
   const Box& own = owned_[rank];
@@ -177,10 +183,9 @@ bool OptionsReference::is_asked_for(std::size_t rank, const Index& at, bool carr
     const bool low = at[axis] < own.start[axis];
     const std::int64_t layer = low ? cells_[rank].start[axis] - at[axis]
                                    : at[axis] - cells_[rank].stop[axis] + (spec_->staggered[axis] ? 0 : 1);
-    if (layer > (low ? halo.layers.low : halo.layers.high)[axis] ||
-        halo.sides == (low ? Sides::high : Sides::low))
-      return false;
-    if (!halo.axes.empty() && std::ranges::count(halo.axes, axis) == 0) return false;
+    const std::int64_t layers = (low ? halo.layers.low : halo.layers.high)[axis];
+    if (stays(axis) && halo.stencil == Stencil::box && layers > 0 && layer <= layers) continue;
+    if (stays(axis) || layer > layers || halo.sides == (low ? Sides::high : Sides::low)) return false;
     const Wall* const wall = wall_before(axis, at[axis]);
     const bool carried = wall != nullptr && wall->kind == Kind::carried;
     if (wall != nullptr && (wall->kind == Kind::none || (carried && !carry))) return false;
@@ -198,17 +203,19 @@ std::optional<OptionsReference::Source> OptionsReference::source(std::size_t ran
   const auto entry = [&](std::size_t size) { return size == 1 ? 0 : static_cast<std::size_t>(component); };
   Source result{.point = at};
   std::optional<Exact> called;
+  std::int64_t colour = 0;
   for (int axis = 0; axis < at.size(); ++axis) {
-    std::int64_t& index = result.point[axis];
+    std::int64_t index = at[axis];
     const std::int64_t last = domain_.stop[axis] - 1;
     const Wall* const wall = wall_before(axis, index);
+    Exact factor = 1;
     if (wall == nullptr) {
-      const Exact factor = spec_->factors[static_cast<std::size_t>(axis)];
-      for (; index > last; index -= domain_.extent(axis)) result.factor *= factor;
-      for (; index < domain_.start[axis]; index += domain_.extent(axis)) result.factor /= factor;
-    } else if (wall->kind == Kind::callback) {
+      const Exact each = spec_->factors[static_cast<std::size_t>(axis)];
+      for (; index > last; index -= domain_.extent(axis)) factor *= each;
+      for (; index < domain_.start[axis]; index += domain_.extent(axis)) factor /= each;
+    } else if (wall->kind == Kind::callback && !stays(axis)) {
       called = callback_value(at, component, axis, index > 0);
-    } else if (wall->kind == Kind::constant) {
+    } else if (wall->kind == Kind::constant && !stays(axis)) {
       result.value =
           read_exact(wall->element, &wall->values[entry(wall->values.size() / sizeof(int)) * sizeof(int)]);
     } else if (wall->kind == Kind::edge) {
@@ -216,19 +223,25 @@ std::optional<OptionsReference::Source> OptionsReference::source(std::size_t ran
     } else if (wall->kind == Kind::mirror) {
       const std::int64_t half = spec_->staggered[axis] ? 0 : 1;
       index = index < 0 ? -index - half : 2 * last + half - index;
-      result.factor *= wall->signs[entry(wall->signs.size())];
+      factor = wall->signs[entry(wall->signs.size())];
     }
+    colour += index;
+    if (stays(axis)) continue;
+    result.point[axis] = index;
+    result.factor *= factor;
   }
   if (called) return Source{.point = at, .value = called};
   if (!halo.components.empty() && std::ranges::count(halo.components, component) == 0) return std::nullopt;
-  const bool odd = std::accumulate(result.point.begin(), result.point.end(), std::int64_t{0}) % 2 != 0;
+  const bool odd = colour % 2 != 0;
   if (!result.value && halo.parity == (odd ? Parity::even : Parity::odd)) return std::nullopt;
   return result;
 }
 
-std::size_t OptionsReference::owner(Index point) const {
-  for (int axis = 0; axis < point.size(); ++axis)
-    point[axis] = std::clamp(point[axis], domain_.start[axis], domain_.stop[axis] - 1);
+std::size_t OptionsReference::owner(std::size_t rank, Index point) const {
+  for (int axis = 0; axis < point.size(); ++axis) {
+    point[axis] = stays(axis) ? owned_[rank].start[axis]
+                              : std::clamp(point[axis], domain_.start[axis], domain_.stop[axis] - 1);
+  }
   return static_cast<std::size_t>(
       std::ranges::find_if(owned_, [&](const Box& box) { return box.contains(point); }) - owned_.begin());
 }
@@ -236,7 +249,7 @@ std::size_t OptionsReference::owner(Index point) const {
 Exact OptionsReference::after_exchange(std::size_t rank, const Index& at, std::int64_t component) const {
   const std::optional<Source> from = source(rank, at, component, true);
   if (!from) return before(rank, at, component);
-  return from->value ? *from->value : from->factor * before(owner(from->point), from->point, component);
+  return from->value ? *from->value : from->factor * before(owner(rank, from->point), from->point, component);
 }
 
 void OptionsReference::accumulate(std::size_t rank, Reduction how, const TestLayout& layout,
@@ -246,7 +259,7 @@ void OptionsReference::accumulate(std::size_t rank, Reduction how, const TestLay
     for (const Index& at : TestLayout(spec, cells_[other], false, 0).stored) {
       for (std::int64_t component = 0; component < spec.components; ++component) {
         const std::optional<Source> to = source(other, at, component, false);
-        if (!to || to->value || !owned_[rank].contains(to->point)) continue;
+        if (!to || to->value || owner(other, to->point) != rank) continue;
         const Exact term = std::conj(to->factor) * before(other, at, component);
         Exact& value = values[layout.offset(to->point, component)];
         if (how == Reduction::sum) value += term;

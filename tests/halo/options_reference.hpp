@@ -50,7 +50,8 @@ class OptionsReference {
   [[nodiscard]] bool is_asked_for(std::size_t rank, const Index& at, bool carry) const;
   [[nodiscard]] std::optional<Source> source(std::size_t rank, const Index& at, std::int64_t component,
                                              bool carry) const;
-  [[nodiscard]] std::size_t owner(Index point) const;
+  [[nodiscard]] bool stays(int axis) const;
+  [[nodiscard]] std::size_t owner(std::size_t rank, Index point) const;
 
   const OptionsCase* problem_;
   const FieldSpec* spec_;

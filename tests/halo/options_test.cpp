@@ -51,9 +51,46 @@ TEST(Accumulate, IsTheAdjointOfExchange) {
   });
 }
 
-Grid ordered_grid(const Comm& comm, GridSpec spec) {
-  spec.reorder = false;
-  return {comm, spec};
+TEST(PartialExchange, APlanForEachAxisInTurnDoesWhatOneWholePlanDoes) {
+  on_ranks({1, 4, 6, 8}, [](const Comm& comm) {
+    const Grid grid(comm, {.cells = {6, 5, 4}, .periodic = {true, false, true}});
+    const FieldSpec spec{.ghosts = {2, 1, 3},
+                         .staggered = {true, false, false},
+                         .walls = Walls::low_high(Wall::odd(), Wall::edge()),
+                         .factors = {-1, 1, 1}};
+    for (const Parity parity : {Parity::both, Parity::odd}) {
+      for (const bool sums : {false, true}) {
+        Field<std::int64_t> whole(grid, spec);
+        Random random(static_cast<std::uint64_t>(comm.rank()));
+        if (sums) std::ranges::generate(whole.storage(), [&] { return random.between(-1000, 1000); });
+        whole.fill([](const Index& at) { return 100 * at[0] + 10 * at[1] + at[2] + 1; });
+        Field<std::int64_t> in_turn = whole;
+        const auto run = [&](const Index& axes, Field<std::int64_t>& u) {
+          Halo halo({.axes = axes, .parity = parity}, u);
+          sums ? halo.accumulate(u) : halo.exchange(u);
+        };
+        run({}, whole);
+        for (const int axis : {1, 2, 0}) run({axis}, in_turn);
+        for (const LocalIndex& at : sums ? whole.local() : whole.with_ghosts())
+          ASSERT_EQ(in_turn(at), whole(at)) << to_string(at);
+      }
+    }
+  });
+}
+
+TEST(PartialExchange, CarriesWhatTheCallerWroteBeyondAWallUnlessItsLayersAreZero) {
+  on_ranks({2}, [](const Comm& comm) {
+    const Grid grid(comm, {.cells = {4, 2}, .ranks = {2, 1}, .periodic = {true, false}});
+    const auto corner_after = [&](const HaloSpec& spec) {
+      Field<int> u(grid, {.ghosts = 1});
+      u(1, -1) = 7 + comm.rank();
+      Halo(spec, u).exchange(u);
+      return u(-1, -1);
+    };
+    EXPECT_EQ(corner_after({.axes = {0}}), 8 - comm.rank());
+    EXPECT_EQ(corner_after({.axes = {0}, .layers = {1, 0}}), 0);
+    EXPECT_EQ(corner_after({.stencil = Stencil::star, .axes = {0}}), 0);
+  });
 }
 
 Field<double> full_of(double value, const Grid& grid, const FieldSpec& spec) {
@@ -64,9 +101,8 @@ Field<double> full_of(double value, const Grid& grid, const FieldSpec& spec) {
 
 TEST(Accumulate, LosesNothingWhereAMirrorMeetsAPeriodicAxis) {
   on_ranks({2}, [](const Comm& comm) {
-    Field<double> u =
-        full_of(1, ordered_grid(comm, {.cells = {4, 4}, .ranks = {2, 1}, .periodic = {true, false}}),
-                {.ghosts = 1, .walls = Wall::even()});
+    Field<double> u = full_of(1, Grid(comm, {.cells = {4, 4}, .ranks = {2, 1}, .periodic = {true, false}}),
+                              {.ghosts = 1, .walls = Wall::even()});
     Halo(u).accumulate(u);
     EXPECT_EQ(sum(u), 48);
   });
@@ -74,7 +110,7 @@ TEST(Accumulate, LosesNothingWhereAMirrorMeetsAPeriodicAxis) {
 
 TEST(Accumulate, AddsGhostsThatAreWiderThanTheNeighbour) {
   on_ranks({2}, [](const Comm& comm) {
-    Field<double> u = full_of(1, ordered_grid(comm, {.cells = {4}, .periodic = true}), {.ghosts = 3});
+    Field<double> u = full_of(1, Grid(comm, {.cells = {4}, .periodic = true}), {.ghosts = 3});
     Halo(u).accumulate(u);
     EXPECT_EQ(std::vector(u.storage().begin(), u.storage().end()),
               (std::vector<double>{1, 1, 1, 4, 4, 1, 1, 1}));
@@ -83,7 +119,7 @@ TEST(Accumulate, AddsGhostsThatAreWiderThanTheNeighbour) {
 
 TEST(Accumulate, GivesTheSameBitsWhicheverSenderIsLate) {
   on_ranks({3}, [](const Comm& comm) {
-    Field<double> u(ordered_grid(comm, {.cells = {3}, .periodic = true}), {.ghosts = 1});
+    Field<double> u(Grid(comm, {.cells = {3}, .periodic = true}), {.ghosts = 1});
     Halo halo(u);
     for (const int late : {no_rank, 0, 2}) {
       u(0) = 1e16;
@@ -101,7 +137,7 @@ TEST(Accumulate, GivesTheSameBitsWhicheverSenderIsLate) {
 
 TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndPlansInAnotherOrder) {
   on_ranks({1, 2}, [](const Comm& comm) {
-    const Grid grid = ordered_grid(comm, {.cells = {8}, .periodic = true});
+    const Grid grid = Grid(comm, {.cells = {8}, .periodic = true});
     Field<std::array<double, 3>> vectors(grid, {.ghosts = 1});
     Field<Exact> wave(grid, {.ghosts = 1});
     EXPECT_REFUSED(Halo({.name = "J"}, wave, vectors).accumulate(wave, vectors),
@@ -127,9 +163,8 @@ TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndPlansInAnotherOrder) {
 
 TEST(Walls, CornersBesideAPeriodicAxisComeFromTheOtherRank) {
   on_ranks({2}, [](const Comm& comm) {
-    Field<double> u =
-        full_of(NAN, ordered_grid(comm, {.cells = {4, 4}, .ranks = {2, 1}, .periodic = {true, false}}),
-                {.ghosts = 1, .walls = Wall::edge()});
+    Field<double> u = full_of(NAN, Grid(comm, {.cells = {4, 4}, .ranks = {2, 1}, .periodic = {true, false}}),
+                              {.ghosts = 1, .walls = Wall::edge()});
     u.fill([](const Index& at) { return 10 * at[0] + at[1]; });
     Halo(u).exchange(u);
     EXPECT_EQ(u(-1, -1), comm.rank() == 0 ? 30 : 10);
@@ -150,7 +185,7 @@ TEST(Walls, ReachEveryFaceOfAStaggeredField) {
 
 TEST(Walls, ACallbackIsThatOfTheFieldGivenAndMayThrow) {
   on_ranks({1, 2}, [](const Comm& comm) {
-    const Grid grid = ordered_grid(comm, {.cells = {2, 6}, .ranks = {1, 0}, .periodic = {false, true}});
+    const Grid grid = Grid(comm, {.cells = {2, 6}, .ranks = {1, 0}, .periodic = {false, true}});
     const auto scaled_by = [&](double scale) {
       const auto rule = [scale](const FieldView<double>& u, const LocalBox& box) {
         if (scale == 0) throw Error("no inflow");
@@ -240,14 +275,14 @@ TEST(Components, AViewOfOneKeepsItsWallAndLeavesTheOthersAlone) {
   });
 }
 
-TEST(AxisByAxis, PeersAreToldWhenARankDropsItsExchangeAndThePlanStaysUsable) {
+TEST(AxisByAxis, PeersAreToldWhenARankCancelsItsExchangeAndThePlanStaysUsable) {
   on_ranks({4}, [](const Comm& comm) {
-    const Grid grid = ordered_grid(comm, {.cells = {4, 4}, .ranks = {2, 2}, .periodic = true});
+    const Grid grid = Grid(comm, {.cells = {4, 4}, .ranks = {2, 2}, .periodic = true});
     Field<std::int64_t> u(grid, {.ghosts = 1});
     Halo halo({.corners = Corners::axis_by_axis}, u);
     EXPECT_EQ(halo.peers().size(), 2U);
     if (comm.rank() == 0) {
-      static_cast<void>(halo.start(u));
+      halo.start(u).cancel();
     } else if (comm.rank() == 2) {
       EXPECT_REFUSED(halo.exchange(u), "rank 0 has given up");
     } else {

@@ -19,10 +19,7 @@ OptionsCase large_case(std::int64_t components) {
                        .staggered = {false, false, false},
                        .walls = {Wall::none(), Wall::none(), Wall::none()},
                        .factors = {-1, 1, 1}};
-  return {.base = {.grid = {.cells = {24, 24, 24},
-                            .ranks = {0, 1, 1},
-                            .periodic = {true, true, true},
-                            .reorder = false},
+  return {.base = {.grid = {.cells = {24, 24, 24}, .ranks = {0, 1, 1}, .periodic = {true, true, true}},
                    .fields = {{.spec = spec}}},
           .elements = {element_type<double>},
           .halo = {.layers = spec.ghosts}};
@@ -72,6 +69,22 @@ TEST(Threads, EachThreadWorksOnItsOwnCommunicatorAtOnce) {
   std::thread other(work, session->world().split(0), 100);
   work(mine, 200);
   other.join();
+}
+
+TEST(Threads, OpenLinesOfTheSameRanksAtOnce) {
+  if (level < ThreadLevel::multiple) GTEST_SKIP();
+  const Comm world = session->world();
+  for (int round = 0; round < 40; ++round) {
+    const ProcessGrid first(world, {.ranks = {0, 1}});
+    const ProcessGrid second(world, {.ranks = {0, 1}});
+    const std::array lines{first.column(), first.along({0, 1}), second.column()};
+    std::vector<std::jthread> threads;
+    threads.reserve(lines.size());
+    for (int term = round; const Comm& line : lines) {
+      threads.emplace_back([&line, term] { EXPECT_EQ(line.sum(term), term * line.size()); });
+      term += 100;
+    }
+  }
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ add_job(blas.not_loaded_without_a_product RANKS 1 LINES + "file=libhaloport" 0 "
         --gtest_filter=Halo.Fills*:Matrix.*)
 add_job(blas.loaded_by_a_product RANKS 1 LINES + "file=[^ ]*blas" ${traced} --gtest_filter=Gemm.Matches*)
 
+include(own_blas.cmake)
+
 if(TARGET haloport_scalapack)
   add_executable(scalapack_tests ../support/ranks.cpp scalapack_test.cpp)
   target_link_libraries(scalapack_tests PRIVATE dealt haloport_scalapack)

@@ -70,7 +70,7 @@ void on_each_shape(const Comm& comm, const std::function<void(const ProcessGrid&
     SCOPED_TRACE(std::to_string(p) + " process rows");
     Random random(static_cast<std::uint64_t>(10 * comm.size() + p));
     const Order numbering = random.pick({Order::row_major, Order::column_major});
-    body(ProcessGrid(comm, {.ranks = {p, comm.size() / p}, .numbering = numbering}), random);
+    body(ProcessGrid(comm, {.ranks = {p, comm.size() / p}, .reorder = true, .numbering = numbering}), random);
   }
 }
 

@@ -164,7 +164,7 @@ TEST(Gemm, SplitsALeadingDimensionPastThirtyTwoBits) {
 
 TEST(Gemm, RefusesBadOperandsOnEveryRankBeforeCChanges) {
   on_ranks({1, 4}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {1, comm.size()}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {1, comm.size()}});
     const ElementType element = element_type<double>;
     const Entries entries = small_integers(1, element);
     // All of it lies on rank 0, so only that rank can see an overlap.

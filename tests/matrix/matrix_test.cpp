@@ -34,7 +34,7 @@ TEST(Matrix, ConvertsIndicesBothWays) {
 
 TEST(Matrix, CountsPastThirtyTwoBits) {
   on_ranks({2}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {2, 1}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {2, 1}});
     const std::int64_t half = std::int64_t{3} << 31;
     const MatrixSpec spec{.rows = 2 * half + 1, .cols = 0, .block_rows = 3};
     EXPECT_EQ(local_extents(processes, spec)[0], comm.rank() == 0 ? half + 1 : half);
@@ -64,7 +64,7 @@ TEST(Matrix, OwnsItsMemoryLikeAVector) {
 
 TEST(Matrix, RefusesWhatMakesNoSense) {
   on_ranks({2}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {1, 2}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {1, 2}});
     const auto make = [&](const MatrixSpec& spec) { return Matrix<double>(processes, spec); };
     EXPECT_REFUSED(Matrix<double>(ProcessGrid(comm, {.ranks = {2}}), {}), "has 1 axis");
     EXPECT_REFUSED(make({.rows = -1}), "rows is -1");
@@ -96,7 +96,7 @@ TEST(Matrix, TakesADescriptorOnlyWhereRanksKeepTheirNumbers) {
     };
     EXPECT_EQ(view(false).descriptor(42), descriptor);
     EXPECT_EQ(&view(false)(1, 2), &storage[13]);
-    EXPECT_REFUSED(view(true), ".reorder = false");
+    EXPECT_REFUSED(view(true), "without reorder");
     EXPECT_REFUSED(spec_from_descriptor(view(false).processes(), std::vector<int>(7)), "7 entries");
     descriptor[0] = 501;
     EXPECT_REFUSED(view(false), "type is 501");
@@ -201,7 +201,7 @@ TEST(MatrixShift, MovesRandomMatricesByAnyDistance) {
 
 TEST(MatrixShift, RotatesTheTilesOfTheLastProcessColumn) {
   on_ranks({3}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {1, 3}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {1, 3}});
     const auto rank = static_cast<float>(comm.rank());
     std::vector<float> row{rank, rank + 3};
     const MatrixView<float> view(processes, row, {.rows = 1, .cols = 6, .block_cols = 1});
@@ -215,7 +215,7 @@ TEST(MatrixShift, RotatesTheTilesOfTheLastProcessColumn) {
 
 TEST(MatrixShift, RefusesRanksThatDisagreeAndOtherLayouts) {
   on_ranks({2}, [](const Comm& comm) {
-    const ProcessGrid processes(comm, {.ranks = {1, 2}, .reorder = false});
+    const ProcessGrid processes(comm, {.ranks = {1, 2}});
     const Entries entries = small_integers(1, element_type<float>);
     Dealt dealt(processes, {.rows = 4, .cols = 8, .block_cols = 2}, element_type<float>, entries);
     Matrix<float> other(processes, {.rows = 4, .cols = 8, .block_cols = 1 + 2 * comm.rank()});

@@ -54,6 +54,9 @@ case $step in
     mkdir -p "$work/make" && cp "$examples"/fortran/{Makefile,heat.f90} "$work/make"
     make -C "$work/make" FC="$4" FFLAGS=-O0
     cd "$work" && with_pkg_config haloport-fortran pkg_config_fortran "$4" "$examples/fortran/heat.f90" ;;
+  fortran_flags) configure fortran_flags fortran_flags -DMPI_C_COMPILER="$(cached MPI_C_COMPILER)" \
+    -DMPI_Fortran_COMPILER="$here/fortran_flags/no_fortran.sh" &&
+    "$cmake" --build "$work/fortran_flags" ;;
   fronts)
     with_cmake fronts
     ls "$prefix"/share/haloport/bridge/communicator_mpi.h ;;

@@ -96,19 +96,40 @@ class Plan(CommandTest):
         self.assertIn("8 of the 12 slots", text)
 
     def test_cores_for_a_rank_come_from_slurm(self):
-        self.environment["SLURM_CPUS_PER_TASK"] = "4"
+        self.environment.update(SLURM_CPUS_PER_TASK="4", SLURM_THREADS_PER_CORE="1")
         text = self.output("plan --nodelist a --tasks-per-node 2 --ranks 2 --order last-fastest --rankfile f")
         self.assertEqual((self.folder / "f").read_text(), "rank 0=a slot=0-3\nrank 1=a slot=4-7\n")
         self.assertIn("needs 8 cores", text)
+        self.environment["SLURM_CPUS_PER_TASK"] = "4(x2)"
+        self.refused("plan --machine cluster:1x2 --ranks 2", "SLURM_CPUS_PER_TASK")
+
+    def test_slurm_counts_threads(self):
+        self.environment["HWLOC_SYNTHETIC"] = "package:2 core:4 pu:2"
+        if json.loads(self.output("machine --json"))["nodes"][0]["packages"] != [4, 4]:
+            self.skipTest("it needs hwloc")
+        for variables, options, cores, cpus in [
+            ({"SLURM_CPUS_PER_TASK": "2"}, "", "1", 2),
+            ({"SLURM_CPUS_PER_TASK": "3"}, "", "2-3", 3),
+            ({"SLURM_CPUS_PER_TASK": "2"}, "--cpus-per-task 2", "2-3", 4),
+            ({"SLURM_CPUS_PER_TASK": "2", "SLURM_HINT": "nomultithread"}, "", "2-3", 2),
+        ]:
+            self.environment.update(variables)
+            text = self.output(
+                "plan --nodelist a --tasks-per-node 2 --ranks 2 --order last-fastest --rankfile f "
+                f"--host-per-rank h {options}"
+            )
+            self.assertEqual((self.folder / "f").read_text().splitlines()[1], f"rank 1=a slot={cores}")
+            self.assertIn(f"srun --ntasks=2 --cpus-per-task={cpus} ", text)
+        del self.environment["SLURM_HINT"]
+        self.assertEqual(json.loads(self.output("machine --json"))["slots"], 8)
 
     def test_hosts_and_paths_stay_text(self):
         hosts = ["</text><b>&amp;", "\"$(a)'", "n\u00e9"]
-        (self.folder / "hosts").write_bytes(
-            "".join(f"{host} slots=2\n" for host in hosts).encode() + b"n\xff:2\n"
-        )
+        lines = "".join(f"node {host} slots=2\n" for host in hosts)
+        (self.folder / "m").write_bytes(f"haloport-machine 1\n{lines}".encode() + b"node n\xff slots=2\n")
         plan = json.loads(
             self.output(
-                'plan --ranks 4x2 --hostfile hosts --json --svg p.svg --order row-major --rankfile "it\'s $x"'
+                'plan --ranks 4x2 --machine m --json --svg p.svg --order row-major --rankfile "it\'s $x"'
             )
         )
         self.assertEqual(plan["hosts"], hosts + ["n\ufffd"])

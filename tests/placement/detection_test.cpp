@@ -39,6 +39,40 @@ TEST(Detection, TakesSwitchesFromSlurmsAddresses) {
   EXPECT_EQ(machine.doubt(), "");
 }
 
+TEST(Detection, KeepsDotsInTheNamesOfSwitches) {
+  // Slurm's name for a node need not be the host's.
+  for (const char* node : {"n", "other", "n.site"}) {
+    const Machine machine = two_hosts(host_report("n", std::string("a.ib.") + node, "switch.node") +
+                                      host_report("m", "b.ib.m", "switch.node"));
+    EXPECT_EQ(machine.switches(0), Names{"a.ib"});
+    EXPECT_EQ(machine.switches(1), Names{"b.ib"});
+    EXPECT_EQ(machine.doubt(), "");
+  }
+  const char* const pattern = "switch.switch.node";
+  const Machine machine =
+      two_hosts(host_report("n", "top.ib.a.ib.n", pattern) + host_report("m", "top.ib.b.ib.m", pattern));
+  EXPECT_EQ(machine.distance(0, 1), 3);
+  EXPECT_NE(machine.doubt().find("topology.conf"), std::string::npos);
+}
+
+TEST(Detection, TakesTheNodesPartOfAnAddressFromSlurmsNameForIt) {
+  const Machine machine = two_hosts(host_report("h0", "a.n0.site", "switch.node", "n0.site") +
+                                    host_report("h1", "b.ib.10.0.0.2", "switch.node", "10.0.0.2"));
+  EXPECT_EQ(machine.switches(0), Names{"a"});
+  EXPECT_EQ(machine.switches(1), Names{"b.ib"});
+  EXPECT_EQ(machine.doubt(), "");
+}
+
+TEST(Detection, TakesATorusOrARingForOneSwitch) {
+  for (const auto& [first, second, pattern] : {std::array{"t:0:0:0.a", "t:0:1:2.b", "torus:x:y:z.node"},
+                                               std::array{"t:0.a", "t:5.b", "ring:index.node"}}) {
+    const Machine machine = two_hosts(host_report("a", first, pattern) + host_report("b", second, pattern));
+    EXPECT_EQ(machine.switches(1), Names{"t"});
+    EXPECT_EQ(machine.distance(0, 1), 1);
+    EXPECT_NE(machine.doubt().find("HALOPORT_MACHINE"), std::string::npos);
+  }
+}
+
 TEST(Detection, DropsWhatDoesNotTellNodesApart) {
   const std::string first = host_report("a", "s0.a", "switch.node");
   for (const std::string& second :

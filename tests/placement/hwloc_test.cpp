@@ -28,6 +28,7 @@ std::string uneven_node_xml() {
 TEST(NodeXml, GivesPackagesAndNumaDomains) {
   const TextFile file("\xef\xbb\xbf" + uneven_node_xml());
   const Machine machine = Machine::parse("cluster:1x11+1x4").with_node_xml(file.path());
+  EXPECT_EQ(Machine::threads_per_core(file.path()), 2);
   EXPECT_EQ(machine.packages(0), (std::vector{5, 6}));
   EXPECT_EQ(machine.numa_domains(0), (std::vector{2, 3, 3, 3}));
   EXPECT_EQ(machine.numa_domains(1), (std::vector{2, 2}));

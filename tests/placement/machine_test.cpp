@@ -3,6 +3,7 @@
 
 #include <haloport/route.hpp>
 
+#include <filesystem>
 #include <vector>
 
 namespace haloport::test {
@@ -104,6 +105,46 @@ TEST(Machine, ReadsHostFilesOfEveryLauncher) {
   EXPECT_REFUSED(Machine::from_host_file(testing::TempDir()), "directory");
 }
 
+TEST(Machine, ReadsOpenMpisOtherSpellings) {
+  for (const char* text : {"b cpu=2\n//c slots=4\na count=3 // two\n", "b slots_max=2\na cpu-max=3",
+                           "b max_count=2\na max-cpu=3", "/* c\nd # */ b slots=2 /* e */\n# /*\na slots=3",
+                           "me@b slots=2\nyou@a\na user_name=x\na port=22", "^c\nb slots=2\nc\na slots=3"}) {
+    EXPECT_EQ(hosts_of(host_file(text)), "b:2 a:3") << text;
+    EXPECT_EQ(hosts_of(host_file(untidy(text))), "b:2 a:3") << text;
+    EXPECT_EQ(host_file(text).doubt(), "");
+  }
+  EXPECT_REFUSED(host_file("/*\n\n*/\nb cpu=2 count=2"), "line 4", "two counts");
+  EXPECT_REFUSED(host_file("a\n/* b"), "no */");
+  EXPECT_REFUSED(host_file("a\n^a"), "no host");
+  EXPECT_REFUSED(host_file("a\na.site"), "\"a.site\"", "one host");
+}
+
+TEST(Machine, ReadsSlurmsHostFilesAndFollowsTheirOrder) {
+  for (const char* text : {"b*2\na*3", "b,b,a\na, a,", "b*2,a,a*2"}) {
+    EXPECT_EQ(hosts_of(host_file(untidy(text), 8)), "b:2 a:3") << text;
+    EXPECT_EQ(nodes_of_ranks(host_file(text)), (std::vector{0, 0, 1, 1, 1})) << text;
+  }
+  EXPECT_EQ(host_file("a,b").doubt(), "");
+  EXPECT_EQ(nodes_of_ranks(host_file("a,b*2,a")), (std::vector{0, 1, 1, 0}));
+  EXPECT_EQ(nodes_of_ranks(host_file("n[1,3]*2")), (std::vector{0, 1, 0, 1}));
+  EXPECT_EQ(nodes_of_ranks(host_file("a:1\nb\na:2", 2)), (std::vector{0, 1, 1, 0, 0}));
+  EXPECT_EQ(nodes_of_ranks(host_file("a slots=1\nb slots=1\na slots=1")), (std::vector{0, 0, 1}));
+  for (const char* line : {"b*0", "b*", "b*2*2", "4*b", "*4", "b*2 slots=2", "b,c slots=2", "b:2,c:2"})
+    EXPECT_REFUSED(host_file(std::string("a\n") + line), "line 2");
+}
+
+TEST(Machine, TakesOnlyNamesThatAHostCanHave) {
+  EXPECT_EQ(hosts_of(Machine::from_node_list("10.0.0.7 3com N_1-a.site", "1")),
+            "10.0.0.7:1 3com:1 N_1-a.site:1");
+  EXPECT_REFUSED(Machine::from_node_list("hostA 4 hostB 4", "4"), "\"4\"", "LSF");
+  EXPECT_REFUSED(Machine::from_node_list("hostA 4 hostB 4", "4,4"), "\"4\"", "LSF");
+  for (const char* name :
+       {"4*a:4*b", "a/0+a/1", "a:4", "a*4", "./hosts", "-a", "\"a\"", "$HOSTS", "4.0", "n\u00e9"})
+    EXPECT_REFUSED(Machine::from_node_list(name, "1"), "host");
+  for (const char* line : {"+n0", "+e:2", "b/0", "fe80::1", "b:2:eth0", "\"b\"", "4", "b@c@d", "---", "b|4"})
+    EXPECT_REFUSED(host_file(std::string("a\n") + line), "line 2");
+}
+
 TEST(Machine, RefusesAHugeFileUnread) {
   const TextFile file("a\n");
   ASSERT_EQ(truncate(file.path().c_str(), off_t{1} << 30), 0);
@@ -139,6 +180,26 @@ TEST(Machine, CutsItsTreeFromTheSitesSwitches) {
   for (const char* line : {"SwitchName=t Switches=u", "SwitchName=t Switches=t", "SwitchName=s Nodes=n2",
                            "Nodes=n2", "SwitchName=t Node=n2", "SwitchName=t Nodes=n[2-", "BlockSizes=4,6"})
     EXPECT_REFUSED(under_switches("n1", std::string("SwitchName=s Nodes=n1\n") + line), "line 2");
+}
+
+TEST(Machine, ReadsTopologyConfAsSlurmDoes) {
+  const TextFile leaves("SwitchName=a\\\n  Nodes=n1\\\n  ,n2\nSwitchName=b Nodes=\"n3 n4\"\n");
+  const std::string name = std::filesystem::path(leaves.path()).filename();
+  for (const std::string& path : {leaves.path(), name}) {
+    const std::string conf =
+        "SwitchName=c Nodes=\nSwitchName=d Nodes= LinkSpeed=1\nSwitchName=e Nodes=\"\"\ninclude " + path +
+        "\nSwitchName=top Switches=a,b,c,d,e";
+    for (const std::string& text : {conf, untidy(conf)}) {
+      const Machine machine = under_switches("n[2,4]", text);
+      EXPECT_EQ(machine.switches(0), (std::vector<std::string>{"a", "top"}));
+      EXPECT_EQ(machine.switches(1), (std::vector<std::string>{"b", "top"}));
+    }
+  }
+  EXPECT_REFUSED(under_switches("n1", "\nInclude nowhere"), "line 2", "nowhere");
+  EXPECT_REFUSED(under_switches("n1", "SwitchName=b\nInclude " + name), name, "line 4", "already");
+  EXPECT_REFUSED(under_switches("n1", "SwitchName=a\\#1\n Nodes=n1"), "line 1", "not a name");
+  std::ofstream(leaves.path()) << "Include " << name;
+  EXPECT_REFUSED(under_switches("n1", "Include " + name), "loop");
 }
 
 TEST(Machine, LaunchesATorusInAnOrderOrByAMapFile) {

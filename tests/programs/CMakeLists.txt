@@ -2,7 +2,7 @@
 
 if(HALOPORT_EXAMPLES)
   add_job(example.first_halo RANKS 1 COMMAND $<TARGET_FILE:first_halo>)
-  add_job(example.first_halo_shuffled RANKS 4 ENV HALOPORT_SHUFFLE=1 COMMAND $<TARGET_FILE:first_halo>)
+  add_job(example.first_halo_on_two_nodes RANKS 4 ENV HALOPORT_MACHINE=cluster:2x2 COMMAND $<TARGET_FILE:first_halo>)
   add_job(example.heat_refuses_bad_input RANKS 1 FAILS LINES 1 "cells is \"6x\"" COMMAND $<TARGET_FILE:heat> 6x)
   launch_command(launcher @)
   if(HALOPORT_MPI)

@@ -41,7 +41,7 @@ Grid randomly_cut(const Comm& comm, const Index& cells, Random& random) {
     std::sort(list.begin(), list.end());
   }
   const Order numbering = random.pick({Order::row_major, Order::column_major});
-  return {comm, {.cells = cells, .ranks = ranks, .cuts = cuts, .numbering = numbering}};
+  return {comm, {.cells = cells, .ranks = ranks, .cuts = cuts, .reorder = true, .numbering = numbering}};
 }
 
 // A field in a random layout, with sentinels round the owned cells.
@@ -261,7 +261,7 @@ TEST(Redistribution, GathersAndScattersInEitherOrder) {
 
 TEST(Redistribution, RefusesArraysThatDoNotMatch) {
   on_ranks({1, 3}, [](const Comm& comm) {
-    const Grid grid(comm, {.cells = {6, 4}, .ranks = {0, 1}, .reorder = false});
+    const Grid grid(comm, {.cells = {6, 4}, .ranks = {0, 1}});
     Field<double> u(grid, {});
     Field<double> turned(Grid(comm, {.cells = {4, 6}}), {});
     Field<float> single(grid, {});
@@ -336,6 +336,12 @@ TEST(Redistribution, GuardsAPlanAgainstMisuse) {
     plan = Redistribution(from, to);
     static_cast<void>(plan.start(from, to));
     EXPECT_REFUSED(plan.run(from, to), "was dropped");
+
+    plan = Redistribution(from, to);
+    pending = plan.start(from, to);
+    pending.cancel();
+    EXPECT_TRUE(pending.test());
+    EXPECT_REFUSED(plan.run(from, to), "cancelled", "make a new plan");
   });
 }
 

@@ -1,5 +1,6 @@
 """Files to and from h5py. The arguments launch restart_tests, whose `Outside` tests are the other half."""
 
+import fcntl
 import subprocess
 import sys
 import tempfile
@@ -40,13 +41,56 @@ class Outside(unittest.TestCase):
         self.launch("Write")
         self.assertEqual(list(self.folder.glob("state*")), [self.path])
 
-    def test_haloport_reads_big_endian_and_compressed_datasets(self):
-        with h5py.File(self.path, "w") as file:
+    def test_haloport_reads_other_programs_datasets_unless_elements_are_missing(self):
+        with h5py.File(self.folder / "other.h5", "w", libver="latest") as file:
+            file["velocity"] = -VELOCITY
+        with h5py.File(self.path, "w", userblock_size=512) as file:
             file.create_dataset("flow/velocity", data=VELOCITY.astype(">f8"))
             file.create_dataset("ψ", data=WAVE, chunks=(2, 3), compression="gzip")
             file["step"] = np.int32(12)
             file["title"] = "a run"
-        self.launch("Read")
+            file["elsewhere"] = h5py.ExternalLink("other.h5", "velocity")
+            like = {"shape": VELOCITY.shape, "dtype": float}
+            file.create_dataset("unwritten", **like)
+            file.create_dataset("half_written", chunks=(2, 4, 2), compression="gzip", **like)[:4] = 1
+            file.create_dataset("external", external=[("missing.bin", 0, VELOCITY.nbytes)], **like)
+            layout = h5py.VirtualLayout(**like)
+            layout[:] = h5py.VirtualSource("missing.h5", "velocity", VELOCITY.shape)
+            file.create_virtual_dataset("virtual", layout)
+            file.create_dataset("lzf", data=VELOCITY, compression="lzf")
+            damaged = file.create_dataset("damaged", chunks=VELOCITY.shape, fletcher32=True, **like)
+            damaged.id.write_direct_chunk((0, 0, 0), VELOCITY.tobytes() + b"oops")
+        with h5py.File(self.folder / "broken.h5", "w") as file:
+            header = h5py.h5o.get_info(file.create_dataset("u", data=VELOCITY).id).addr
+        with open(self.folder / "broken.h5", "r+b") as file:
+            file.seek(header + 24)  # the version of its dataspace
+            file.write(b"\xff")
+        with open(self.folder / "other.h5") as linked:
+            fcntl.flock(linked, fcntl.LOCK_EX)  # HDF5's own lock then fails, as on a file system without any
+            self.launch("Read")
+
+    def test_a_write_names_all_that_another_program_added(self):
+        with h5py.File(self.path, "w", userblock_size=512) as file:
+            file["flow/velocity"] = VELOCITY
+            file.attrs["title"] = "a run"
+            file["flow"].attrs["solver"] = 3
+            file["flow/velocity"].attrs["units"] = "m/s"
+            file["flow/velocity"].attrs["first_index"] = "my own note"
+            file.id.set_comment(b"flow", b"checked")
+            file["alias"] = file["flow/velocity"]
+            file.create_group("empty")
+            file["soft"] = h5py.SoftLink("/nowhere")
+            file["far"] = h5py.ExternalLink("missing.h5", "u")
+            file["real"] = np.dtype(float)
+        with h5py.File(self.folder / "many.h5", "w") as file:
+            file.update({str(i): i for i in range(25)})
+        with h5py.File(self.folder / "same.h5", "w", libver="latest") as file:
+            file.create_dataset("flow/velocity", data=[1, 2], compression="gzip")
+        before = self.path.read_bytes()
+        self.launch("KeepAdditions")
+        self.assertEqual(self.path.read_bytes(), before)
+        with h5py.File(self.folder / "same.h5") as file:
+            np.testing.assert_array_equal(file["flow/velocity"], VELOCITY, strict=True)
 
 
 unittest.main(argv=sys.argv[:1])

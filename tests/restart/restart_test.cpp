@@ -1,46 +1,21 @@
+#include "restart/folder.hpp"
 #include "support/expect_error.hpp"
 #include "support/ghost_reference.hpp"
-#include "support/ranks.hpp"
 
 #include <haloport/hdf5.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 
 namespace haloport::test {
 namespace {
-
-namespace fs = std::filesystem;
-
-// Runs `body` on all of the job's ranks, with a folder of its own.
-void in_a_folder(const std::function<void(const Comm&, const fs::path&)>& body) {
-  Comm world;
-  on_any_ranks([&](const Comm& comm) { world = comm; });
-  pid_t job = getpid();
-  world.broadcast(job);
-  const fs::path folder = fs::absolute("files-" + std::to_string(job));
-  if (world.rank() == 0) fs::create_directory(folder);
-  world.barrier();
-  body(world, folder);
-  world.barrier();
-  if (world.rank() == 0) fs::remove_all(folder);
-}
-
-Field<double> numbered(const Grid& grid, const FieldSpec& spec, double first = 0) {
-  Field<double> u(grid, spec);
-  u.fill([&](const Index& at, std::int64_t component) {
-    return first + static_cast<double>(100 * at[0] + 10 * at[1] + component);
-  });
-  return u;
-}
-
-bool same_storage(const Field<double>& a, const Field<double>& b) {
-  return std::ranges::equal(a.storage(), b.storage());
-}
 
 TEST(Restart, AListKeepsItsTemporariesAndNumbersAreReadWithoutAField) {
   in_a_folder([](const Comm& world, const fs::path& folder) {
@@ -78,13 +53,126 @@ TEST(Restart, RanksThatWriteOnePathAtOnceLeaveOneWholeFile) {
   });
 }
 
-TEST(Restart, ALongPathWorksOrIsRefusedAndLeavesNothing) {
+TEST(Restart, OfRanksThatWriteOtherDatasetsToOneNewFileAtOnceExactlyOneSucceeds) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    const Field<double> u = numbered(Grid(world.split(world.rank()), {.cells = {30, 40}}), {}, world.rank());
+    const std::string name = std::to_string(world.rank());
+    for (int round = 0; round < 30; ++round) {
+      const fs::path path = folder / std::to_string(round);
+      const bool wrote = !refuses([&] { write_hdf5(path, {{name, u}}); }, {});
+      EXPECT_EQ(world.sum(wrote ? 1 : 0), 1);
+      Field<double> back(u.grid());
+      if (wrote) read_hdf5(path, {{name, back}});
+      EXPECT_EQ(same_storage(back, u), wrote);
+    }
+    EXPECT_EQ(names_in(world, folder).size(), 30);
+  });
+}
+
+TEST(Restart, AnyNameThatTheSystemTakesIsWrittenAndRead) {
   in_a_folder([](const Comm& world, const fs::path& folder) {
     const Field<double> u = numbered(Grid(world, {.cells = {7, 5}}), {});
-    const fs::path path = folder / std::string(230, 'a');
-    const bool refused = refuses([&] { write_hdf5(path, {{"u", u}}); }, {"Open MPI 4", "relative"});
-    world.barrier();
-    EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), refused ? 0 : 1);
+    const Names names{"state_04:00:00.h5", "nfs:a.h5", "ufs:a.h5",
+                      "a %d $b*\n\xff",    "-",        std::string(255, 'a')};
+    const fs::path before = fs::current_path();
+    fs::current_path(folder);
+    for (const std::string& name : names) {
+      write_hdf5(name, {{"u", u}});
+      Field<double> back(u.grid());
+      read_hdf5(folder / name, {{"u", back}});
+      EXPECT_TRUE(same_storage(back, u)) << name;
+    }
+    fs::current_path(before);
+    using namespace std::string_literals;
+    EXPECT_REFUSED(write_hdf5(folder / "a\0b"s, {{"u", u}}), "the path has a null character");
+    EXPECT_REFUSED(write_hdf5(folder / "a", {{"u\0v"s, u}}), "has a null character");
+    EXPECT_REFUSED(write_hdf5(folder / "a/", {{"u", u}}), "not a regular file");
+    EXPECT_EQ(names_in(world, folder), names);
+  });
+}
+
+TEST(Restart, AFileThatHoldsMoreIsReplacedOnlyOnRequest) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    const fs::path path = folder / "a.h5";
+    Field<double> u = numbered(Grid(world, {.cells = {7, 5}}), {});
+    write_hdf5(path, {{"fields/u", u}, {"fields/v", u}, {"time", 1}});
+    const std::string before = bytes_of(path);
+    EXPECT_REFUSED(write_hdf5(path, {{"fields/u", u}}),
+                   "holds dataset \"fields/v\", dataset \"time\", which would be lost", ".replace = true");
+    EXPECT_REFUSED(write_hdf5(path, {{"fields", u}, {"time/now", 1}}), "group \"fields\"",
+                   "dataset \"time\"");
+    if (world.size() > 1) {
+      EXPECT_REFUSED(write_hdf5(path, {{"u", u}}, {.replace = world.rank() == 0}), "the same WriteSpec");
+    }
+    EXPECT_TRUE(bytes_of(path) == before);
+    write_hdf5(path, {{"/fields/u", 3}, {"./fields//v", u}, {"time", 0.5}, {"new", u}});
+    write_hdf5(path, {{"u", u}}, {.replace = true});
+    EXPECT_REFUSED(read_hdf5(path, {{"fields/v", u}}), "no dataset");
+
+    for (const std::string& text :
+         {std::string("notes"), std::string(5000, 'x'), before.substr(0, before.size() - 8)}) {
+      if (world.rank() == 0) std::ofstream(path) << text;
+      EXPECT_REFUSED(write_hdf5(path, {{"fields/u", u}, {"fields/v", u}, {"time", 1}}), "would be lost",
+                     ".replace = true");
+      EXPECT_REFUSED(read_hdf5(path, {{"fields/u", u}}),
+                     text.size() == before.size() - 8 ? "truncated" : "signature");
+      EXPECT_TRUE(bytes_of(path) == text);
+      write_hdf5(path, {{"u", u}}, {.replace = true});
+    }
+    if (world.rank() == 0) fs::resize_file(path, 0);
+    EXPECT_NO_THROW(write_hdf5(path, {{"v", u}}));
+  });
+}
+
+TEST(Restart, TheUsersFilesBesideTheTargetAreKept) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    Names names{"a.h5.haloport-reference", "a.h5.haloport-123456789", "a.h5.haloport-partial",
+                "a.h5.haloport-partial1/notes"};
+    if (world.rank() == 0) {
+      fs::create_directory(folder / "a.h5.haloport-partial1");
+      for (const std::string& name : names) std::ofstream(folder / name) << name;
+    }
+    write_hdf5(folder / "a.h5", {{"u", numbered(Grid(world, {.cells = {7, 5}}), {})}});
+    for (const std::string& name : names) EXPECT_EQ(bytes_of(folder / name), name);
+    EXPECT_EQ(names_in(world, folder).size(), names.size() + 1);
+  });
+}
+
+TEST(Restart, APipeALoopOfLinksAndAFileInUseAreRefused) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    Field<double> u = numbered(Grid(world, {.cells = {7, 5}}), {});
+    if (world.rank() == 0) {
+      mkfifo((folder / "pipe").c_str(), 0600);
+      fs::create_symlink("loop", folder / "loop");
+    }
+    for (const char* name : {"pipe", "loop"})
+      EXPECT_REFUSED(write_hdf5(folder / name, {{"u", u}}, {.replace = true}), "not a regular file");
+    EXPECT_REFUSED(read_hdf5(folder / "pipe", {{"u", u}}), "not a regular file");
+
+    write_hdf5(folder / "a.h5", {{"u", u}});
+    const int writer = open((folder / "a.h5").c_str(), O_RDWR);
+    if (world.any(world.rank() == 0 && flock(writer, LOCK_EX) == 0)) {
+      EXPECT_REFUSED(write_hdf5(folder / "a.h5", {{"u", u}}), "open for writing");
+    }
+    close(writer);
+  });
+}
+
+TEST(Restart, ThousandsOfNumbersComeBack) {
+  in_a_folder([](const Comm& world, const fs::path& folder) {
+    if (world.size() > 1) return;
+    // So many that HDF5 drops some of their headers from its cache, and reads them back.
+    std::vector<int> numbers(6000);
+    std::vector<Saved> saved{{"u", Field<char>(Grid(world, {.cells = {3}}))}};
+    std::vector<Restored> restored;
+    for (int& number : numbers) {
+      const std::string name = std::to_string(saved.size() % 3000) + "/" + std::to_string(saved.size());
+      saved.emplace_back(name, static_cast<int>(saved.size()));
+      restored.emplace_back(name, number);
+    }
+    write_hdf5(folder / "a.h5", saved);
+    read_hdf5(world, folder / "a.h5", restored);
+    for (std::size_t i = 0; i < numbers.size(); ++i) ASSERT_EQ(numbers[i], i + 1);
   });
 }
 
@@ -114,8 +202,8 @@ TEST(Restart, RandomFieldsComeBackOnOtherRanksInOtherLayouts) {
 
 TEST(Restart, AFieldLargerThanTheWorkSpaceGoesInSlabs) {
   in_a_folder([](const Comm& world, const fs::path& folder) {
-    if (world.size() == 5) return;  // one launch is enough
-    const Grid grid(world, {.cells = {2, 130}});
+    if (world.size() > 4) return;
+    const Grid grid(world, {.cells = {2, 130}, .ranks = {1, 0}});
     const Field<double> u = numbered(grid, {.components = 70000});
     write_hdf5(folder / "u.h5", {{"u", u}});
     Field<double> v(grid, u.spec());
@@ -185,16 +273,26 @@ TEST(Restart, AFailedWriteLeavesTheEarlierFileAndNothingElse) {
   });
 }
 
-TEST(Restart, ALinkAndThePermissionsOutliveAWrite) {
+TEST(Restart, LinksPermissionsAndExtendedAttributesOutliveAWrite) {
   in_a_folder([](const Comm& world, const fs::path& folder) {
-    const Field<double> u = numbered(Grid(world, {.cells = {3, 3}}), {});
-    constexpr fs::perms mine = fs::perms::owner_read | fs::perms::owner_write;
+    const Grid grid(world, {.cells = {3, 3}});
+    const fs::path real = folder / "real.h5";
+    constexpr fs::perms chosen = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
     if (world.rank() == 0) fs::create_symlink("real.h5", folder / "link.h5");
-    write_hdf5(folder / "link.h5", {{"u", u}});
-    if (world.rank() == 0) fs::permissions(folder / "real.h5", mine);
-    write_hdf5(folder / "link.h5", {{"u", u}});
+    write_hdf5(folder / "link.h5", {{"u", numbered(grid, {}, 1)}});
+    const std::string before = bytes_of(real);
+    if (world.rank() == 0) {
+      fs::permissions(real, chosen);
+      fs::create_hard_link(real, folder / "backup.h5");
+    }
+    const bool tagged = world.all(setxattr(real.c_str(), "user.run", "7", 1, 0) == 0);
+    write_hdf5(folder / "link.h5", {{"u", numbered(grid, {}, 2)}});
     EXPECT_TRUE(fs::is_symlink(folder / "link.h5"));
-    EXPECT_EQ(fs::status(folder / "real.h5").permissions(), mine);
+    EXPECT_EQ(fs::status(real).permissions(), chosen);
+    EXPECT_TRUE(bytes_of(folder / "backup.h5") == before && bytes_of(real) != before);
+    char run = 0;
+    getxattr(real.c_str(), "user.run", &run, 1);
+    EXPECT_EQ(run, tagged ? '7' : 0);
   });
 }
 
@@ -226,7 +324,8 @@ TEST_F(Outside, DieInMidWrite) {
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   std::signal(SIGSEGV, [](int /*signal*/) { std::raise(SIGKILL); });
   write_hdf5("state.h5",
-             {{"first", wave}, {"unreadable", FieldView<char>(grid, {static_cast<char*>(memory), size})}});
+             {{"first", wave}, {"unreadable", FieldView<char>(grid, {static_cast<char*>(memory), size})}},
+             {.replace = true});
   ADD_FAILURE() << "the rank is still alive";
 }
 
@@ -238,6 +337,28 @@ TEST_F(Outside, Read) {
   read_hdf5("state.h5", {{"flow/velocity", u}, {"ψ", psi}, {"step", step}});
   EXPECT_TRUE(same_storage(u, velocity) && std::ranges::equal(psi.storage(), wave.storage()));
   EXPECT_EQ(step, 12);
+
+  read_hdf5("state.h5", {{"elsewhere", u}});
+  EXPECT_EQ(sum(u), -sum(velocity));
+  const auto read = [&](const char* name) {
+    read_hdf5("state.h5", {{"flow/velocity", u}, {name, velocity}});
+  };
+  for (const char* name : {"unwritten", "half_written"}) EXPECT_REFUSED(read(name), name, "never written");
+  for (const char* name : {"virtual", "external"}) EXPECT_REFUSED(read(name), name, "in other files");
+  EXPECT_REFUSED(read("lzf"), "filter 32000");
+  EXPECT_EQ(min(u), -431);
+  EXPECT_REFUSED(read("damaged"), "cannot read damaged");
+  EXPECT_REFUSED(read_hdf5("broken.h5", {{"u", u}}), "cannot open the dataset u");
+}
+
+TEST_F(Outside, KeepAdditions) {
+  const auto write = [&](const char* path) { write_hdf5(path, {{"flow/velocity", velocity}}); };
+  EXPECT_REFUSED(write("state.h5"), "the user block", R"(attribute "title" of "/")",
+                 R"(attribute "solver" of "flow")", R"(attribute "units" of "flow/velocity")",
+                 R"(attribute "first_index" of "flow/velocity")", R"(dataset "alias")", R"(group "empty")",
+                 R"(link "soft")", R"(link "far")", R"(named type "real")", R"(the comment of "flow")");
+  EXPECT_REFUSED(write("many.h5"), R"(dataset "0")", "and 5 more");
+  EXPECT_NO_THROW(write("same.h5"));
 }
 
 }  // namespace

@@ -58,6 +58,13 @@ add_job(job.shuffle_on_one_rank RANKS 1 FAILS LINES + "HALOPORT_SHUFFLE is 7 on 
 add_job(job.owner_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} owner_without_memfd)
 add_job(job.guest_without_memfd RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} guest_without_memfd)
 add_job(job.one_rank_cannot_share RANKS 3 LINES 4 ": shared memory" 8 ": MPI" 1 ${said} ${run} middle_without_sharing)
+add_job(job.sharing_under_a_profiler RANKS 2 LINES 4 ": shared memory" 0 ${said} ${run} owner_under_a_profiler)
+add_job(job.frees_that_synchronise RANKS 4 ENV HALOPORT_MACHINE=cluster:2x2 HALOPORT_TIMEOUT=20 LINES 4 "freed nearly all" ${run} synchronising_frees)
+add_job(job.frees_of_a_rank_that_lags RANKS 2 LINES 2 "freed nearly all" ${run} lagging_frees)
+add_job(job.nodes_out_of_step RANKS 3 FAILS ENV HALOPORT_MACHINE=cluster:1x2+1x1
+        LINES 2 "refused: .*int64 on rank 1 but float64 on rank 0" + "caught: .*out of step" ${run} mismatched_on_one_node)
+add_job(job.profile_advises_placement RANKS 4 ENV HALOPORT_MACHINE=cluster:2x2 HALOPORT_PROFILE=1
+        LINES 1 "Grid of 4x60 cells on 2x2 ranks: reorder would save 93% of the traffic between nodes" ${run} thin_grids)
 add_job(job.no_room_to_share RANKS 2 LINES 4 ": MPI" 1 "${said}.*No space left" ${run} owner_without_room)
 
 include(waits.cmake)

@@ -58,7 +58,7 @@ void handler_forgives() {
 
 // The sender's buffer is freed while the job goes on. The receiver comes at once, or never.
 void unwind_a_channel(const Comm& world, bool received) {
-  const ProcessGrid line(world, {.ranks = {0}, .reorder = false});
+  const ProcessGrid line(world, {.ranks = {0}});
   constexpr std::size_t count = 1 << 18;
   try {
     std::vector<int> buffer(count, world.rank() == 0 ? 7 : 0);

@@ -72,7 +72,7 @@ void extra_gather(const Comm& world) {
 
 void unmatched_sum(const Comm& world) {
   int total = 1;
-  if (world.rank() == 0) static_cast<void>(world.start_sum(total));
+  if (world.rank() == 0) world.start_sum(total).cancel();
 }
 
 void slow_to_end(const Comm& world) {
@@ -106,7 +106,31 @@ void mismatched(const Comm& world) {
   std::printf("the sum is %d\n", world.sum(value));
 }
 
-const Scenarios mistakes{{"skip_exchange", skip_exchange},
+// Rank 2 has a node of its own, and stays in the first sum.
+void mismatched_on_one_node(const Comm& world) {
+  try {
+    std::printf("%f\n", world.rank() == 1 ? static_cast<double>(world.sum(std::int64_t{1})) : world.sum(1.0));
+  } catch (const Error& error) {
+    std::printf("refused: %s\n", error.what());
+  }
+  std::printf("%f\n", world.sum(2.0));
+}
+
+void skip_in_a_row(const Comm& world) {
+  const ProcessGrid processes(world, {.ranks = {2, 2}});
+  if (world.rank() != 3) std::printf("%d\n", processes.row().sum(1));
+}
+
+// The launch order cuts 60 cells between the nodes, and the other order 4.
+void thin_grids(const Comm& world) {
+  for (const bool reorder : {false, true, false})
+    const Grid grid(world, {.cells = {4, 60}, .ranks = {2, 2}, .reorder = reorder});
+}
+
+const Scenarios mistakes{{"mismatched_on_one_node", mismatched_on_one_node},
+                         {"skip_in_a_row", skip_in_a_row},
+                         {"thin_grids", thin_grids},
+                         {"skip_exchange", skip_exchange},
                          {"skip_sum", skip_sum},
                          {"skip_constructor", skip_constructor},
                          {"skip_send", skip_send},

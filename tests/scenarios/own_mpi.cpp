@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
+#include <stdexcept>
 
 namespace haloport::test {
 namespace {
@@ -58,10 +59,40 @@ void rows_and_columns() {
   MPI_Finalize();
 }
 
-const Scenarios with_mpi{{"rows_and_columns", rows_and_columns},
-                         {"own_mpi", own_mpi},
-                         {"own_messages", own_messages},
-                         {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
+bool frees_synchronise = false;
+int frees = 0;
+
+// Each rank keeps its plans and lines for another number of rounds.
+void synchronising_frees(const Comm& world) {
+  constexpr int rounds = 60;
+  frees_synchronise = true;
+  std::vector<std::pair<Halo, Comm>> kept(static_cast<std::size_t>(world.rank()) + 1);
+  for (std::size_t round = 0; round < rounds; ++round) {
+    const int colour = round % 2 == 0 ? 0 : world.rank() % 2;
+    Field<std::int64_t> u = indexed_field(round % 3 == 0 ? Comm(MPI_COMM_WORLD) : world.split(colour));
+    Halo halo(u);
+    exchange_and_check(halo, u);
+    const Comm row = ProcessGrid(world, {.ranks = {2, 2}}).row();
+    if (row.sum(1) != 2) throw std::logic_error("a wrong row");
+    kept[round % kept.size()] = {std::move(halo), row};
+  }
+  // A round makes two groups of two communicators, and each group frees one more at once.
+  if (frees > 6 * (rounds - 10)) std::printf("rank %d has freed nearly all\n", world.rank());
+}
+
+// Rank 0 lets go of each Comm 40 rounds after the others.
+void lagging_frees(const Comm& world) {
+  constexpr int rounds = 150;
+  frees_synchronise = true;
+  std::vector<Comm> kept(world.rank() == 0 ? 40 : 1);
+  for (std::size_t round = 0; round < rounds; ++round) kept[round % kept.size()] = world.split(0);
+  if (frees > 3 * (rounds - 40)) std::printf("rank %d has freed nearly all\n", world.rank());
+}
+
+const Scenarios with_mpi{
+    {"lagging_frees", lagging_frees},       {"synchronising_frees", synchronising_frees},
+    {"rows_and_columns", rows_and_columns}, {"own_mpi", own_mpi},
+    {"own_messages", own_messages},         {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
 
 void check_tag(int tag) {
   if (tag <= 32767) return;
@@ -78,6 +109,14 @@ int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, M
               MPI_Request* request) {
   haloport::test::check_tag(tag);
   return PMPI_Isend(data, count, type, to, tag, comm, request);
+}
+
+int MPI_Comm_free(MPI_Comm* comm) {
+  if (haloport::test::frees_synchronise) {
+    PMPI_Barrier(*comm);
+    ++haloport::test::frees;
+  }
+  return PMPI_Comm_free(comm);
 }
 
 int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,

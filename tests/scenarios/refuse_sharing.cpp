@@ -44,6 +44,7 @@ int shm_open(const char* name, int flags, mode_t mode) {
 }
 
 int posix_fallocate(int descriptor, off_t offset, off_t size) {
+  if (current == Refusal::signals && size > 65536) return EINTR;
   return current == Refusal::room ? ENOSPC : unless<int>(false, "posix_fallocate", descriptor, offset, size);
 }
 }

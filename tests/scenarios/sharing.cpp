@@ -9,7 +9,7 @@ namespace {
 
 // Everything else that would share memory, on three ranks.
 void talk(const Comm& world) {
-  const ProcessGrid line(world, {.ranks = {0}, .periodic = true, .reorder = false});
+  const ProcessGrid line(world, {.ranks = {0}, .periodic = true});
   auto out = send_channel<int>(line, 0, Side::high, 1);
   auto in = receive_channel<int>(line, 0, Side::low, 1);
   const int before = (world.rank() + 2) % 3;
@@ -52,6 +52,7 @@ const Scenarios sharing{{"owner_without_memfd", [] { refusing(Refusal::memfd, 0)
                         {"guest_without_memfd", [] { refusing(Refusal::memfd, 1); }},
                         {"middle_without_sharing", [] { refusing(Refusal::all, 1); }},
                         {"owner_without_room", [] { refusing(Refusal::room, 0); }},
+                        {"owner_under_a_profiler", [] { refusing(Refusal::signals, 0); }},
                         {"large_buffers", large_buffers},
                         {"large_named_buffers", large_named_buffers}};
 

@@ -24,6 +24,8 @@ add_job(wait.transpose RANKS 2 ${ends} 1 "Redistribution \"pencils\" waits for r
 add_job(wait.channel RANKS 2 ${ends} 1 "rank 0 on .+: Channel::finish waits for rank 1" ${run} skip_channel)
 add_job(wait.polling RANKS 2 ${ends} 1 "a cycle of 2 ranks" ${run} polled_cycle)
 add_job(wait.extra_gather RANKS 2 ${ends} 1 "rank 1 on .+: Comm::all_gather waits" ${run} extra_gather)
+add_job(wait.line RANKS 4 ${ends} 1 "rank 2 on .+: Comm::sum waits for rank 3 .the first collective call on a line of 2 ranks"
+        ${run} skip_in_a_row)
 add_job(wait.unmatched_sum RANKS 2 ${ends} 1 "rank 0 on .+: MPI_Finalize .*start_sum" ${run} unmatched_sum)
 add_job(wait.adopted_parts RANKS 4 ENV HALOPORT_TRANSPORT=mpi ${ends} 1 "a cycle of 2 ranks" ${run} rows_and_columns)
 add_job(wait.at_the_end RANKS 3 ENV HALOPORT_WARN_AFTER=0.5 HALOPORT_TIMEOUT=1 LINES 1 "and goes on" 1 "No answer from rank 1:" ${run} slow_to_end)

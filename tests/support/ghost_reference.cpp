@@ -66,7 +66,6 @@ HaloCase random_halo_case(std::uint64_t seed, int ranks, std::int64_t cells) {
   HaloCase problem;
   problem.stencil = random.one_in(3) ? Stencil::star : Stencil::box;
   problem.grid.ranks = random_ranks(random, axes, ranks);
-  problem.grid.reorder = false;
   std::vector<std::vector<std::int64_t>> cuts(static_cast<std::size_t>(axes));
   for (int axis = 0; axis < axes; ++axis) {
     const std::int64_t parts = problem.grid.ranks[axis];

@@ -78,11 +78,10 @@ def declarations(_build):
 
 
 def symbols(build):
-    """What linked programs need, but for names that differ between the families of MPI."""
-    for library in ("libhaloport.so", "libhaloport_c.so", "libhaloport_hdf5.so", "libhaloport_reorder.so"):
+    """What linked C programs need. The symbols of C++ change with the soname."""
+    for library in ("libhaloport_c.so", "libhaloport_reorder.so"):
         for line in output_of("nm", "-D", "--defined-only", build / "lib" / library).splitlines():
-            _, kind, name = line.split()
-            if (kind == "T" or not name.startswith("_Z")) and "ompi" not in name:
+            if "ompi" not in (name := line.split()[2]):
                 yield name
 
 
@@ -94,6 +93,7 @@ def fortran(build):
     """Constants, components, and each call's arguments: only optional ones may be added, after `errmsg`."""
     text = re.sub(r"&\n\s*", "", (build / "bindings/fortran/haloport.f90").read_text())
     text = re.sub(r"(?m)\s*!.*$", "", text[text.index("module haloport_basics") :])
+    text = text.replace("(single)", "(c_float)")  # the same kind, unless a flag promotes it
     for attributes, names in re.findall(r"(?m)^  (integer, parameter)(?:, public)? :: (haloport_.*)", text):
         yield from (f"{attributes} {name}" for name in split_list(names))
     for name, body in re.findall(r"(?ms)^  type[^\n]* :: (haloport_\w+)\n(.*?)end type", text):
@@ -114,7 +114,8 @@ def fortran(build):
             for entry in split_list(names):
                 shape = entry[len(entry.split("(")[0]) :]
                 declared[entry.split("(")[0]] = (
-                    re.sub(r"intent|contiguous|target|[ ]", "", attributes).replace(",,", ",") + shape
+                    re.sub(r"intent|contiguous|target|, asynchronous|[ ]", "", attributes).replace(",,", ",")
+                    + shape
                 )
         listed = [f"{argument}:{declared.get(argument, 'procedure')}" for argument in split_list(arguments)]
         yield f"{returned}{called[name]}({' '.join(listed)})"

@@ -1,6 +1,7 @@
 // The private module under the Python package, which checks its arguments and gives it its public shape.
 #pragma once
 
+#include "collective.hpp"
 #include "handles.hpp"
 #include "turn.hpp"
 
@@ -24,7 +25,12 @@ namespace nb = nanobind;
 using PyComm = Held<haloport_comm>;
 using PyProcessGrid = Held<ProcessGrid>;
 using PyGrid = Held<Grid>;
-using PyField = Held<haloport_field>;
+
+struct NumberedField : haloport_field {
+  /// The order of several dimensions of components in memory, unless it is that of C.
+  std::string numbering;
+};
+using PyField = Held<NumberedField>;
 using PyMatrix = Held<haloport_matrix>;
 
 /// A NumPy array, which the caller keeps alive.
@@ -51,17 +57,32 @@ std::optional<Held<Handle>> unless_empty(Handle handle) {
   return Held<Handle>(std::move(handle));
 }
 
-/// `test` and `finish`.
+/// Shared, so that `cancel` can leave its work to the next turn.
 template <class Pending>
-nb::class_<Held<Pending>> bind_pending(nb::module_& module, const char* name) {
-  return nb::class_<Held<Pending>>(module, name)
-      .def("test", &Pending::test, InTurn())
-      .def("finish", &Pending::finish, InTurn())
+using PyPending = Held<std::shared_ptr<Pending>>;
+
+template <class Pending>
+PyPending<Pending> held_pending(Pending pending) {
+  return PyPending<Pending>(std::make_shared<Pending>(std::move(pending)));
+}
+
+/// `test`, `finish`, and a `cancel` that never waits, not even for its turn.
+template <class Pending>
+nb::class_<PyPending<Pending>> bind_pending(nb::module_& module, const char* name) {
+  return nb::class_<PyPending<Pending>>(module, name)
       .def(
-          "drop", [](Held<Pending>& pending) { static_cast<Pending&>(pending) = Pending(); }, InTurn());
+          "test", [](PyPending<Pending>& pending) { return pending->test(); }, InTurn())
+      .def(
+          "finish", [](PyPending<Pending>& pending) { pending->finish(); }, InInterruptibleTurn())
+      .def("cancel", [](PyPending<Pending>& pending) {
+        retire(std::shared_ptr<void>(
+            nullptr, [call = std::shared_ptr<Pending>(pending)](void* /*null*/) { call->cancel(); }));
+      });
 }
 
 void bind_comm(nb::module_& module);
+void bind_collective(nb::module_& module);
+void bind_exact_sum(nb::module_& module);
 void bind_session(nb::module_& module);
 void bind_placement(nb::module_& module);
 void bind_grid(nb::module_& module);

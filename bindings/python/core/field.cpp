@@ -58,9 +58,11 @@ void bind_field_spec(nb::module_& module) {
 }
 
 PyField make_field(const PyGrid& grid, haloport_type type, Array array, std::vector<std::int64_t> shape,
-                   std::vector<std::int64_t> strides, bool components_first, const FieldSpec& spec) {
+                   std::vector<std::int64_t> strides, bool components_first, const FieldSpec& spec,
+                   std::string numbering) {
   const bindings::ArrayLayout layout{std::move(shape), std::move(strides), components_first};
-  return PyField({{}, bindings::field_on_array(grid, element_of_type(type), array.data, layout, spec)});
+  return PyField({{{}, bindings::field_on_array(grid, element_of_type(type), array.data, layout, spec)},
+                  std::move(numbering)});
 }
 
 void reduce_field(const PyField& field, std::size_t how, Array out) {
@@ -79,16 +81,13 @@ void bind_field(nb::module_& module) {
   bind_field_spec(module);
   nb::class_<PyField>(module, "Field")
       .def_static("make", make_field)
-      .def("address",
-           [](const PyField& field) {
-             return reinterpret_cast<std::uintptr_t>(static_cast<const haloport_field*>(&field));
-           })
+      .def("address", [](const PyField& field) { return reinterpret_cast<std::uintptr_t>(&field); })
       .def("local", nb::overload_cast<>(&FieldBase::local, nb::const_))
       .def("local_in", nb::overload_cast<const LocalBox&>(&FieldBase::local, nb::const_))
       .def("domain", &FieldBase::domain)
       .def("with_ghosts", &FieldBase::with_ghosts)
-      .def("reduce", reduce_field, InTurn())
-      .def("dot", dot_fields, InTurn());
+      .def("reduce", reduce_field, InCollective())
+      .def("dot", dot_fields, InCollective());
 }
 
 }  // namespace haloport::python

@@ -25,16 +25,12 @@ PyGrid grid_from_owned(const PyComm& comm, const Box& owned, const PerAxis<bool>
   return PyGrid(Grid::from_owned(comm, owned, periodic));
 }
 
-bool shift_array(const PyProcessGrid& processes, int axis, std::int64_t distance, Array in, Array out) {
-  return processes.shift(axis, distance, in.bytes(), out.bytes());
-}
-
 void bind_processes(nb::module_& module) {
   nb::class_<PyProcessGrid>(module, "ProcessGrid")
-      .def_static("make", make_processes, InTurn())
+      .def_static("make", make_processes, InCollective())
       .def_static(
           "of_machine", [](const PyComm& comm) { return PyProcessGrid(ProcessGrid::of_machine(comm)); },
-          InTurn())
+          InCollective())
       .def("comm", [](const PyProcessGrid& processes) { return held(processes.comm()); })
       .def("ranks", &ProcessGrid::ranks)
       .def("periodic", &ProcessGrid::periodic)
@@ -49,7 +45,6 @@ void bind_processes(nb::module_& module) {
           "row", [](const PyProcessGrid& processes) { return held(processes.row()); }, InTurn())
       .def(
           "column", [](const PyProcessGrid& processes) { return held(processes.column()); }, InTurn())
-      .def("shift", shift_array, InTurn())
       .def("describe", &ProcessGrid::describe, InTurn());
 }
 
@@ -58,9 +53,9 @@ void bind_processes(nb::module_& module) {
 void bind_grid(nb::module_& module) {
   bind_processes(module);
   nb::class_<PyGrid>(module, "Grid")
-      .def_static("on_comm", make_grid<PyComm>, InTurn())
-      .def_static("on_processes", make_grid<PyProcessGrid>, InTurn())
-      .def_static("from_owned", grid_from_owned, InTurn())
+      .def_static("on_comm", make_grid<PyComm>, InCollective())
+      .def_static("on_processes", make_grid<PyProcessGrid>, InCollective())
+      .def_static("from_owned", grid_from_owned, InCollective())
       .def("processes", [](const PyGrid& grid) { return PyProcessGrid(grid.processes()); })
       .def("cells", &Grid::cells)
       .def("cuts", &Grid::cuts)

@@ -5,9 +5,89 @@ namespace haloport::python {
 
 namespace {
 
-using PyHalo = Held<haloport_halo>;
-using PyPendingExchange = Held<PendingExchange>;
 using Fields = std::vector<PyField*>;
+
+class HaloPlan : public haloport_halo {
+ public:
+  HaloPlan(const HaloSpec& spec, const Fields& fields)
+      : haloport_halo{Halo(spec, fields)}, comm_(fields.front()->grid().comm()) {
+    for (const PyField* field : fields) numberings_.push_back(field->numbering);
+  }
+
+  // Runs a call that may wait, unless one has been interrupted: the peers' data for that would come next.
+  template <class Call>
+  auto waiting(const Call& call) const {
+    return waiting(interrupted_, call);
+  }
+  template <class Call>
+  static auto waiting(const std::shared_ptr<bool>& interrupted, const Call& call) {
+    if (*interrupted)
+      throw Error(
+          "Halo: an exchange was interrupted, so this plan is out of step; make a new Halo on every rank");
+    try {
+      const detail::Interruptible waits(handle_signals);
+      return call();
+    } catch (const Interrupted&) {
+      *interrupted = true;
+      throw;
+    }
+  }
+
+  void exchange_fields(std::span<PyField* const> fields) {
+    check_numberings(fields);
+    waiting([&] { exchange(fields); });
+  }
+
+  PendingExchange start_exchange(std::span<PyField* const> fields) {
+    check_numberings(fields);
+    return waiting([&] { return start(fields); });
+  }
+
+  // Until one has succeeded, an accumulation is a collective call.
+  PendingExchange start_accumulation(Reduction how, std::span<PyField* const> fields) {
+    check_numberings(fields);
+    if (accumulates_) return waiting([&] { return start_accumulate(how, fields); });
+    if (!met_) meet(comm_, {.call = "Halo.accumulate"});
+    met_ = true;
+    PendingExchange started = waiting([&] {
+      const detail::Interruptible all_have_come(nullptr);
+      return start_accumulate(how, fields);
+    });
+    accumulates_ = true;
+    return started;
+  }
+
+  [[nodiscard]] const std::shared_ptr<bool>& interrupted() const { return interrupted_; }
+
+ private:
+  void check_numberings(std::span<PyField* const> fields) const {
+    for (std::size_t i = 0; i < std::min(fields.size(), numberings_.size()); ++i) {
+      if (fields[i] != nullptr && fields[i]->numbering != numberings_[i]) {
+        throw Error(
+            "Halo: the dimensions of components of field " + std::to_string(i) +
+            " lie in memory in another order than the plan's; store them alike, or make another Halo");
+      }
+    }
+  }
+
+  Comm comm_;
+  std::vector<std::string> numberings_;
+  std::shared_ptr<bool> interrupted_ = std::make_shared<bool>(false);
+  bool met_ = false;
+  bool accumulates_ = false;
+};
+
+using PyHalo = Held<HaloPlan>;
+
+struct ExchangeInFlight : PendingExchange {
+  void finish() {
+    HaloPlan::waiting(interrupted, [&] { PendingExchange::finish(); });
+  }
+
+  std::shared_ptr<bool> interrupted;
+};
+
+using PyPendingExchange = PyPending<ExchangeInFlight>;
 
 PyHalo make_halo(const Fields& fields, int stencil, std::string name, const Index& axes, int sides,
                  const Index& low, const Index& high, std::vector<std::int64_t> components, int parity,
@@ -20,11 +100,7 @@ PyHalo make_halo(const Fields& fields, int stencil, std::string name, const Inde
                       std::move(components),
                       static_cast<Parity>(parity),
                       static_cast<Corners>(corners)};
-  return PyHalo({Halo(spec, fields)});
-}
-
-PyPendingExchange start_accumulation(PyHalo& halo, int how, const Fields& fields) {
-  return PyPendingExchange(halo.start_accumulate(static_cast<Reduction>(how), fields));
+  return PyHalo({spec, fields});
 }
 
 template <class Plan>
@@ -40,47 +116,82 @@ std::vector<std::tuple<int, int, std::int64_t, std::int64_t>> peers_of(const PyH
 }
 
 // As in haloport/numba.py.
-enum class CompiledCall { exchange, start, accumulate, start_accumulate, test, finish };
-enum CompiledResult { not_done, done, failed, wrong_thread };
+enum class CompiledCall { exchange, start, accumulate, start_accumulate, test, finish, cancel };
+enum CompiledResult { not_done, done, failed, interrupted };
 
-int compiled_call(CompiledCall call, haloport_halo* halo, haloport_reduction how, int count,
-                  haloport_field* const* fields) noexcept try {
+// Compiled code cannot carry an exception, so it waits here until that code has returned to Python.
+thread_local std::string compiled_failure;
+Interrupted* compiled_interruption = nullptr;  // only the main thread is interrupted
+
+bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyField* const> fields) {
   const Turn turn;
-  int is_done = 1;
-  const haloport_status status = [&] {
-    switch (call) {
-      case CompiledCall::exchange: return haloport_halo_exchange(halo, count, fields);
-      case CompiledCall::start: return haloport_halo_start(halo, count, fields);
-      case CompiledCall::accumulate: return haloport_halo_accumulate(halo, how, count, fields);
-      case CompiledCall::start_accumulate: return haloport_halo_start_accumulate(halo, how, count, fields);
-      case CompiledCall::test: return haloport_halo_test(halo, &is_done);
-      default: return haloport_halo_finish(halo);
-    }
-  }();
-  if (status != HALOPORT_OK) return failed;
-  return is_done != 0 ? done : not_done;
-} catch (const Error&) {
-  return wrong_thread;
+  switch (call) {
+    case CompiledCall::exchange: halo.exchange_fields(fields); break;
+    case CompiledCall::start: halo.pending = halo.start_exchange(fields); break;
+    case CompiledCall::start_accumulate: halo.pending = halo.start_accumulation(how, fields); break;
+    case CompiledCall::accumulate: halo.pending = halo.start_accumulation(how, fields); [[fallthrough]];
+    case CompiledCall::finish: halo.waiting([&] { halo.pending.finish(); }); break;
+    case CompiledCall::test: return halo.waiting([&] { return halo.pending.test(); });
+    case CompiledCall::cancel: halo.pending.cancel(); break;
+  }
+  return true;
+}
+
+int compiled_call(CompiledCall call, PyHalo* halo, int how, int count, PyField* const* fields) noexcept {
+  try {
+    return run_compiled(call, *halo, static_cast<Reduction>(how), {fields, static_cast<std::size_t>(count)})
+               ? done
+               : not_done;
+  } catch (Interrupted& interruption) {
+    delete std::exchange(compiled_interruption, new (std::nothrow) Interrupted(std::move(interruption)));
+    return interrupted;
+  } catch (const Error& error) {
+    compiled_failure = error.cause();
+  } catch (const std::exception& error) {
+    compiled_failure = std::string("Halo: ") + error.what();
+  }
+  return failed;
+}
+
+void raise_compiled_interruption() {
+  const std::unique_ptr<Interrupted> kept(std::exchange(compiled_interruption, nullptr));
+  if (kept) throw std::move(*kept);  // NOLINT(misc-throw-by-value-catch-by-reference)
 }
 
 }  // namespace
 
 void bind_halo(nb::module_& module) {
   module.attr("compiled_call") = reinterpret_cast<std::uintptr_t>(&compiled_call);
-  bind_pending<PendingExchange>(module, "PendingExchange")
-      .def("interior_and_rims", interior_and_rims<PyPendingExchange>, InTurn());
+  module.def("compiled_failure", [] { return compiled_failure; })
+      .def("raise_compiled_interruption", raise_compiled_interruption);
+  bind_pending<ExchangeInFlight>(module, "PendingExchange")
+      .def(
+          "interior_and_rims", [](const PyPendingExchange& pending) { return interior_and_rims(*pending); },
+          InTurn());
   nb::class_<PyHalo>(module, "Halo")
-      .def_static("make", make_halo, InTurn())
-      .def("address",
-           [](PyHalo& halo) { return reinterpret_cast<std::uintptr_t>(static_cast<haloport_halo*>(&halo)); })
+      .def_static("make", make_halo, InCollective())
+      .def("address", [](PyHalo& halo) { return reinterpret_cast<std::uintptr_t>(&halo); })
       .def(
-          "exchange", [](PyHalo& halo, const Fields& fields) { halo.exchange(fields); }, InTurn())
+          "exchange", [](PyHalo& halo, const Fields& fields) { halo.exchange_fields(fields); }, InTurn())
       .def(
-          "exchange_one", [](PyHalo& halo, PyField& field) { halo.exchange(field); }, InTurn())
-      .def(
-          "start", [](PyHalo& halo, const Fields& fields) { return PyPendingExchange(halo.start(fields)); },
+          "exchange_one",
+          [](PyHalo& halo, PyField* field) {
+            halo.exchange_fields({&field, 1});
+          },
           InTurn())
-      .def("start_accumulate", start_accumulation, InTurn())
+      .def(
+          "start",
+          [](PyHalo& halo, const Fields& fields) {
+            return held_pending(ExchangeInFlight{halo.start_exchange(fields), halo.interrupted()});
+          },
+          InTurn())
+      .def(
+          "start_accumulate",
+          [](PyHalo& halo, int how, const Fields& fields) {
+            return held_pending(ExchangeInFlight{halo.start_accumulation(static_cast<Reduction>(how), fields),
+                                                 halo.interrupted()});
+          },
+          InTurn())
       .def("interior_and_rims", interior_and_rims<PyHalo>, InTurn())
       .def("peers", peers_of, InTurn())
       .def("describe", &Halo::describe, InTurn());

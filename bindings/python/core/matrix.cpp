@@ -65,12 +65,12 @@ void bind_matrix(nb::module_& module) {
       .def("to_local", &MatrixBase::to_local)
       .def("to_global", &MatrixBase::to_global)
       .def("descriptor", descriptor_of)
-      .def("shift", shift_matrix, InTurn());
-  module.def("gemm", multiply_matrices, InTurn());
+      .def("shift", shift_matrix, InCollective());
+  module.def("gemm", multiply_matrices, InCollective());
   nb::class_<PyShift>(module, "Shift")
-      .def_static("make", plan_shift, InTurn())
+      .def_static("make", plan_shift, InCollective())
       .def(
-          "start", [](PyShift& shift, PyMatrix& matrix) { return Held<PendingMove>(shift.start(matrix)); },
+          "start", [](PyShift& shift, PyMatrix& matrix) { return held_pending(shift.start(matrix)); },
           InTurn());
 }
 

@@ -38,7 +38,6 @@ void bind_error(nb::module_& module) {
         }
       },
       type);
-  module.def("last_cause", last_cause);
 }
 
 }  // namespace
@@ -55,7 +54,11 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // A traceback or a compiled function may hold objects to the end.
   nb::set_leak_warnings(false);
   bind_error(module);
+  note_main_thread(
+      nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident")));
   bind_comm(module);
+  bind_collective(module);
+  bind_exact_sum(module);
   bind_session(module);
   bind_placement(module);
   bind_grid(module);

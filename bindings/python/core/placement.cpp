@@ -55,7 +55,7 @@ void bind_sites(nb::module_& module) {
   using PySites = Held<Sites>;
   nb::class_<PySites>(module, "Sites")
       .def_static(
-          "find", [](const PyComm& comm) { return PySites(Sites(comm)); }, InTurn())
+          "find", [](const PyComm& comm) { return PySites(Sites(comm)); }, InCollective())
       .def("machine", [](const PySites& sites) { return sites.machine(); })
       .def("place", [](const PySites& sites, int rank) { return pair_of(sites.place(rank)); })
       .def("rank_at",
@@ -63,13 +63,13 @@ void bind_sites(nb::module_& module) {
              return sites.rank_at({node, slot});
            })
       .def(
-          "node", [](const PySites& sites) { return held(sites.node()); }, InTurn())
+          "node", [](const PySites& sites) { return held(sites.node()); }, InCollective())
       .def(
-          "across_nodes", [](const PySites& sites) { return held(sites.across_nodes()); }, InTurn())
+          "across_nodes", [](const PySites& sites) { return held(sites.across_nodes()); }, InCollective())
       .def(
-          "pset", [](const PySites& sites) { return held(sites.pset()); }, InTurn())
+          "pset", [](const PySites& sites) { return held(sites.pset()); }, InCollective())
       .def(
-          "across_psets", [](const PySites& sites) { return held(sites.across_psets()); }, InTurn());
+          "across_psets", [](const PySites& sites) { return held(sites.across_psets()); }, InCollective());
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ PyPorts make_ports(const PyComm& comm, haloport_type type, std::int64_t capacity
 // The array keeps the ports, and so both buffers of every edge.
 LentBytes lend_buffer(PyPorts& ports, std::size_t port, bool receive) {
   const std::span<std::byte> bytes = [&] {
-    const Turn turn;
+    const InterruptibleTurn turn;
     return receive ? ports.ports.at(port).receive_bytes() : ports.ports.at(port).buffer_bytes();
   }();
   return {bytes.data(), {bytes.size()}, nb::find(ports)};
@@ -47,11 +47,11 @@ void bind_ports(nb::module_& module) {
   module.def("ring_wires", [](const PyComm& comm) { return listed(detail::ring_wires(comm)); })
       .def(
           "fan_wires", [](const PyComm& comm, int root) { return listed(detail::fan_wires(comm, root)); },
-          InTurn())
+          InCollective())
       .def("torus_wires",
            [](const PyProcessGrid& processes) { return listed(detail::torus_wires(processes)); });
   nb::class_<PyPorts>(module, "Ports")
-      .def_static("make", make_ports, InTurn())
+      .def_static("make", make_ports, InCollective())
       .def("lend", lend_buffer, nb::rv_policy::reference)
       .def(
           "send",
@@ -61,7 +61,8 @@ void bind_ports(nb::module_& module) {
           "test", [](PyPorts& ports, std::size_t port) { return ports.ports.at(port).test(); }, InTurn())
       .def(
           "wait_any",
-          [](PyPorts& ports) { return ports.last = detail::wait_any(ports.list, ports.last + 1); }, InTurn())
+          [](PyPorts& ports) { return ports.last = detail::wait_any(ports.list, ports.last + 1); },
+          InInterruptibleTurn())
       .def("state", state_of_port, InTurn());
 }
 

@@ -27,9 +27,9 @@ std::optional<PyRedistribution> plan_or_run(const std::optional<FieldOrMatrix>& 
       }));
 }
 
-Held<PendingMove> start_redistribution(PyRedistribution& plan, const std::optional<FieldOrMatrix>& from,
-                                       const std::optional<FieldOrMatrix>& to) {
-  return Held<PendingMove>(bindings::with_arrays(
+PyPending<PendingMove> start_redistribution(PyRedistribution& plan, const std::optional<FieldOrMatrix>& from,
+                                            const std::optional<FieldOrMatrix>& to) {
+  return held_pending(bindings::with_arrays(
       array_in(from), array_in(to),
       [&](const auto& source, const auto& target) { return plan.start(source, target); }));
 }
@@ -51,8 +51,8 @@ void bind_redistribution(nb::module_& module) {
       .def("start", start_redistribution, arg("source").none(), arg("target").none(), InTurn());
   module
       .def("plan_or_run", plan_or_run, arg("source").none(), arg("target").none(), arg("axes"),
-           arg("comm").none(), arg("name"), arg("run"), InTurn())
-      .def("move_whole", move_whole_array, InTurn());
+           arg("comm").none(), arg("name"), arg("run"), InCollective())
+      .def("move_whole", move_whole_array, InCollective());
 }
 
 }  // namespace haloport::python

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 #include <thread>
 
 namespace haloport::python {
@@ -15,6 +16,7 @@ namespace {
 Session* session = nullptr;
 pid_t session_process = 0;
 bool has_failed = false;
+bool hurries = false;  // since MPI has a sum in flight that may never end
 
 // The interpreter is gone by now, so nothing that it runs at its end finds MPI finalized.
 void end_session(int status, void* /*nothing*/) {
@@ -24,7 +26,7 @@ void end_session(int status, void* /*nothing*/) {
   try {
     // A session that an exception destroys waits only briefly for the others, and then ends the job.
     const std::unique_ptr<Session> ending(session);
-    if (status != 0 || has_failed) throw Failure();
+    if (status != 0 || has_failed || hurries) throw Failure();
   } catch (const Failure&) {
     return;
   }
@@ -40,8 +42,40 @@ void obey_thread_level() {
 #endif
 }
 
+bool mpi_is_started() {
+  int started = 0;
+#if HALOPORT_MPI
+  MPI_Initialized(&started);
+#endif
+  return started != 0;
+}
+
+#if HALOPORT_MPI
+// The wait for the other ranks, which Ctrl-C ends, before the adoption, which it does not.
+void meet_to_adopt(MPI_Comm comm) {
+  static std::set<MPI_Comm> interrupted;
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized != 0 || !mpi_is_started()) return;
+  if (interrupted.contains(comm))
+    throw Error(
+        "Comm: this rank left an earlier one halfway, so the MPI communicator is out of step; end the job, "
+        "or use another");
+  try {
+    const detail::Interruptible waits(handle_signals);
+    detail::rendezvous(comm);
+  } catch (const Interrupted&) {
+    interrupted.insert(comm);
+    throw;
+  }
+}
+#endif
+
 PyComm start_session(int threads) {
   if (session == nullptr) {
+#if HALOPORT_MPI
+    meet_to_adopt(MPI_COMM_WORLD);
+#endif
     session = new Session({.threads = static_cast<ThreadLevel>(threads)});
     session_process = getpid();
 #ifdef __GLIBC__
@@ -64,18 +98,11 @@ void fail_within(int seconds, int status) {
   }).detach();
 }
 
-bool mpi_is_started() {
-  int started = 0;
-#if HALOPORT_MPI
-  MPI_Initialized(&started);
-#endif
-  return started != 0;
-}
-
 // Fortran's handles are integers in every MPI.
 PyComm adopt_handle([[maybe_unused]] int handle) {
   Comm comm;
 #if HALOPORT_MPI
+  meet_to_adopt(MPI_Comm_f2c(handle));
   comm = Comm::from_fortran(handle);
   obey_thread_level();
 #endif
@@ -84,6 +111,7 @@ PyComm adopt_handle([[maybe_unused]] int handle) {
 
 int handle_of([[maybe_unused]] const PyComm& comm) {
 #if HALOPORT_MPI
+  open_line(comm, "Comm.mpi");
   return MPI_Comm_c2f(comm.mpi());
 #else
   return 0;
@@ -100,6 +128,7 @@ void bind_session(nb::module_& module) {
   module.attr("has_blas") = HALOPORT_HAS_BLAS != 0;
   module.def("start_session", start_session, InTurn())
       .def("fail_within", fail_within)
+      .def("hurry_at_exit", [] { hurries = true; })
       .def("mpi_is_started", mpi_is_started)
       .def("adopt", adopt_handle, InTurn())
       .def("handle_of", handle_of, InTurn())

@@ -3,6 +3,7 @@
 #include <haloport/error.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -12,7 +13,8 @@ namespace haloport::python {
 namespace {
 
 struct Turns {
-  std::recursive_mutex mutex;
+  std::recursive_timed_mutex mutex;
+  std::atomic<unsigned long> main_thread = 0;
   std::atomic<std::thread::id> only{};
   std::mutex retired_mutex;
   std::vector<std::shared_ptr<void>> retired;
@@ -29,6 +31,9 @@ Turns& turns() {
   return *once;
 }
 
+// Then a call of the library is halfway on this thread.
+thread_local bool in_signal_handler = false;
+
 void destroy_retired() {
   std::vector<std::shared_ptr<void>> objects;
   const std::lock_guard lock(turns().retired_mutex);
@@ -38,22 +43,34 @@ void destroy_retired() {
 
 }  // namespace
 
-Turn::Turn() {
+Turn::Turn() : lock_(turns().mutex, std::defer_lock) {
   if (!turns().admits_this_thread())
     throw Error(
         "MPI's thread level lets only the thread that started it communicate; call from that thread, or "
         "start MPI with the level serialized or multiple");
+  if (in_signal_handler)
+    throw Error(
+        "a signal's handler calls Haloport while Haloport waits; let the handler raise or set a flag, and "
+        "make "
+        "the call from the program");
   // A compiled loop may have let go of the GIL itself.
-  if (PyGILState_Check() != 0) released_ = PyEval_SaveThread();
-  turns().mutex.lock();
+  if (PyGILState_Check() != 0) released_.reset(PyEval_SaveThread());
+  if (!lock_.try_lock()) {
+    while (!lock_.try_lock_for(std::chrono::milliseconds(50))) handle_signals();
+  }
   if (turns().any_retired) destroy_retired();
 }
 
-// Python stops a daemon thread that asks for the GIL too late, so nothing may be locked then.
-Turn::~Turn() {
-  turns().mutex.unlock();
-  if (released_ != nullptr) PyEval_RestoreThread(released_);
+void handle_signals() {
+  if (PyThread_get_thread_ident() != turns().main_thread) return;
+  const nanobind::gil_scoped_acquire gil;
+  in_signal_handler = true;
+  const bool raised = PyErr_CheckSignals() != 0;
+  in_signal_handler = false;
+  if (raised) throw Interrupted();
 }
+
+void note_main_thread(unsigned long identifier) { turns().main_thread = identifier; }
 
 void admit_only_this_thread() { turns().only = std::this_thread::get_id(); }
 
@@ -64,7 +81,7 @@ bool take_last_turn() {
 }
 
 void retire(std::shared_ptr<void> object) {
-  if (turns().admits_this_thread() && turns().mutex.try_lock()) {
+  if (turns().admits_this_thread() && !in_signal_handler && turns().mutex.try_lock()) {
     object.reset();
     turns().mutex.unlock();
     return;

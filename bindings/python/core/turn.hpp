@@ -1,26 +1,54 @@
 // Python's threads take turns in the library, so MPI needs no more than its level `serialized`.
 #pragma once
 
+#include <haloport/interruptible.hpp>
+
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <mutex>
 #include <utility>
 
 namespace haloport::python {
+
+/// What a signal's handler has raised during a wait, such as `KeyboardInterrupt`.
+struct Interrupted : nanobind::python_error {};
+
+/// Keeps other threads out of the library.
+using TurnLock = std::unique_lock<std::recursive_timed_mutex>;
 
 /// This thread's turn, during which it does not hold the GIL. Turns may nest, as in a wall's callback.
 class Turn {
  public:
   Turn();
-  ~Turn();
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
+
+  /// Makes the turn last as long as the result does.
+  [[nodiscard]] TurnLock extended() const { return TurnLock(*lock_.mutex()); }
 
  private:
-  PyThreadState* released_ = nullptr;
+  struct RetakeGil {
+    void operator()(PyThreadState* state) const { PyEval_RestoreThread(state); }
+  };
+
+  // Python stops a daemon thread that asks for the GIL too late, so the lock is given back first.
+  std::unique_ptr<PyThreadState, RetakeGil> released_;
+  TurnLock lock_;
+  detail::Interruptible waits_{nullptr};
+};
+
+/// On the main thread, runs the handlers of signals that have come. Throws `Interrupted` if one raises.
+void handle_signals();
+
+/// A turn whose long waits end with `Interrupted`.
+class InterruptibleTurn : Turn {
+  detail::Interruptible waits_{handle_signals};
 };
 
 using InTurn = nanobind::call_guard<Turn>;
+using InInterruptibleTurn = nanobind::call_guard<InterruptibleTurn>;
+
+/// Tells which thread handles signals.
+void note_main_thread(unsigned long identifier);
 
 /// From now on only the calling thread gets turns, as MPI's lower levels demand.
 void admit_only_this_thread();

@@ -21,10 +21,11 @@ from ._field_sums import sum as sum
 from ._grid import Grid, ProcessGrid
 from ._halo import Halo, HaloPeer, PendingExchange
 from ._matrix import Matrix, Shift, gemm, shift_columns, shift_rows
-from ._pending import PendingMove, PendingSum
+from ._pending import PendingMove
 from ._placement import Loads, Machine, Place, Placement, Sites
 from ._ports import Port, Ports, Wire, fan, ring, torus
 from ._redistribution import Redistribution, gather, redistribute, scatter, transpose
+from ._started_sum import PendingSum
 from ._walls import Ghosts, Wall, Walls
 
 __version__: str = _core.version

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ._arguments import Array, Index, PerAxis, integer, integers
+from ._arguments import Index, PerAxis, integer, integers
+from ._arrays import Array
 
 B = TypeVar("B", bound="BasicBox")
 

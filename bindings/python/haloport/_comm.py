@@ -8,24 +8,25 @@ from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, Type
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core, _lifetime, _numbers, _other_mpi
-from ._arguments import (
-    ROUTES,
+from . import _broadcast, _core, _exact_sum, _lifetime, _numbers, _other_mpi, _started_sum, _transfers
+from ._arguments import ROUTES, Handle, Route, choice, integer
+from ._arrays import (
     Array,
-    Handle,
-    Route,
     check_like,
-    choice,
+    check_plain,
     deliver,
     dense,
-    in_place,
+    describe,
+    output,
     target_for,
     type_of,
     type_to_move,
 )
-from ._exact_sum import ExactSum, sum_for
+from ._core import Collective, Error
+from ._exact_sum import ExactSum
 from ._numbers import MAX, MIN, SCAN, SUM
-from ._pending import PendingSum
+from ._started_sum import PendingSum
+from ._transfers import NO_RANK
 
 ThreadLevel: TypeAlias = Literal["single", "funneled", "serialized", "multiple"]
 T = TypeVar("T")
@@ -50,8 +51,8 @@ class Comm(Handle[_core.Comm]):
     """A group of ranks. `haloport.world()` has them all, and `Comm(comm)` adopts those of mpi4py's.
 
     Unless a method says otherwise it is collective: all ranks call it in the same order, all with numbers
-    or all with arrays of one shape and dtype. Reductions work element by element, and give every rank the
-    same bits.
+    or all with arrays of one shape and dtype. If they differ, or one's argument is refused, every rank
+    raises. Reductions work element by element, and give every rank the same bits.
     """
 
     __slots__ = ()
@@ -74,7 +75,10 @@ class Comm(Handle[_core.Comm]):
         return self._core.size()
 
     def mpi(self) -> Any:
-        """These ranks as a communicator of mpi4py, which it imports. Do not free it. Not collective."""
+        """These ranks as a communicator of mpi4py, which it imports. Do not free it.
+
+        It is collective only on a line of a process grid.
+        """
         return _other_mpi.lend(self._core)
 
     def route(self, rank: int) -> Route:
@@ -87,15 +91,18 @@ class Comm(Handle[_core.Comm]):
 
     def split(self, group: int, key: int = 0) -> "Comm":
         """The ranks that give the same `group`, by `key` and then by rank. A negative one is left out."""
-        return wrap(self._core.split(group, key))
+        with Collective(self._core, "Comm.split"):
+            return wrap(self._core.split(group, key))
 
     def barrier(self) -> None:
         """Returns when all ranks have called it."""
-        self._core.barrier()
+        with Collective(self._core, "Comm.barrier"):
+            pass
 
     def sleeping_barrier(self) -> None:
         """A barrier for a long wait: it leaves the core to others, and may return some milliseconds late."""
-        self._core.sleeping_barrier()
+        with Collective(self._core, "Comm.sleeping_barrier") as collective:
+            collective.sleep_until_all_come()
 
     @overload
     def sum(self, data: Array, out: Array | None = None) -> Array: ...
@@ -158,66 +165,34 @@ class Comm(Handle[_core.Comm]):
 
         A Python number travels as a float64, or a complex128, and its result is an array without dimensions.
         """
-        call = "Comm.start_sum"
-        if isinstance(data, int | float | complex | np.generic):
-            data = np.array(data, np.float64 if isinstance(data, int) else None)
-        source = dense(call, "data", data)
-        element = type_of(call, source.dtype, "iufc")
-        result = np.empty_like(source) if out is None else in_place(call, "out", out)
-        check_like(call, "out", result, source)
-        if not result.flags.c_contiguous:
-            raise ValueError(f"{call}: out is not contiguous in the order of C; give one that is, or none")
-        return PendingSum(self._core.start_sum(element, source, result), result)
+        return _started_sum.start(self._core, data, out)
 
     def exact_sum(self, terms: ArrayLike | ExactSum) -> Any:
-        """The sum of every term on every rank, rounded once: the same bits however they were dealt out."""
-        if not isinstance(terms, ExactSum):
-            local = sum_for(self._core, terms)
-            local.add(terms)
-            return self.exact_sum(local)
-        result = np.empty((), terms.dtype)
-        terms._core.total(self._core, result)
-        return result.item()
+        """The sum of every term on every rank, rounded once: the same bits however they were dealt out.
+
+        Masked elements do not count. It is rounded to the dtype to which all ranks' arrays promote.
+        """
+        return _exact_sum.over_ranks(self._core, "Comm.exact_sum", terms)
 
     def exact_dot(self, a: ArrayLike, b: ArrayLike) -> Any:
         """As `exact_sum`, of the products of `a` and `b`. If they are complex, `a` is conjugated."""
-        local = sum_for(self._core, a)
-        local.add_dot(a, b)
-        return self.exact_sum(local)
+        return _exact_sum.over_ranks(self._core, "Comm.exact_dot", a, b)
 
     def broadcast(self, data: T | None, root: int = 0) -> T:
         """Returns the root's `data` on every rank.
 
-        The other ranks give None, or an array like the root's, which is written in place. What is no array is
-        pickled.
+        The other ranks give None, or an array like the root's, which is written in place. What is no plain
+        array is pickled.
         """
-        call, is_root = "Comm.broadcast", self.rank == root
-        payload = dense(call, "data", data) if is_root and isinstance(data, np.ndarray) else None
-        layout, result = self._broadcast_object(
-            (None, data) if payload is None else ((payload.shape, payload.dtype), None), root
-        )
-        if layout is not None:
-            result = np.empty(*layout) if payload is None else payload
-            type_of(call, result.dtype)
-            self._core.broadcast(result, root)
-        if is_root:
-            result = data
-        elif isinstance(data, np.ndarray):
-            if layout != (data.shape, data.dtype):
-                raise TypeError(
-                    f"{call}: rank {self.rank}'s data is not of the root's kind; give an array of the root's "
-                    "shape and dtype, or None"
-                )
-            result = deliver(result, in_place(call, "data", data))
-        return result  # type: ignore[no-any-return]
+        return _broadcast.run(self._core, data, root)  # type: ignore[no-any-return]
 
     def all_gather(self, piece: T) -> list[T]:
         """Every rank's piece, in rank order: a number, an array of any shape, or whatever can be pickled."""
-        return self._gather(piece, None)
+        return self._gather("Comm.all_gather", piece, None)
 
     def gather(self, piece: T, root: int = 0) -> list[T]:
         """As `all_gather` on the root; the other ranks get an empty list."""
-        return self._gather(piece, root)
+        return self._gather("Comm.gather", piece, root)
 
     def scatter(self, all: Array | None, piece: Array, root: int = 0) -> Array:
         """Deals out the root's `all` in rank order: each rank gets as many elements as its `piece` has.
@@ -225,29 +200,30 @@ class Comm(Handle[_core.Comm]):
         Other ranks' `all` is ignored. Returns `piece`.
         """
         call = "Comm.scatter"
-        written = target_for(in_place(call, "piece", piece))
-        source = dense(call, "all", all) if self.rank == root else written
-        if source.dtype != piece.dtype:
-            raise TypeError(
-                f"{call}: all has the dtype {source.dtype}, but piece {piece.dtype}; give one dtype"
-            )
-        self._core.scatter(type_to_move(call, piece.dtype), source, written, root)
+        with Collective(self._core, call) as collective:
+            collective.same("the root is", str(integer("root", root)))
+            written = target_for(output(call, "piece", piece))
+            collective.same("the dtype is", piece.dtype.name)
+            source = dense(call, "all", all) if self.rank == root else written
+            if source.dtype != piece.dtype:
+                raise TypeError(
+                    f"{call}: all has the dtype {source.dtype}, but piece {piece.dtype}; give one dtype"
+                )
+            self._core.scatter(type_to_move(call, piece.dtype), source, written, root)
         return deliver(written, piece)
 
     def transfer(self, source: int, target: int, data: Array, out: Array | None = None) -> None:
         """Copies `data` of rank `source` to `out` of rank `target`, or else to its `data`.
 
-        Only those two need call it, and the source may wait for the target.
+        Only those two need call it, and each waits for the other.
         """
-        call = "Comm.transfer"
-        read = written = dense(call, "data", data)
-        if self.rank == target:
-            out = in_place(call, "data", data) if out is None else in_place(call, "out", out)
-            check_like(call, "out", out, read)
-            written = target_for(out, read)
-        self._core.transfer(source, target, type_to_move(call, read.dtype), read, written)
-        if self.rank == target and out is not None:
-            deliver(written, out)
+        call, rank = "Comm.transfer", self.rank
+        source, target = integer("source", source), integer("target", target)
+        for name, end in (("source", source), ("target", target)):
+            if not 0 <= end < self.size:
+                raise Error(f"{call}: the {name} is rank {end}; give one from 0 to {self.size - 1}")
+        to, sender = target if rank == source else NO_RANK, source if rank == target else NO_RANK
+        _transfers.move(self._core, call, to, sender, data, out)
 
     def pass_token(self, token: T, visit: Callable[[T], T]) -> T:
         """Passes rank 0's `token`, pickled, once round the ring. Each rank hands on `visit(token)`.
@@ -257,29 +233,39 @@ class Comm(Handle[_core.Comm]):
         rank, size = self.rank, self.size
         if size == 1:
             return visit(token)
-        if rank > 0:
-            token = self._receive(rank - 1)
-        handed_on = token
+        failure = None
         try:
-            handed_on = visit(token)
-        finally:
-            # The later ranks get their turn even if this one's visit raises.
+            handed_on = token = self._receive(rank - 1) if rank > 0 else token
+            try:
+                handed_on = visit(token)
+            except (Exception, SystemExit) as error:
+                failure = error  # the later ranks still get their turn
             self._send((rank + 1) % size, handed_on)
             if rank == 0:
                 token = self._receive(size - 1)
+        except BaseException:
+            _core.leave_out_of_step(self._core, True, "this rank left Comm.pass_token halfway")
+            _core.tell_ring_of_leaving(self._core)
+            raise
+        if failure is not None:
+            raise failure
         return token
 
     def in_turn(self, work: Callable[[], object]) -> None:
         """Calls `work` on each rank in turn, flushes its output, and returns when all are done."""
+        failures: list[BaseException] = []
 
         def visit(_: None) -> None:
-            work()
+            try:
+                work()
+            except (Exception, SystemExit) as error:
+                failures.append(error)
             _lifetime.flush()
 
-        try:
-            self.pass_token(None, visit)
-        finally:
-            self.barrier()
+        self.pass_token(None, visit)
+        self.pass_token(None, lambda _: None)  # as a barrier, in which the ranks hear of one that has left
+        if failures:
+            raise failures[0]
 
     def abort(self, message: str, status: int = 1) -> NoReturn:
         """Prints the message and ends the whole job with `status`. Not collective."""
@@ -298,47 +284,55 @@ class Comm(Handle[_core.Comm]):
     def __repr__(self) -> str:
         return f"<haloport.Comm: rank {self.rank} of {self.size}>" if self else "<haloport.Comm: empty>"
 
-    def _broadcast_object(self, thing: Any, root: int) -> Any:
-        is_root = self.rank == root
-        pickled = np.frombuffer(pickle.dumps(thing, pickle.HIGHEST_PROTOCOL) if is_root else b"", np.uint8)
-        length = np.array(pickled.size, np.int64)
-        self._core.broadcast(length, root)
-        payload = pickled if is_root else np.empty(int(length), np.uint8)
-        self._core.broadcast(payload, root)
-        return thing if is_root else pickle.loads(payload.data)
-
     def _reduce(self, call: str, how: int, data: Any, out: Array | None) -> Any:
-        if not isinstance(data, np.ndarray):
-            if out is not None:
+        comm, compares = self._core, how in (MIN, MAX)
+        if out is None and not isinstance(data, np.ndarray):
+            if not compares:
+                return _numbers.add(comm, call, how, data)
+            if not isinstance(data, Located):
+                return _numbers.extreme(comm, call, how, data)
+            with Collective(comm, call) as collective:
+                collective.same("data is", "a Located")
+                value = _numbers.exact_float(call, "the value", data.value)
+                return Located(*comm.locate(how, value, integer("the location", data.location)))
+        with Collective(comm, call) as collective:
+            if not isinstance(data, np.ndarray):
                 raise TypeError(
                     f"{call}: data is of type {type(data).__name__}; with out, give a NumPy array"
                 )
-            if isinstance(data, Located) and how in (MIN, MAX):
-                return Located(*self._core.locate(how, float(data.value), data.location))
-            return _numbers.reduce(self._core, call, how, data)
-        element = type_of(call, data.dtype, "iuf" if how in (MIN, MAX) else "iufc")
-        source = dense(call, "data", data)
-        if out is None:
-            out = written = np.empty_like(source)
-        else:
-            check_like(call, "out", in_place(call, "out", out), data)
-            written = target_for(out, source)
-        self._core.reduce(how, element, source, written)
+            element = type_of(call, data.dtype, "iuf" if compares else "iufc")
+            source = dense(call, "data", data)
+            collective.same("data is", describe(source))
+            if out is None:
+                out = written = np.empty_like(source)
+            else:
+                check_like(call, "out", output(call, "out", out), data)
+                written = target_for(out, source)
+            comm.reduce(how, element, source, written)
         return deliver(written, out)
 
     def _reduce_flags(self, call: str, how: int, data: Any, out: Array | None) -> Any:
-        if not isinstance(data, np.ndarray | np.generic | int):
-            raise TypeError(f"{call}: data is of type {type(data).__name__}; give a bool or a NumPy array")
-        flags = np.array(data, bool, order="C")
-        if out is not None:
-            check_like(call, "out", in_place(call, "out", out), flags)
-        self._core.reduce(how, type_to_move(call, flags.dtype), flags, flags)
+        with Collective(self._core, call) as collective:
+            if not isinstance(data, np.ndarray | np.generic | int):
+                raise TypeError(
+                    f"{call}: data is of type {type(data).__name__}; give a bool or a NumPy array"
+                )
+            if isinstance(data, np.ndarray):
+                check_plain(call, "data", data)
+            flags = np.array(data, bool, order="C")
+            collective.same("the shape is", str(flags.shape))
+            if out is not None:
+                check_like(call, "out", output(call, "out", out), flags)
+            self._core.reduce(how, type_to_move(call, flags.dtype), flags, flags)
         if out is not None:
             return deliver(flags, out)
         return flags if isinstance(data, np.ndarray) else bool(flags)
 
-    def _gather(self, piece: object, root: int | None) -> list[Any]:
-        return list(map(pickle.loads, self._core.gather(pickle.dumps(piece, pickle.HIGHEST_PROTOCOL), root)))
+    def _gather(self, call: str, piece: object, root: int | None) -> list[Any]:
+        with Collective(self._core, call) as collective:
+            collective.same("the root is", str(root if root is None else integer("root", root)))
+            pickles = self._core.gather(pickle.dumps(piece, pickle.HIGHEST_PROTOCOL), root)
+        return list(map(pickle.loads, pickles))
 
     def _send(self, target: int, value: object) -> None:
         payload = np.frombuffer(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), np.uint8)
@@ -386,7 +380,8 @@ class Ensemble:
 
     def __init__(self, world: CommLike, instances: int) -> None:
         self._world = Comm(world)
-        self._comm, self._across = map(wrap, self._world._core.ensemble(instances))
+        with Collective(self._world._core, "Ensemble"):
+            self._comm, self._across = map(wrap, self._world._core.ensemble(instances))
 
     @property
     def comm(self) -> Comm:

@@ -9,22 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import (
-    SIDES,
-    Array,
-    Index,
-    Order,
-    PerAxis,
-    Side,
-    choice,
-    expect,
-    in_place,
-    integers,
-    per_axis,
-    type_of,
-)
+from ._arguments import SIDES, Index, Order, PerAxis, Side, choice, expect, integers, per_axis
+from ._arrays import Array, storage, type_of
 from ._box import Box, LocalBox
+from ._components import Numbering
 from ._grid import Grid
+from ._values import converted, unmasked
 from ._walls import Ghosts, Wall, Walls, sides_of, widths
 
 
@@ -52,9 +42,12 @@ class Field:
     __slots__ = (
         "_core",
         "_grid",
+        "_comm",
+        "_outline",
         "_array",
         "_view",
         "_first",
+        "_numbering",
         "_spec",
         "_walls",
         "_stored",
@@ -90,13 +83,14 @@ class Field:
             shape = (extra or ()) + extents if components_first else extents + (extra or ())
             type_of("Field", dtype := np.float64 if dtype is None else dtype)
             array = np.zeros(shape, dtype, "F" if column_major else "C")
-        in_place("Field", "the array", array)
+        storage("Field", array)
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(
                 f"Field: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}; arrays "
                 "are never converted, so give one of that dtype"
             )
         if factors is not None:
+            factors = unmasked("Field", "factors", factors)
             spec.set_factors([complex(factor) for factor in np.ravel(factors)], np.ndim(factors) == 0)
         self._walls = sides_of(walls)
         self._bind(array, spec, components_first)
@@ -104,23 +98,38 @@ class Field:
             raise ValueError(f"Field: the array's shape {array.shape} does not give {extra} components")
 
     def _bind(self, array: Array, spec: _core.FieldSpec, components_first: bool) -> None:
+        count = max(array.ndim - self._grid.axes, 0)
+        self._first = count if components_first else 0
+        self._numbering = Numbering.of(
+            array, range(count) if components_first else range(array.ndim - count, array.ndim)
+        )
         for side, rules in enumerate(self._walls):
             listed = [rules] if isinstance(rules, Wall) else rules
             spec.set_walls(
-                side, [wall._rule(array.dtype, id(self)) for wall in listed], isinstance(rules, Wall)
+                side,
+                [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed],
+                isinstance(rules, Wall),
             )
             _with_walls[id(self)] = self
         element = type_of("Field", array.dtype)
         strides = [stride // array.itemsize for stride in array.strides]
         self._core = _core.Field.make(
-            self._grid._core, element, array, array.shape, strides, bool(components_first), spec
+            self._grid._core,
+            element,
+            array,
+            array.shape,
+            strides,
+            bool(components_first),
+            spec,
+            self._numbering.key,
         )
         self._array = array
         self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
         self._spec = spec
-        self._first = array.ndim - self._grid.axes if components_first else 0
         self._stored = LocalBox._of(*self._core.with_ghosts())
         self._origin = self._grid.owned.start
+        self._comm = self._grid.comm._core
+        self._outline = f"{self.components} components in {self.domain}"  # for ranks to compare
 
     @staticmethod
     def stored_extents(grid: Grid, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
@@ -182,14 +191,17 @@ class Field:
         """Sets the owned cells to a value, or to `value(i, j, ...)`.
 
         A function is called once, with an array of global indices for each axis and then for each
-        dimension of components, which broadcast against each other.
+        dimension of components, which broadcast against each other. Floating-point numbers are rounded
+        to the dtype, and all else must fit it exactly.
         """
         owned = self.owned
         if callable(value):
             ranges = [*map(np.arange, owned.start, owned.stop), *map(np.arange, self._component_shape)]
-            np.transpose(self[owned], self._cell_axes + self._component_axes)[...] = value(*np.ix_(*ranges))
+            np.transpose(self[owned], self._cell_axes + self._component_axes)[...] = converted(
+                "Field.fill", "the value", value(*np.ix_(*ranges)), self._view.dtype
+            )
         else:
-            self[owned] = value
+            self[owned] = converted("Field.fill", "the value", value, self._view.dtype)
 
     def copy(self) -> "Field":
         """A field with the same layout and rules on a new array, so that the same `Halo` serves it."""
@@ -197,8 +209,8 @@ class Field:
         span = (
             1 + sum((n - 1) * step for n, step in zip(view.shape, view.strides, strict=True)) // view.itemsize
         )
-        storage = np.zeros(span if view.size else 0, view.dtype)
-        array = np.ndarray(view.shape, view.dtype, storage, strides=view.strides)
+        memory = np.zeros(span if view.size else 0, view.dtype)
+        array = np.ndarray(view.shape, view.dtype, memory, strides=view.strides)
         array[...] = view
         other = Field.__new__(Field)
         other._grid, other._walls = self._grid, self._walls
@@ -215,7 +227,7 @@ class Field:
         return self._view[self._slices(box)]
 
     def __setitem__(self, box: Box | LocalBox, value: ArrayLike) -> None:
-        self._view[self._slices(box)] = value
+        self._view[self._slices(box)] = converted("Field", "the value", value, self._view.dtype)
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         raise TypeError(
@@ -256,27 +268,6 @@ class Field:
     @property
     def _component_shape(self) -> Index:
         return tuple(self._view.shape[axis] for axis in self._component_axes)
-
-    @property
-    def _component_nesting(self) -> list[int]:
-        """The dimensions of components, from the one that counts slowest."""
-        return sorted(self._component_axes, key=lambda axis: -self._view.strides[axis])
-
-
-def check_numbering(call: str, a: object, b: object) -> None:
-    """The library pairs components by their numbers, which follow memory."""
-
-    def numbering(field: Field) -> list[int]:
-        longer = [axis for axis in field._component_axes if field._view.shape[axis] > 1]
-        return [longer.index(axis) for axis in field._component_nesting if axis in longer]
-
-    if isinstance(a, Field) and isinstance(b, Field) and a._view.size and b._view.size:
-        first, second = numbering(a), numbering(b)
-        if len(first) == len(second) and first != second:
-            raise ValueError(
-                f"{call}: the fields' dimensions of components lie in memory in different orders; store them "
-                "alike, or as one dimension"
-            )
 
 
 _with_walls: weakref.WeakValueDictionary[int, Field] = weakref.WeakValueDictionary()

@@ -4,34 +4,44 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import Array, expect, type_of
-from ._field import Field, check_numbering
+from ._arguments import expect
+from ._arrays import NAMES, type_of
+from ._components import check_alike
+from ._core import Collective
+from ._field import Field
+from ._values import number_in
 
 _SUM, _MIN, _MAX, _EXACT_SUM = range(4)
 _WIDER = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
 
 
-def _result(call: str, u: Field, kinds: str, wider: bool) -> Array:
-    type_of(call, expect(call, "the field", u, Field).dtype, kinds)
-    return np.empty((), _WIDER[u.dtype.kind] if wider else u.dtype)
+def _compare(collective: Collective, u: Field) -> None:
+    collective.same("the dtype is", NAMES[u.dtype])
+    collective.same("the field has", u._outline)
 
 
 def _reduce(call: str, u: Field, how: int, kinds: str) -> Any:
-    result = _result(call, u, kinds, how == _SUM)
-    u._core.reduce(how, result)
-    return result.item()
+    with Collective(expect(call, "the field", u, Field)._comm, call) as collective:
+        type_of(call, u.dtype, kinds)
+        _compare(collective, u)
+        result = np.empty((), _WIDER[u.dtype.kind] if how == _SUM else u.dtype)
+        u._core.reduce(how, result)
+    return number_in(result)
 
 
 def _dot(call: str, a: Field, b: Field, exact: bool) -> Any:
-    result = _result(call, a, "fc" if exact else "iufc", not exact)
-    if expect(call, "b", b, Field).dtype != a.dtype:
-        raise TypeError(
-            f"{call}: the fields have the dtypes {a.dtype} and {b.dtype}; give fields of one dtype"
-        )
-    if a is not b:
-        check_numbering(call, a, b)
-    a._core.dot(b._core, exact, result)
-    return result.item()
+    with Collective(expect(call, "the field", a, Field)._comm, call) as collective:
+        type_of(call, a.dtype, "fc" if exact else "iufc")
+        if expect(call, "b", b, Field).dtype != a.dtype:
+            raise TypeError(
+                f"{call}: the fields have the dtypes {a.dtype} and {b.dtype}; give fields of one dtype"
+            )
+        check_alike(call, [("a", a._numbering), ("b", b._numbering)])
+        _compare(collective, a)
+        collective.same("b has", b._outline)
+        result = np.empty((), a.dtype if exact else _WIDER[a.dtype.kind])
+        a._core.dot(b._core, exact, result)
+    return number_in(result)
 
 
 def sum(u: Field) -> Any:

@@ -4,24 +4,9 @@ import math
 from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
-from . import _core
-from ._arguments import (
-    Array,
-    Handle,
-    Index,
-    Order,
-    PerAxis,
-    Traffic,
-    check_like,
-    choice,
-    deliver,
-    dense,
-    expect,
-    in_place,
-    integers,
-    per_axis,
-    target_for,
-)
+from . import _core, _transfers
+from ._arguments import Handle, Index, Order, PerAxis, Traffic, choice, expect, integer, integers, per_axis
+from ._arrays import Array
 from ._box import Box, LocalBox
 from ._comm import Comm, CommLike, wrap
 
@@ -32,7 +17,7 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
     Args:
         ranks: Ranks along each axis. Entries of 0 are chosen.
         periodic: Which axes wrap round. A bare value stands for every axis.
-        reorder: Whether ranks may be renumbered to suit the machine. `comm` has the new order.
+        reorder: Whether ranks are renumbered to suit the machine. The grid's `comm` then has the new order.
         numbering: Which axis runs fastest in the rank numbers.
         traffic: The traffic that placing the ranks makes cheap.
         leave_out: Whether it may have fewer ranks than `comm`. On the others it is false.
@@ -46,25 +31,29 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
         ranks: PerAxis,
         *,
         periodic: PerAxis | None = None,
-        reorder: bool = True,
+        reorder: bool = False,
         numbering: Order = "row_major",
         traffic: Traffic = "halo",
         leave_out: bool = False,
     ) -> None:
-        self._held = _core.ProcessGrid.make(
-            Comm(comm)._core,
-            per_axis("ranks", ranks),
-            per_axis("periodic", periodic),
-            bool(reorder),
-            choice("numbering", numbering, Order),
-            choice("traffic", traffic, Traffic),
-            bool(leave_out),
-        )
+        held = Comm(comm)._core
+        with _core.Collective(held, "ProcessGrid"):
+            self._held = _core.ProcessGrid.make(
+                held,
+                per_axis("ranks", ranks),
+                per_axis("periodic", periodic),
+                bool(reorder),
+                choice("numbering", numbering, Order),
+                choice("traffic", traffic, Traffic),
+                bool(leave_out),
+            )
 
     @staticmethod
     def of_machine(comm: CommLike) -> "ProcessGrid":
         """The grid in the machine's own shape, in which a rank's coordinates are its place. Collective."""
-        return _processes(_core.ProcessGrid.of_machine(Comm(comm)._core))
+        held = Comm(comm)._core
+        with _core.Collective(held, "ProcessGrid.of_machine"):
+            return _processes(_core.ProcessGrid.of_machine(held))
 
     @property
     def comm(self) -> Comm:
@@ -104,15 +93,15 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
         return self._core.neighbour(axis, step)
 
     def along(self, axes: PerAxis) -> Comm:
-        """The ranks whose coordinates differ from this rank's only on `axes`. Collective the first time."""
+        """The ranks whose coordinates differ from this rank's only on `axes`. Not collective."""
         return wrap(self._core.along(per_axis("axes", integers("axes", axes))))
 
     def row(self) -> Comm:
-        """On two axes, the ranks of this rank's row, numbered by column. Collective the first time."""
+        """On two axes, the ranks of this rank's row, numbered by column. Not collective."""
         return wrap(self._core.row())
 
     def column(self) -> Comm:
-        """On two axes, the ranks of this rank's column, numbered by row. Collective the first time."""
+        """On two axes, the ranks of this rank's column, numbered by row. Not collective."""
         return wrap(self._core.column())
 
     def shift(self, axis: int, distance: int, data: Array, out: Array | None = None) -> bool:
@@ -120,14 +109,10 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
 
         From beyond a wall nothing comes, and the result is false.
         """
-        call = "ProcessGrid.shift"
-        out = in_place(call, "data", data) if out is None else in_place(call, "out", out)
-        source = dense(call, "data", data)
-        check_like(call, "out", out, source)
-        written = target_for(out, source)
-        arrived = self._core.shift(axis, distance, source, written)
-        deliver(written, out)
-        return arrived
+        distance = integer("distance", distance)
+        to, source = self.neighbour(axis, distance), self.neighbour(axis, -distance)
+        _transfers.move(self._core.comm(), "ProcessGrid.shift", to, source, data, out, shift=True)
+        return source != _transfers.NO_RANK
 
     def describe(self) -> str:
         """The grid's shape, this rank's place, and the route to each of its neighbours."""
@@ -149,10 +134,11 @@ class Grid(Handle[_core.Grid]):
     Args:
         comm: A communicator, or a `ProcessGrid`, whose ranks, order and periodicity are kept.
         cells: Cells along each axis.
-        ranks: Ranks along each axis. Entries of 0, the default, are chosen for the cells and the machine.
+        ranks: Ranks along each axis. Entries of 0, the default, are chosen for the cells, and with
+            `reorder` for the machine too.
         periodic: Which axes wrap round; by default none. A bare value stands for every axis.
         cuts: For each axis, every rank's first cell and then the cell count; empty to cut it evenly.
-        reorder: Whether ranks may be renumbered to suit the machine. `comm` has the new order.
+        reorder: Whether ranks are renumbered to suit the machine. The grid's `comm` then has the new order.
         numbering: Which axis runs fastest in the rank numbers.
         traffic: The traffic that placing the ranks makes cheap.
         divide: Whether chosen entries of `ranks` must divide `cells`.
@@ -169,27 +155,29 @@ class Grid(Handle[_core.Grid]):
         ranks: PerAxis | None = None,
         periodic: PerAxis | None = None,
         cuts: Iterable[Iterable[SupportsIndex]] = (),
-        reorder: bool = True,
+        reorder: bool = False,
         numbering: Order = "row_major",
         traffic: Traffic = "halo",
         divide: bool = False,
         leave_out: bool = False,
     ) -> None:
-        spec = (
-            per_axis("cells", cells),
-            per_axis("ranks", ranks),
-            per_axis("periodic", periodic),
-            [integers("cuts", axis) for axis in cuts],
-            bool(reorder),
-            choice("numbering", numbering, Order),
-            choice("traffic", traffic, Traffic),
-            bool(divide),
-            bool(leave_out),
-        )
-        if isinstance(comm, ProcessGrid):
-            self._held = _core.Grid.on_processes(comm._core, *spec)
-        else:
-            self._held = _core.Grid.on_comm(Comm(comm)._core, *spec)
+        held = comm._core.comm() if isinstance(comm, ProcessGrid) else Comm(comm)._core
+        with _core.Collective(held, "Grid"):
+            spec = (
+                per_axis("cells", cells),
+                per_axis("ranks", ranks),
+                per_axis("periodic", periodic),
+                [integers("cuts", axis) for axis in cuts],
+                bool(reorder),
+                choice("numbering", numbering, Order),
+                choice("traffic", traffic, Traffic),
+                bool(divide),
+                bool(leave_out),
+            )
+            if isinstance(comm, ProcessGrid):
+                self._held = _core.Grid.on_processes(comm._core, *spec)
+            else:
+                self._held = _core.Grid.on_comm(held, *spec)
 
     @staticmethod
     def from_owned(comm: CommLike, owned: Box, periodic: PerAxis | None = None) -> "Grid":
@@ -197,11 +185,12 @@ class Grid(Handle[_core.Grid]):
 
         It refuses gaps, overlaps and cuts that do not run through the whole grid. Collective.
         """
-        expect("Grid.from_owned", "owned", owned, Box)
-        grid = Grid.__new__(Grid)
-        grid._held = _core.Grid.from_owned(
-            Comm(comm)._core, (owned.start, owned.stop), per_axis("periodic", periodic)
-        )
+        grid, held = Grid.__new__(Grid), Comm(comm)._core
+        with _core.Collective(held, "Grid.from_owned"):
+            expect("Grid.from_owned", "owned", owned, Box)
+            grid._held = _core.Grid.from_owned(
+                held, (owned.start, owned.stop), per_axis("periodic", periodic)
+            )
         return grid
 
     @property

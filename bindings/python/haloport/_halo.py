@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from . import _core
-from ._arguments import ROUTES, Index, PerAxis, Reduction, Route, choice, integers, per_axis
+from . import _components, _core
+from ._arguments import ROUTES, Index, PerAxis, Reduction, Route, choice, expect_text, integers, per_axis
+from ._arrays import NAMES
 from ._box import LocalBox
 from ._field import Field
 from ._pending import Pending
@@ -41,6 +42,16 @@ def _listed(given: Iterable[object]) -> list[Field]:
                 "Field(grid, array, ghosts=...) makes of an array without copying it"
             )
     return fields
+
+
+def _comm_of(given: Iterable[object]) -> _core.Comm:
+    """That of the first field, so that the other ranks hear of it if the rest is refused."""
+    for entry in given:
+        if isinstance(entry, list | tuple) and entry:
+            return _comm_of(entry)
+        for field in _listed([entry]):
+            return field._comm
+    raise _core.Error("Halo: the list of fields is empty; give at least one field")
 
 
 def _written(fields: list[Field]) -> list[_core.Field]:
@@ -85,7 +96,7 @@ class Halo:
         axes: The axes whose ghosts are filled, by default all.
         sides: The sides whose ghosts are filled.
         layers: The most ghost layers to fill, by default all that are stored.
-        components: The components that travel, by default all.
+        components: The numbers of the components that travel, by default all. See `Field.components`.
         parity: The cells that travel, by the sum of their global indices.
         corners: Whether edges and corners go "direct", or with the faces, "axis_by_axis".
     """
@@ -104,17 +115,22 @@ class Halo:
         parity: Parity = "both",
         corners: Corners = "automatic",
     ) -> None:
-        self._core = _core.Halo.make(
-            [field._core for field in _listed(fields)],
-            choice("stencil", stencil, Stencil),
-            name,
-            per_axis("axes", _chosen("axes", axes)),
-            choice("sides", sides, Sides),
-            *widths("layers", layers),
-            _chosen("components", components),
-            choice("parity", parity, Parity),
-            choice("corners", corners, Corners),
-        )
+        with _core.Collective(_comm_of(fields), "Halo", several_steps=True) as collective:
+            listed = _listed(fields)
+            collective.same("the dtypes are", ", ".join(NAMES[field.dtype] for field in listed))
+            spec = (
+                choice("stencil", stencil, Stencil),
+                expect_text("name", name),
+                per_axis("axes", _chosen("axes", axes)),
+                choice("sides", sides, Sides),
+                *widths("layers", layers),
+                _chosen("components", components),
+                choice("parity", parity, Parity),
+                choice("corners", corners, Corners),
+            )
+            numberings = [{f"field {place}": field._numbering} for place, field in enumerate(listed)]
+            _components.agree(listed[0]._comm, "Halo", *numberings)
+            self._core = _core.Halo.make([field._core for field in listed], *spec)
 
     def exchange(self, *fields: Fields) -> None:
         """Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours."""
@@ -137,7 +153,8 @@ class Halo:
 
         A plan's first accumulation is collective.
         """
-        self.start_accumulate(*fields, how=how).finish()
+        with self.start_accumulate(*fields, how=how):
+            pass
 
     def start_accumulate(self, *fields: Fields, how: Reduction = "sum") -> PendingExchange:
         """Sends the ghosts and returns. Until it is finished, leave the rims alone."""

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Array, Index, PerAxis, choice, expect, in_place, integers, per_axis, type_of
+from ._arguments import Index, PerAxis, choice, expect, integers, per_axis
+from ._arrays import Array, in_place, storage, type_of
 from ._box import LocalBox
 from ._grid import ProcessGrid
 from ._pending import PendingMove
+from ._values import converted, unmasked
 
 MatrixLayout: TypeAlias = Literal["column_major", "tiles"]
 Op: TypeAlias = Literal["none", "transpose", "conjugate_transpose"]
@@ -56,7 +58,7 @@ class Matrix:
             shape = (block_rows, block_cols, -(-shape[0] // block_rows), -(-shape[1] // block_cols))
         if array is None:
             array = np.zeros(shape, dtype, "F")
-        element = type_of("Matrix", in_place("Matrix", "the array", array).dtype, "fc")
+        element = type_of("Matrix", storage("Matrix", array).dtype, "fc")
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(f"Matrix: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}")
         if array.shape != shape:
@@ -91,14 +93,14 @@ class Matrix:
 
     @staticmethod
     def from_descriptor(processes: ProcessGrid, array: Array, descriptor: Iterable[int]) -> "Matrix":
-        """A matrix on a ScaLAPACK array of two dimensions. `processes` was made with reorder=False."""
+        """A matrix on a ScaLAPACK array of two dimensions. `processes` was made without `reorder`."""
         call = "Matrix.from_descriptor"
         held = expect(call, "processes", processes, ProcessGrid)._core
         *spec, leading = _core.Matrix.spec_of_descriptor(held, integers("descriptor", descriptor))
         names = ("rows", "cols", "block_rows", "block_cols", "first_process_row", "first_process_col")
         options: dict[str, Any] = dict(zip(names, spec, strict=True))
         rows, cols = Matrix.local_extents(processes, **options)
-        if in_place(call, "the array", array).ndim != 2:
+        if storage(call, array).ndim != 2:
             raise ValueError(f"{call}: the array has the shape {array.shape}; give one of two dimensions")
         matrix = Matrix(processes, array[:rows, :cols], **options)
         if rows > 0 and cols > 1 and matrix.leading_dimension != leading:
@@ -167,7 +169,8 @@ class Matrix:
 
     def fill(self, value: ArrayLike | Callable[[Array, Array], ArrayLike]) -> None:
         """Sets this rank's elements to a value, or to `value(*indices())`."""
-        values = value(*self.indices()) if callable(value) else value
+        given = value(*self.indices()) if callable(value) else value
+        values = converted("Matrix.fill", "the value", given, self.dtype)
         if self._view.ndim == 2:
             self._view[...] = values
         else:
@@ -192,14 +195,20 @@ def _written(call: str, name: str, matrix: Matrix) -> _core.Matrix:
     return matrix._core
 
 
+def _collective(call: str, name: str, matrix: Matrix) -> _core.Collective:
+    return _core.Collective(expect(call, name, matrix, Matrix).processes.comm._core, call)
+
+
 def shift_columns(matrix: Matrix, distance: int) -> None:
     """In place, new A[i, j] = old A[i, (j + distance) % cols]. Collective."""
-    _written("shift_columns", "matrix", matrix).shift(1, distance)
+    with _collective("shift_columns", "matrix", matrix):
+        _written("shift_columns", "matrix", matrix).shift(1, distance)
 
 
 def shift_rows(matrix: Matrix, distance: int) -> None:
     """In place, new A[i, j] = old A[(i + distance) % rows, j]. Collective."""
-    _written("shift_rows", "matrix", matrix).shift(0, distance)
+    with _collective("shift_rows", "matrix", matrix):
+        _written("shift_rows", "matrix", matrix).shift(0, distance)
 
 
 class Shift:
@@ -215,16 +224,19 @@ class Shift:
     @staticmethod
     def columns(matrix: Matrix, distance: int) -> "Shift":
         """The plan of `shift_columns`. Collective."""
-        return Shift(_core.Shift.make(_read("Shift.columns", "matrix", matrix), 1, distance))
+        with _collective("Shift.columns", "matrix", matrix):
+            return Shift(_core.Shift.make(matrix._core, 1, distance))
 
     @staticmethod
     def rows(matrix: Matrix, distance: int) -> "Shift":
         """The plan of `shift_rows`. Collective."""
-        return Shift(_core.Shift.make(_read("Shift.rows", "matrix", matrix), 0, distance))
+        with _collective("Shift.rows", "matrix", matrix):
+            return Shift(_core.Shift.make(matrix._core, 0, distance))
 
     def run(self, matrix: Matrix) -> None:
         """Shifts. Every rank calls it, and waits only for those that it trades with."""
-        self.start(matrix).finish()
+        with self.start(matrix):
+            pass
 
     def start(self, matrix: Matrix) -> PendingMove:
         """Sends the first pieces and returns. Until it is finished, neither read nor write the matrix."""
@@ -238,12 +250,13 @@ def gemm(
 
     With beta = 0, C is not read.
     """
-    _core.gemm(
-        complex(alpha),
-        _read("gemm", "a", a),
-        _read("gemm", "b", b),
-        complex(beta),
-        _written("gemm", "c", c),
-        choice("op_a", op_a, Op),
-        choice("op_b", op_b, Op),
-    )
+    with _collective("gemm", "c", c):
+        _core.gemm(
+            complex(unmasked("gemm", "alpha", alpha)),
+            _read("gemm", "a", a),
+            _read("gemm", "b", b),
+            complex(unmasked("gemm", "beta", beta)),
+            _written("gemm", "c", c),
+            choice("op_a", op_a, Op),
+            choice("op_b", op_b, Op),
+        )

@@ -1,41 +1,53 @@
 """Reductions of single numbers, whose types may differ between ranks: Python's sum of nothing is an int."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arguments import integer, type_of
+from ._arguments import integer
+from ._values import EXACT_INTEGERS, number_in
 
 SUM, MIN, MAX, SCAN = range(4)
 
-_FLOAT64 = type_of("", np.float64)
-_INT64 = type_of("", np.int64)
 # An integer travels as three digits, whose sums a float64 holds exactly on any number of ranks.
 _DIGIT = 2**22
 
 
-def reduce(comm: _core.Comm, call: str, how: int, value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if not isinstance(value, int | float if how in (MIN, MAX) else int | float | complex):
-        wanted = "a real number" if how in (MIN, MAX) else "a number"
+def _checked(call: str, value: Any, real: bool) -> Any:
+    if type(value) is float:
+        return value
+    if isinstance(value, np.generic) and value.dtype.kind in "biufc":
+        value = number_in(value)
+    if isinstance(value, int):
+        return integer(call, value)
+    if not isinstance(value, float if real else float | complex):
+        wanted = "a real number" if real else "a number"
         raise TypeError(f"{call}: data is of type {type(value).__name__}; give {wanted} or a NumPy array")
-    if isinstance(value, int):
-        value = integer(call, value)
-    return _extreme(comm, how, value) if how in (MIN, MAX) else _sum(comm, how, value)
+    return value
 
 
-def _sum(comm: _core.Comm, how: int, value: complex) -> complex:
-    if isinstance(value, int):
-        parts = np.array(
-            [0, 0, 0, 0, value // _DIGIT**2, value // _DIGIT % _DIGIT, value % _DIGIT], np.float64
+def exact_float(call: str, name: str, value: Any) -> float:
+    if isinstance(value, np.generic | np.ndarray) and not np.ma.is_masked(value):
+        value = number_in(value)
+    if np.ma.is_masked(value) or (float(value) != value and not math.isnan(value)):
+        raise ValueError(
+            f"{call}: {name} is {value!r}, but travels as a float64, which cannot hold it; give a float"
         )
-    else:
-        parts = np.array([value.real, value.imag, 1, isinstance(value, complex), 0, 0, 0], np.float64)
-    comm.reduce(how, _FLOAT64, parts, parts)
-    real: float
-    real, imaginary, floats, complexes, high, middle, low = parts.tolist()
+    return float(value)
+
+
+def add(comm: _core.Comm, call: str, how: int, value: Any) -> complex:
+    with _core.Collective(comm, call) as collective:
+        collective.same("data is", "a number")
+        value = _checked(call, value, False)
+        if isinstance(value, int):
+            parts = [0.0, 0.0, 0.0, 0.0, value // _DIGIT**2, value // _DIGIT % _DIGIT, value % _DIGIT]
+        else:
+            parts = [value.real, value.imag, 1.0, float(isinstance(value, complex)), 0.0, 0.0, 0.0]
+        reduce = comm.reduce_floats if how == SCAN else collective.reduce
+        real, imaginary, floats, complexes, high, middle, low = reduce(how, parts)
     whole = (int(high) * _DIGIT + int(middle)) * _DIGIT + int(low)
     if not floats and isinstance(value, int):
         return whole
@@ -44,15 +56,19 @@ def _sum(comm: _core.Comm, how: int, value: complex) -> complex:
     return complex(real, imaginary) if complexes or isinstance(value, complex) else real
 
 
-def _extreme(comm: _core.Comm, how: int, value: float) -> float:
-    is_float = isinstance(value, float)
-    parts = np.array([value, is_float if how == MAX else -is_float], np.float64)
-    comm.reduce(how, _FLOAT64, parts, parts)
-    best, floats = parts.tolist()
-    if floats:
-        return float(best)
-    if abs(best) < 2**53:
-        return int(best)
-    exact = np.array(value, np.int64)
-    comm.reduce(how, _INT64, exact, exact)
-    return int(exact)
+def extreme(comm: _core.Comm, call: str, how: int, value: Any) -> float:
+    sign = 1.0 if how == MAX else -1.0
+    with _core.Collective(comm, call) as collective:
+        collective.same("data is", "a number")
+        value = _checked(call, value, True)
+        is_float = isinstance(value, float)
+        is_big = not is_float and abs(value) >= EXACT_INTEGERS
+        best, floats, bigs = collective.reduce(how, [float(value), sign * is_float, sign * is_big])
+    if not bigs or not EXACT_INTEGERS <= abs(best) < math.inf:
+        return best if floats else int(best)
+    # Among the values that round to the best, what the rounding took away decides.
+    with _core.Collective(comm, call) as collective:
+        collective.same("data is", "the rest of a large integer")
+        lost = float(int(value) - int(best)) if float(value) == best else -sign * math.inf
+        (rest,) = collective.reduce(how, [lost])
+    return best if floats and not rest else int(best) + int(rest)

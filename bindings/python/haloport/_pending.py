@@ -1,74 +1,86 @@
 """Calls in flight."""
 
 import warnings
-from typing import Generic, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from . import _core
-from ._arguments import Array
 
-Core = TypeVar("Core", _core.PendingExchange, _core.PendingMove, _core.PendingSum)
+
+class InFlight(Protocol):
+    def test(self) -> bool: ...
+    def finish(self) -> None: ...
+    def cancel(self) -> None: ...
+
+
+Core = TypeVar("Core", bound=InFlight)
 Self = TypeVar("Self")
 
 
 class Pending(Generic[Core]):
-    __slots__ = ("_core", "_arrays", "_in_flight")
+    __slots__ = ("_core", "_arrays", "_state")
     _core: Core
+    _state: Literal["in flight", "finished", "cancelled", "failed"]
 
     def __init__(self, _held: Core, _arrays: object) -> None:
         self._core = _held
         self._arrays = _arrays
-        self._in_flight = True
+        self._state = "in flight"
 
     def test(self) -> bool:
         """Does what needs no waiting, and tells whether that was all."""
-        self._in_flight = False  # a call that raises is over
-        done = self._core.test()
-        self._in_flight = not done
-        return done
+        return self._advance(False)
 
     def finish(self) -> None:
-        """Waits until it is over. Does nothing if it is."""
-        self._in_flight = False
-        self._core.finish()
+        """Waits until it is over. Does nothing if it is finished or cancelled."""
+        self._advance(True)
+
+    def cancel(self) -> None:
+        """Gives it up without waiting, and then leaves its arrays alone. Does nothing if it is over."""
+        if self._state == "in flight":
+            self._state = "cancelled"
+            self._core.cancel()
 
     def __enter__(self: Self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
+        if kind is not None:
+            self.cancel()  # the other ranks may never answer
+        elif self._state == "in flight":
             self.finish()
-        elif self._in_flight:
-            # The other ranks may never answer.
-            self._in_flight = False
-            self._core.drop()
 
     def __del__(self) -> None:
-        if getattr(self, "_in_flight", False):
+        if getattr(self, "_state", None) == "in flight":
             message = (
                 f"a {type(self).__name__} was dropped unfinished; call its finish(), or use it in `with`"
             )
             warnings.warn(message, RuntimeWarning, stacklevel=2)
 
+    def _advance(self, wait: bool) -> bool:
+        if self._state == "failed":
+            raise _core.Error(
+                f"{type(self).__name__}: an exception has ended it, so its results did not arrive; start "
+                "another"
+            )
+        if self._state == "in flight":
+            try:
+                if wait:
+                    self._core.finish()
+                elif not self._core.test():
+                    return False
+            except BaseException:
+                self._state = "failed"
+                self._core.cancel()
+                raise
+            self._state = "finished"
+        return True
+
 
 class PendingMove(Pending[_core.PendingMove]):
     """A redistribution or a shift in flight, which keeps its arrays alive. Leaving `with` finishes it.
 
-    Its pieces move only within `test` and `finish`, so all ranks finish several in the same order.
+    Its pieces move only within `test` and `finish`, so all ranks finish several in the same order. A plan
+    whose move was cancelled serves no more.
     """
 
     __slots__ = ()
-
-
-class PendingSum(Pending[_core.PendingSum]):
-    """A sum in flight, which keeps its array alive. Leaving `with` finishes it."""
-
-    __slots__ = ("_out",)
-
-    def __init__(self, _held: _core.PendingSum, _out: Array) -> None:
-        super().__init__(_held, None)
-        self._out = _out
-
-    def result(self) -> Array:
-        """Finishes the sum, and returns the array that holds it."""
-        self.finish()
-        return self._out

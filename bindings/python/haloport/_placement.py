@@ -280,7 +280,8 @@ class Sites:
 
     def __init__(self, comm: CommLike) -> None:
         self._comm = Comm(comm)
-        self._core = _core.Sites.find(self._comm._core)
+        with _core.Collective(self._comm._core, "Sites"):
+            self._core = _core.Sites.find(self._comm._core)
 
     @property
     def comm(self) -> Comm:
@@ -302,16 +303,20 @@ class Sites:
 
     def node(self) -> Comm:
         """The ranks on this rank's node, in order of their slots. Collective."""
-        return wrap(self._core.node())
+        with _core.Collective(self._comm._core, "Sites.node"):
+            return wrap(self._core.node())
 
     def across_nodes(self) -> Comm:
         """The ranks that have this rank's number in their `node()`, in order of their nodes. Collective."""
-        return wrap(self._core.across_nodes())
+        with _core.Collective(self._comm._core, "Sites.across_nodes"):
+            return wrap(self._core.across_nodes())
 
     def pset(self) -> Comm:
         """The ranks in this rank's `Machine.pset`, in order of their nodes and then slots. Collective."""
-        return wrap(self._core.pset())
+        with _core.Collective(self._comm._core, "Sites.pset"):
+            return wrap(self._core.pset())
 
     def across_psets(self) -> Comm:
         """The ranks that have this rank's number in their `pset()`, in order of their psets. Collective."""
-        return wrap(self._core.across_psets())
+        with _core.Collective(self._comm._core, "Sites.across_psets"):
+            return wrap(self._core.across_psets())

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arguments import ROUTES, Array, Route, expect, integer, type_of
+from ._arguments import ROUTES, Route, expect, integer
+from ._arrays import Array, type_of
 from ._comm import Comm, CommLike
 from ._grid import ProcessGrid
 
@@ -105,9 +106,12 @@ class Ports:
         *,
         dtype: DTypeLike = np.float64,
     ) -> None:
-        peers = [Wire(integer("wires", rank), integer("wires", port)) for rank, port in wires]
-        capacity = integer("capacity", capacity)
-        self._core = _core.Ports.make(Comm(comm)._core, type_of("Ports", dtype), capacity, peers)
+        held = Comm(comm)._core
+        with _core.Collective(held, "Ports") as collective:
+            peers = [Wire(integer("wires", rank), integer("wires", port)) for rank, port in wires]
+            capacity = integer("capacity", capacity)
+            collective.same("the dtype is", np.dtype(dtype).name)
+            self._core = _core.Ports.make(held, type_of("Ports", dtype), capacity, peers)
         self._ports = [Port(self._core, p, peer, capacity, np.dtype(dtype)) for p, peer in enumerate(peers)]
 
     def wait_any(self) -> int:
@@ -139,7 +143,9 @@ def ring(comm: CommLike, capacity: int, *, dtype: DTypeLike = np.float64) -> Por
 def fan(comm: CommLike, capacity: int, root: int = 0, *, dtype: DTypeLike = np.float64) -> Ports:
     """The root has a port for each other rank, in rank order; each of those has one. Collective."""
     comm = Comm(comm)
-    return Ports(comm, capacity, _core.fan_wires(comm._core, root), dtype=dtype)
+    with _core.Collective(comm._core, "fan"):
+        wires = _core.fan_wires(comm._core, root)
+    return Ports(comm, capacity, wires, dtype=dtype)
 
 
 def torus(processes: ProcessGrid, capacity: int, *, dtype: DTypeLike = np.float64) -> Ports:

@@ -1,36 +1,28 @@
 """Copying fields and matrices between decompositions, and to and from one rank."""
 
-import contextlib
 from typing import TypeAlias
 
 import numpy as np
 
-from . import _core
-from ._arguments import (
-    Array,
-    Index,
-    Order,
-    PerAxis,
-    check_like,
-    choice,
-    dense,
-    in_place,
-    per_axis,
-    target_for,
-    type_of,
-)
+from . import _components, _core
+from ._arguments import Index, Order, PerAxis, choice, expect_text, integer, per_axis
+from ._arrays import NAMES, Array, check_like, dense, output, readable, target_for, type_of
 from ._comm import Comm, CommLike
-from ._field import Field, check_numbering
+from ._field import Field
 from ._matrix import Matrix
 from ._pending import PendingMove
 
 Distributed: TypeAlias = Field | Matrix
 
 
-def _held(call: str, name: str, array: Distributed, written: bool = False) -> _core.Field | _core.Matrix:
+def _checked(call: str, name: str, array: object) -> Distributed:
     if not isinstance(array, Field | Matrix):
         raise TypeError(f"{call}: {name} is of type {type(array).__name__}; give a haloport.Field or Matrix")
-    if written and not array.array.flags.writeable:
+    return array
+
+
+def _held(call: str, name: str, array: Distributed, written: bool = False) -> _core.Field | _core.Matrix:
+    if not _checked(call, name, array).array.flags.writeable and written:
         raise ValueError(f"{call}: the array of {name} has become read-only")
     return array._core
 
@@ -38,11 +30,46 @@ def _held(call: str, name: str, array: Distributed, written: bool = False) -> _c
 def _both(
     call: str, source: Distributed | None, target: Distributed | None
 ) -> tuple[_core.Field | _core.Matrix | None, _core.Field | _core.Matrix | None]:
-    check_numbering(call, source, target)
     return (
         None if source is None else _held(call, "source", source),
         None if target is None else _held(call, "target", target, True),
     )
+
+
+def _comm_of(array: Distributed) -> _core.Comm:
+    return array._comm if isinstance(array, Field) else array.processes.comm._core
+
+
+def _numberings(**arrays: object) -> dict[str, _components.Numbering]:
+    return {f"the {name}": array._numbering for name, array in arrays.items() if isinstance(array, Field)}
+
+
+def _keys(*arrays: object) -> list[str]:
+    return [array._numbering.key if isinstance(array, Field) else "" for array in arrays]
+
+
+def _plan_or_run(
+    call: str,
+    source: Distributed | None,
+    target: Distributed | None,
+    axes: PerAxis | None,
+    comm: CommLike | None,
+    name: str,
+) -> _core.Redistribution | None:
+    if comm is not None:
+        ranks = Comm(comm)._core
+    elif given := [_comm_of(array) for array in (source, target) if isinstance(array, Field | Matrix)]:
+        ranks = max(given, key=_core.Comm.size)
+    else:
+        _both(call, source, target)
+        raise _core.Error(
+            f"{call}: the source and the target are both None on this rank; leave it out of the call, or "
+            "give comm"
+        )
+    with _core.Collective(ranks, call, several_steps=True):
+        arguments = *_both(call, source, target), per_axis("axes", axes), ranks, expect_text("name", name)
+        _components.agree(ranks, call, _numberings(source=source, target=target))
+        return _core.plan_or_run(*arguments, call == "redistribute")
 
 
 class Redistribution:
@@ -57,7 +84,7 @@ class Redistribution:
         name: What messages call the plan.
     """
 
-    __slots__ = ("_core",)
+    __slots__ = ("_core", "_keys")
 
     def __init__(
         self,
@@ -68,19 +95,23 @@ class Redistribution:
         comm: CommLike | None = None,
         name: str = "",
     ) -> None:
-        ranks = None if comm is None else Comm(comm)._core
-        plan = _core.plan_or_run(
-            *_both("Redistribution", source, target), per_axis("axes", axes), ranks, name, False
-        )
+        plan = _plan_or_run("Redistribution", source, target, axes, comm, name)
         assert plan is not None
         self._core = plan
+        self._keys = _keys(source, target)
 
     def run(self, source: Distributed | None, target: Distributed | None) -> None:
         """Copies, without the ghosts. Every rank calls it, and waits only for those that it trades with."""
-        self.start(source, target).finish()
+        with self.start(source, target):
+            pass
 
     def start(self, source: Distributed | None, target: Distributed | None) -> PendingMove:
         """Sends the first pieces and returns. Until it is finished, write neither, nor read the target."""
+        if _keys(source, target) != self._keys:
+            raise ValueError(
+                "Redistribution: the dimensions of components lie in memory in different orders than the "
+                "plan's; store them alike, or make another plan"
+            )
         return PendingMove(self._core.start(*_both("Redistribution", source, target)), (source, target))
 
 
@@ -93,8 +124,7 @@ def redistribute(
     name: str = "",
 ) -> None:
     """Plans and runs a `Redistribution` once. Collective over the ranks of both."""
-    ranks = None if comm is None else Comm(comm)._core
-    _core.plan_or_run(*_both("redistribute", source, target), per_axis("axes", axes), ranks, name, True)
+    _plan_or_run("redistribute", source, target, axes, comm, name)
 
 
 def transpose(source: Distributed | None, target: Distributed | None) -> None:
@@ -102,45 +132,46 @@ def transpose(source: Distributed | None, target: Distributed | None) -> None:
     redistribute(source, target, axes=(1, 0))
 
 
-def _whole_layout(array: Distributed, column_major: int) -> tuple[Comm, Index, list[int]]:
-    """The ranks, the shape of the whole, and its dimensions from the slowest as the library stores them."""
+def _whole_layout(array: Distributed, column_major: int, order: Index | None) -> tuple[Index, list[int]]:
+    """The shape of the whole, and its dimensions from the slowest as the library stores them."""
     if isinstance(array, Matrix):
-        return array.processes.comm, (array.rows, array.cols), [1, 0] if column_major else [0, 1]
+        return (array.rows, array.cols), [1, 0] if column_major else [0, 1]
     cells, components = array.domain.extents, array._component_shape
-    inner = array._component_nesting
-    if len(inner) > 1:
-        # An empty array's strides tell nothing.
-        inner = array.grid.comm.broadcast(inner, array.grid.owner((0,) * array.axes))
+    longer = [axis for axis in array._component_axes if array._view.shape[axis] > 1]
+    inner = [longer[place] for place in order] if order and len(longer) > 1 else longer
+    inner += [axis for axis in array._component_axes if axis not in longer]
     nesting = (array._cell_axes[::-1] if column_major else array._cell_axes) + inner
-    return array.grid.comm, components + cells if array._first else cells + components, nesting
+    return components + cells if array._first else cells + components, nesting
 
 
 def _move_whole(call: str, array: Distributed, whole: Array | None, root: int, order: Order) -> Array | None:
     gathering = call == "gather"
-    held = _held(call, "source" if gathering else "target", array, not gathering)
-    column_major = choice("order", order, Order)
-    comm, shape, nesting = _whole_layout(array, column_major)
+    name = "source" if gathering else "target"
+    comm = _comm_of(_checked(call, name, array))
+    # The root's array may be empty, and then only the other ranks know the order of the components.
+    with _core.Collective(comm, call, several_steps=True) as collective:
+        held, column_major = _held(call, name, array, not gathering), choice("order", order, Order)
+        collective.same("the dtype is", NAMES[array.dtype])
+        collective.same("the root is", str(integer("root", root)))
+        shape, nesting = _whole_layout(
+            array, column_major, _components.agree(comm, call, _numberings(**{name: array}))
+        )
 
-    def move(plain: Array) -> None:
+    with _core.Collective(comm, call) as collective:
+        collective.same("the step is", "the move")
+        stored = plain = np.empty(0, array.dtype)
+        if comm.rank() != root:
+            whole = None
+        else:
+            if gathering and whole is None:
+                whole = np.empty([shape[axis] for axis in nesting], array.dtype).transpose(
+                    np.argsort(nesting)
+                )
+            whole = output(call, "whole", whole) if gathering else readable(call, "whole", whole)
+            check_like(call, "whole", whole, np.broadcast_to(np.empty((), array.dtype), shape))
+            stored = np.asarray(whole).transpose(nesting)
+            plain = target_for(stored) if gathering else dense(call, "whole", stored)
         _core.move_whole(held, type_of(call, array.dtype), plain, root, column_major, gathering)
-
-    if comm.rank != root:
-        move(np.empty(0, array.dtype))
-        return None
-    try:
-        if gathering and whole is None:
-            whole = np.empty([shape[axis] for axis in nesting], array.dtype).transpose(np.argsort(nesting))
-        if gathering or not isinstance(whole, np.ndarray):
-            whole = in_place(call, "whole", whole) if gathering else dense(call, "whole", whole)
-        check_like(call, "whole", whole, np.broadcast_to(np.empty((), array.dtype), shape))
-    except (TypeError, ValueError, MemoryError):
-        # The library refuses this on all ranks, so that none waits.
-        with contextlib.suppress(_core.Error):
-            move(np.empty(0, array.dtype))
-        raise
-    stored = whole.transpose(nesting)
-    plain = target_for(stored) if gathering else dense(call, "whole", stored)
-    move(plain)
     if gathering and plain is not stored:
         stored[...] = plain
     return whole

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Index, PerAxis, Side, expect, integers, per_axis, type_of
+from ._arguments import Index, PerAxis, Side, expect, integers, per_axis
+from ._arrays import type_of
 from ._box import LocalBox
+from ._components import Numbering
+from ._values import converted, exact_array, unmasked
 
 if TYPE_CHECKING:
     from ._field import Field
@@ -46,8 +49,11 @@ class Wall:
 
     @staticmethod
     def constant(values: ArrayLike) -> "Wall":
-        """One value, or one for each component, converted to the field's dtype."""
-        return Wall("constant", np.array(values).ravel())
+        """One value, or one for each component: a list by their numbers, or an array of their shape.
+
+        Floating-point numbers are rounded to the field's dtype, and all else must fit it exactly.
+        """
+        return Wall("constant", exact_array(unmasked("Wall.constant", "the value", values)).copy())
 
     @staticmethod
     def edge() -> "Wall":
@@ -55,9 +61,12 @@ class Wall:
         return Wall("edge")
 
     @staticmethod
-    def mirror(signs: int | Iterable[int]) -> "Wall":
-        """The mirror image of the cells before the wall, times 1 or -1: one sign, or one per component."""
-        return Wall("mirror", integers("signs", signs))
+    def mirror(signs: ArrayLike | Iterable[int]) -> "Wall":
+        """The mirror image of the cells before the wall, times 1 or -1: signs as `constant` takes values."""
+        if isinstance(signs, Iterable) and not isinstance(signs, np.ndarray):
+            signs = list(signs)  # type: ignore[assignment]
+        given = np.asarray(unmasked("Wall.mirror", "signs", signs))
+        return Wall("mirror", np.reshape(integers("signs", given.flat), given.shape).astype(np.int64))
 
     @staticmethod
     def even() -> "Wall":
@@ -84,12 +93,14 @@ class Wall:
     def __repr__(self) -> str:
         return f"Wall.{self._kind}({'' if self._given is None else self._given})"
 
-    def _rule(self, dtype: np.dtype[Any], key: int) -> _core.Wall:
+    def _rule(self, dtype: np.dtype[Any], numbering: Numbering, key: int) -> _core.Wall:
         if self._kind == "constant":
-            values = self._given.astype(bool) if dtype.kind == "b" else self._given
-            return _core.Wall.constant(type_of("Wall.constant", values.dtype), values)
+            values = converted("Wall.constant", "the value", self._given, dtype)
+            return _core.Wall.constant(
+                type_of("Field", dtype), numbering.in_memory("Wall.constant", "the value", values)
+            )
         if self._kind == "mirror":
-            return _core.Wall.mirror(self._given)
+            return _core.Wall.mirror(numbering.in_memory("Wall.mirror", "signs", self._given).tolist())
         if self._kind == "callback":
             return _core.Wall.callback(type_of("Field", dtype), key)
         return {"none": _core.Wall.none, "edge": _core.Wall.edge, "carried": _core.Wall.carried}[self._kind]()

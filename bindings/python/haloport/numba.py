@@ -1,8 +1,8 @@
 """Importing this lets Numba's compiled functions take a `Halo` and `Field`s as arguments.
 
-There a halo has `exchange`, `start`, `accumulate` and `start_accumulate`, what those start has `test` and
-`finish`, and a field has `array`. The calls go through the C API. Numba imports this by itself if Haloport
-was installed by pip.
+There a halo has `exchange`, `start`, `accumulate` and `start_accumulate`, what those start has `test`,
+`finish` and `cancel`, and a field has `array`. The calls do not go through Python. Numba imports this by
+itself if Haloport was installed by pip.
 """
 
 # Numba's own annotations do not cover its extension interface.
@@ -35,8 +35,8 @@ from ._halo import Halo
 __all__: list[str] = []
 
 # As in core/halo.cpp.
-_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _TEST, _FINISH = range(6)
-_DONE, _FAILED, _WRONG_THREAD = 1, 2, 3
+_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _TEST, _FINISH, _CANCEL = range(7)
+_DONE, _FAILED, _INTERRUPTED = 1, 2, 3
 
 # By name, so that compiled functions can be cached.
 _SYMBOL = "haloport_python_compiled_call"
@@ -51,7 +51,14 @@ class Error(_core.Error):
     """A `haloport.Error` from compiled code, which fetches its message as it reaches Python."""
 
     def __init__(self, *message: object) -> None:
-        super().__init__(*message or [_core.last_cause()])
+        super().__init__(*message or [_core.compiled_failure()])
+
+
+class _InterruptionError(Exception):
+    """As it reaches Python, it gives way to what the signal's handler has raised."""
+
+    def __init__(self) -> None:
+        _core.raise_compiled_interruption()
 
 
 class _HaloType(types.Type):
@@ -181,8 +188,8 @@ def _pending_of(_: Any, halo: Any) -> Any:
 def _checked(result: int) -> bool:
     if result == _FAILED:
         raise Error()
-    if result == _WRONG_THREAD:
-        raise Error("MPI's thread level lets only the thread that started it communicate")
+    if result == _INTERRUPTED:
+        raise _InterruptionError()
     return result == _DONE
 
 
@@ -249,5 +256,13 @@ def _test(pending: Any) -> Any:
 def _finish(pending: Any) -> Any:
     def run(pending: Any) -> Any:
         _checked(_call(_FINISH, pending, 0, ()))
+
+    return run
+
+
+@overload_method(_PendingType, "cancel")
+def _cancel(pending: Any) -> Any:
+    def run(pending: Any) -> Any:
+        _checked(_call(_CANCEL, pending, 0, ()))
 
     return run

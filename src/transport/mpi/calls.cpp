@@ -23,6 +23,10 @@ bool test_all(std::span<MPI_Request> requests) {
   return true;
 }
 
+void barrier_on(MPI_Comm comm, Describe what) {
+  complete([&](MPI_Request* request) { return MPI_Ibarrier(comm, request); }, what);
+}
+
 void ByteCount::build(std::size_t bytes) {
   MPI_Datatype whole_chunk = MPI_DATATYPE_NULL;
   check(MPI_Type_contiguous(static_cast<int>(chunk), MPI_BYTE, &whole_chunk));

@@ -28,6 +28,9 @@ void complete(const Start& start, Describe what, Patience patience = Patience::e
   wait_until([&] { return test_all({&request, 1}); }, what, patience);
 }
 
+/// A barrier in our own loop, on any communicator.
+void barrier_on(MPI_Comm comm, Describe what);
+
 /// A count and a datatype for any number of bytes, since MPI 3 counts in `int`.
 class ByteCount {
  public:

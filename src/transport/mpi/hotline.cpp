@@ -219,6 +219,7 @@ void close_hotlines(Describe what) {
   std::vector<MPI_Request> requests(all.lines.size());
   for (std::size_t i = 0; i < requests.size(); ++i) check(MPI_Ibarrier(all.lines[i].comm, &requests[i]));
   wait_until([&] { return all_read() && test_all(requests); }, what, Patience::endless);
+  std::ranges::sort(all.lines, {}, &Hotline::members);  // freeing may synchronise, so all ranks use one order
   for (Hotline& line : std::exchange(all.lines, {})) check(MPI_Comm_free(&line.comm));
 }
 

@@ -33,13 +33,13 @@ Registry& registry() {
 std::atomic<bool> ended = false;
 std::atomic<const char*> doom = nullptr;
 
-// Frees the boards that nothing is left in flight on: all of them, or only those without a user.
+// Ends the boards that nothing is left in flight on: all of them, or only those without a user.
 void sweep(bool all) {
   registry().boards.remove_if([all](const std::shared_ptr<Switchboard>& board) {
     if (!all && board.use_count() > 1) return false;
     board->close_all();
     if (!board->reap()) return false;
-    board->free_communicators();
+    mark_unused(board->communicators());
     return true;
   });
 }
@@ -57,6 +57,7 @@ void free_all_boards() {
     return Wait{.call = "MPI_Finalize", .detail = "a start_sum or a transfer has no partner"};
   };
   wait_until(all_freed, what, Patience::sleepy);
+  free_all_communicators();
 }
 
 // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while every call still works.
@@ -90,13 +91,15 @@ void hook_finalize() {
 
 std::unique_lock<std::recursive_mutex> control_lock() { return std::unique_lock(registry().mutex); }
 
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users) {
+std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users, Describe what) {
   check(MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN));
+  const Communicators communicators{own, users, agree_on_id(own, what)};
   const auto lock = control_lock();
   hook_finalize();
-  sweep(false);  // MPICH has only about 2000 communicators
-  return registry().boards.emplace_back(std::make_shared<Switchboard>(own, users));
+  return registry().boards.emplace_back(std::make_shared<Switchboard>(communicators));
 }
+
+void retire_unused_switchboards() { sweep(false); }
 
 void hurry_finalize() { registry().hurried = true; }
 

@@ -1,6 +1,8 @@
 // Keeps what MPI still needs after its owner is gone, and lets go of all of it when MPI ends.
 #pragma once
 
+#include "transport/wait.hpp"
+
 #include <mpi.h>
 
 #include <chrono>
@@ -14,8 +16,11 @@ class Switchboard;
 /// Guards the opening and closing of edges, on all groups. Sending and receiving take no lock.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> control_lock();
 
-/// A switchboard that takes over these communicators.
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users);
+/// A switchboard that takes over these communicators. Collective.
+std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users, Describe what);
+/// Closes the switchboards that have no user, and ends those that nothing is left in flight on. Needs
+/// `control_lock()`.
+void retire_unused_switchboards();
 
 /// How long a rank that an exception has struck waits for others, who may never come.
 inline constexpr std::chrono::seconds grace(2);

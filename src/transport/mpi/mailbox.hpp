@@ -18,8 +18,9 @@ namespace haloport::transport {
 
 /// The tags, up to the 32767 that every MPI has. A link's receiver picks its tag, and a channel's sender.
 inline constexpr int note_tag = 0;
-inline constexpr int message_tag = 1;
-inline constexpr int first_link_tag = 2;
+inline constexpr int first_message_tag = 1;   ///< one for each `MessageKind`
+inline constexpr int first_subgroup_tag = 4;  ///< Open MPI makes a subgroup with ordinary messages
+inline constexpr int first_link_tag = 12;
 inline constexpr int first_channel_tag = 16384;
 inline constexpr int last_tag = 32767;
 
@@ -54,6 +55,7 @@ struct Subject {
     last_round,  ///< a channel's sender is gone, having sent `count` times `bytes` on `tag`
     released,    ///< a channel's receiver is gone too, and `tag` is free
     goodbye,     ///< no note about any channel follows
+    arrived,     ///< a member of the subgroup `call` has reached round `id` of their meeting, with `count`
   };
 
   Kind kind = Kind::offer;

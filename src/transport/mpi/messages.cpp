@@ -8,11 +8,13 @@ namespace haloport::transport {
 
 namespace {
 
+int tag_of(MessageKind kind) { return first_message_tag + static_cast<int>(kind); }
+
 class Outgoing final : public Request {
  public:
-  Outgoing(MPI_Comm comm, int peer, std::span<const std::byte> bytes) {
+  Outgoing(MPI_Comm comm, int peer, int tag, std::span<const std::byte> bytes) {
     const ByteCount size(bytes.size());
-    check(MPI_Isend(bytes.data(), size.count(), size.type(), peer, message_tag, comm, &request_));
+    check(MPI_Isend(bytes.data(), size.count(), size.type(), peer, tag, comm, &request_));
   }
 
   bool done() override { return test_all({&request_, 1}); }
@@ -23,20 +25,21 @@ class Outgoing final : public Request {
 
 class Incoming final : public Request {
  public:
-  Incoming(MPI_Comm comm, int peer, std::span<std::byte> bytes) : comm_(comm), peer_(peer), bytes_(bytes) {}
+  Incoming(MPI_Comm comm, int peer, int tag, std::span<std::byte> bytes)
+      : comm_(comm), peer_(peer), tag_(tag), bytes_(bytes) {}
 
-  // Looking first costs little, and a message of the wrong size then changes none of the user's data.
+  // Looking first costs little, and a message that is too long then changes none of the user's data.
   bool done() override {
     if (!size_) {
       int found = 0;
       MPI_Message message = MPI_MESSAGE_NULL;
       MPI_Status status;
-      check(MPI_Improbe(peer_, message_tag, comm_, &found, &message, &status));
+      check(MPI_Improbe(peer_, tag_, comm_, &found, &message, &status));
       if (found == 0) return false;
       MPI_Count size = 0;
       check(MPI_Get_elements_x(&status, MPI_BYTE, &size));
       size_ = static_cast<std::size_t>(size);
-      if (*size_ != bytes_.size())
+      if (*size_ > bytes_.size())
         bytes_ = {(sink_ = detail::allocate_bytes(*size_, 1, "a message")).get(), *size_};
       const ByteCount room(*size_);
       check(MPI_Imrecv(bytes_.data(), room.count(), room.type(), &message, &request_));
@@ -44,11 +47,10 @@ class Incoming final : public Request {
     return test_all({&request_, 1});
   }
 
-  [[nodiscard]] std::size_t bytes() const override { return size_.value_or(0); }
-
  private:
   MPI_Comm comm_;
   int peer_;
+  int tag_;
   std::span<std::byte> bytes_;
   std::optional<std::size_t> size_;
   detail::Bytes sink_;
@@ -57,12 +59,12 @@ class Incoming final : public Request {
 
 }  // namespace
 
-std::unique_ptr<Request> MpiGroup::start_send(int peer, std::span<const std::byte> bytes) {
-  return std::make_unique<Outgoing>(board().own(), peer, bytes);
+std::unique_ptr<Request> MpiGroup::start_send(int peer, MessageKind kind, std::span<const std::byte> bytes) {
+  return std::make_unique<Outgoing>(board().own(), peer, tag_of(kind), bytes);
 }
 
-std::unique_ptr<Request> MpiGroup::start_receive(int peer, std::span<std::byte> bytes) {
-  return std::make_unique<Incoming>(board().own(), peer, bytes);
+std::unique_ptr<Request> MpiGroup::start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) {
+  return std::make_unique<Incoming>(board().own(), peer, tag_of(kind), bytes);
 }
 
 }  // namespace haloport::transport

@@ -3,6 +3,7 @@
 
 #include "core/text.hpp"
 #include "transport/mpi/adopt.hpp"
+#include "transport/mpi/communicators.hpp"
 #include "transport/mpi/handshake.hpp"
 #include "transport/mpi/hotline.hpp"
 #include "transport/mpi/mpi_channel.hpp"
@@ -44,9 +45,9 @@ MPI_Comm duplicate(MPI_Comm comm, Describe what) {
   return copy;
 }
 
-// Every edge is made before an error is thrown, since each peer expects to hear of its closing.
+// Every edge is made before an error is thrown, since each peer expects to hear of its closing. Needs
+// `control_lock()`.
 Connections edges_of(std::vector<Handshake>& handshakes) {
-  const auto lock = control_lock();
   Connections result;
   std::exception_ptr failure;
   for (Handshake& handshake : handshakes) {
@@ -72,7 +73,8 @@ std::unique_ptr<Group> adopt(MPI_Comm comm) {
   // Duplicating blocks inside MPI, so wait here, where we can yield, until all have come.
   meet_on_hotline(comm, what);
   MPI_Comm own = duplicate(comm, what);
-  return std::make_unique<MpiGroup>(own, duplicate(comm, what));
+  free_unused_communicators(own, what);
+  return std::make_unique<MpiGroup>(own, duplicate(comm, what), what);
 }
 
 MPI_Comm from_fortran(MPI_Fint handle) {
@@ -87,13 +89,16 @@ MPI_Comm users_communicator(const Group& group) {
 }
 
 std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Describe what) {
-  complete([&](MPI_Request* request) { return MPI_Ibarrier(board().own(), request); }, what);
+  free_unused_communicators(board().own(), what);  // the ranks meet in this, before they block in MPI
   MPI_Comm part = MPI_COMM_NULL;
   {
     const BlockingCall watched(what, Arrival::certain);
     check(MPI_Comm_split(board().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
   }
-  if (part == MPI_COMM_NULL) return nullptr;
+  return part != MPI_COMM_NULL ? group_on(part, for_users, what) : nullptr;
+}
+
+std::unique_ptr<Group> MpiGroup::group_on(MPI_Comm part, bool for_users, Describe what) {
   MPI_Comm users = for_users ? duplicate(part, what) : MPI_COMM_NULL;
   if (for_users) {  // they keep their own error handler
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
@@ -101,7 +106,7 @@ std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Desc
     check(MPI_Comm_set_errhandler(users, handler));
     check(MPI_Errhandler_free(&handler));
   }
-  auto group = std::make_unique<MpiGroup>(part, users);
+  auto group = std::make_unique<MpiGroup>(part, users, what);
   group->must_yield_ = must_yield_;
   return group;
 }
@@ -145,14 +150,17 @@ bool MpiGroup::on_node(int peer) const { return std::ranges::binary_search(node_
 
 Route MpiGroup::route_to(int peer) const {
   if (peer == rank()) return Route::self;
+  const auto lock = control_lock();
   return on_node(peer) && !unshared_.contains(peer) ? Route::shared_memory : Route::mpi;
 }
 
 std::string MpiGroup::fallback_to(int peer) const {
+  const auto lock = control_lock();
   return unshared_.contains(peer) ? unshared_.at(peer) : "";
 }
 
 int MpiGroup::world_rank_of(int rank) const {
+  const auto lock = control_lock();
   const auto [entry, is_new] = world_ranks_.try_emplace(rank);
   if (is_new) entry->second = in_world(board().own(), {rank}).front();
   return entry->second;
@@ -184,6 +192,7 @@ Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting mee
   };
   wait_until(all_over, what);
 
+  const auto lock = control_lock();
   for (std::size_t i = 0; i < requests.size(); ++i) {
     unshared_.erase(requests[i].peer);
     if (!handshakes[i].fallback().empty()) unshared_[requests[i].peer] = handshakes[i].fallback();

@@ -8,6 +8,8 @@
 
 #include <mpi.h>
 
+#include <array>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <vector>
@@ -16,9 +18,9 @@ namespace haloport::transport {
 
 class MpiGroup final : public Group {
  public:
-  /// Takes over both communicators.
-  MpiGroup(MPI_Comm own, MPI_Comm users)
-      : Group(rank_in(own), size_of(own)), board_(open_switchboard(own, users)), node_ranks_{rank()} {}
+  /// Takes over both communicators. Collective.
+  MpiGroup(MPI_Comm own, MPI_Comm users, Describe what)
+      : Group(rank_in(own), size_of(own)), board_(open_switchboard(own, users, what)), node_ranks_{rank()} {}
 
   [[nodiscard]] Switchboard& board() const {
     if (mpi_has_ended()) refuse_after_finalize();
@@ -34,12 +36,13 @@ class MpiGroup final : public Group {
   [[nodiscard]] Route route_to(int peer) const override;
   [[nodiscard]] std::string fallback_to(int peer) const override;
   std::unique_ptr<Group> split(int colour, int key, bool for_users, Describe what) override;
+  std::unique_ptr<Group> open_subgroup(const Subgroup& subgroup, std::string_view call) override;
   Connections connect(std::span<const EdgeRequest> requests, Meeting meeting, Describe what) override;
   void allow_channels(int peer) override;
   std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) override;
 
-  std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> bytes) override;
-  std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> bytes) override;
+  std::unique_ptr<Request> start_send(int peer, MessageKind kind, std::span<const std::byte> bytes) override;
+  std::unique_ptr<Request> start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) override;
 
   void barrier(Patience patience, Describe what) override;
   void broadcast(std::span<std::byte> bytes, int root, Describe what) override;
@@ -54,6 +57,9 @@ class MpiGroup final : public Group {
 
  private:
   [[nodiscard]] bool on_node(int peer) const;
+  std::unique_ptr<Group> group_on(MPI_Comm part, bool for_users, Describe what);
+  std::size_t claim_subgroup_tag(const Subgroup& subgroup, std::string_view call);
+  bool true_on_all_members(const Subgroup& subgroup, bool claim, std::string_view call);
 
   // MPI's blocking collectives are the better tuned, but may never yield the core.
   template <class Blocking, class Starting, class... Args>
@@ -67,6 +73,10 @@ class MpiGroup final : public Group {
 
   std::shared_ptr<Switchboard> board_;
   std::vector<int> node_ranks_;
+  // Lines that have no group yet use this one, maybe from several threads. So the two maps need
+  // `control_lock()`.
+  std::array<std::atomic<bool>, first_link_tag - first_subgroup_tag>
+      subgroup_tags_{};                     // whether each is in use
   std::map<int, std::string> unshared_;     // peers on the node whose last edge had to use MPI, and why
   mutable std::map<int, int> world_ranks_;  // those that were asked for
   std::uint64_t calls_ = 0;

@@ -44,7 +44,7 @@ class Switchboard::LinkEdge final : public Edge {
 };
 
 std::unique_ptr<Edge> Switchboard::open_link(int peer, int send_tag, int receive_tag, const Lanes& lanes) {
-  const auto entry = open_.insert(open_.end(), std::make_shared<Link>(own_, peer, send_tag, receive_tag));
+  const auto entry = open_.insert(open_.end(), std::make_shared<Link>(own(), peer, send_tag, receive_tag));
   // The edge comes first: if the allocation fails, its destructor tells the peer.
   auto edge = std::make_unique<LinkEdge>(shared_from_this(), entry);
   (*entry)->allocate(lanes);
@@ -76,11 +76,6 @@ bool Switchboard::reap() {
   const bool channels_done = channels_.reap();
   kept_.remove_if(has_completed);
   return channels_done && closing_.empty() && kept_.empty() && mailbox_.all_sent();
-}
-
-void Switchboard::free_communicators() {
-  check(MPI_Comm_free(&own_));
-  if (users_ != MPI_COMM_NULL) check(MPI_Comm_free(&users_));
 }
 
 }  // namespace haloport::transport

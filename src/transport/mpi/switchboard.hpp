@@ -4,6 +4,7 @@
 
 #include "transport/edge.hpp"
 #include "transport/mpi/channel_book.hpp"
+#include "transport/mpi/communicators.hpp"
 #include "transport/mpi/link.hpp"
 #include "transport/mpi/mailbox.hpp"
 #include "transport/shared/block_pool.hpp"
@@ -26,11 +27,12 @@ struct InFlight {
 /// Every call needs `control_lock()`.
 class Switchboard : public std::enable_shared_from_this<Switchboard> {
  public:
-  /// Takes over two duplicates of a communicator: our own, and the one that users may talk on, if any.
-  Switchboard(MPI_Comm own, MPI_Comm users) : own_(own), users_(users), mailbox_(own) {}
+  explicit Switchboard(const Communicators& communicators)
+      : communicators_(communicators), mailbox_(communicators.own) {}
 
-  [[nodiscard]] MPI_Comm own() const noexcept { return own_; }
-  [[nodiscard]] MPI_Comm users() const noexcept { return users_; }
+  [[nodiscard]] const Communicators& communicators() const noexcept { return communicators_; }
+  [[nodiscard]] MPI_Comm own() const noexcept { return communicators_.own; }
+  [[nodiscard]] MPI_Comm users() const noexcept { return communicators_.users; }
   Mailbox& mailbox() noexcept { return mailbox_; }
   BlockPool& pool(int peer) { return peers_[peer].pool; }
 
@@ -47,8 +49,6 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
   bool reap();
   /// Closes what is still open, because the group is gone or MPI is about to end.
   void close_all();
-  /// After `reap` has returned true, with no link open.
-  void free_communicators();
 
  private:
   class LinkEdge;
@@ -61,8 +61,7 @@ class Switchboard : public std::enable_shared_from_this<Switchboard> {
 
   void close(Links::iterator link);
 
-  MPI_Comm own_;
-  MPI_Comm users_;
+  Communicators communicators_;
   Mailbox mailbox_;
   std::map<int, Peer> peers_;
   Links open_;

@@ -5,35 +5,38 @@
 #include "transport/mpi/alarm.hpp"
 #include "transport/mpi/calls.hpp"
 
+#include <array>
 #include <cmath>
 #include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
-#include <vector>
+#include <utility>
 
 namespace haloport::transport {
 
-namespace {}
-
 class Watchdog {
  public:
+  using Slot = std::atomic<void*>;
+
   static Watchdog& one() {
     static auto* const once = new Watchdog;  // its thread may run until the process is gone
     return *once;
   }
 
-  void enrol(BlockingCall* call) {
-    const std::lock_guard lock(mutex_);
-    if (!thread_.joinable())
-      thread_ = std::thread(&Watchdog::watch, this, rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD));
-    calls_.push_back(call);
+  // A slot costs a short collective far less than a lock would. A call that finds none free goes unwatched.
+  Slot* enrol(BlockingCall* call) {
+    if (!started_.load(std::memory_order_acquire)) start();
+    for (Slot& slot : slots_) {
+      if (void* none = nullptr; slot.compare_exchange_strong(none, call)) return &slot;
+    }
+    return nullptr;
   }
 
-  void drop(BlockingCall* call) noexcept {
-    const std::lock_guard lock(mutex_);
-    std::erase(calls_, call);
+  static void drop(Slot& slot, BlockingCall* call) noexcept {
+    for (void* held = call; !slot.compare_exchange_strong(held, nullptr); held = call)
+      std::this_thread::yield();
   }
 
   void stop() {
@@ -48,10 +51,23 @@ class Watchdog {
   // Counting ticks spares each call a look at the clock.
   static constexpr std::chrono::duration<double> tick{0.25};
 
+  void start() {
+    const std::lock_guard lock(mutex_);
+    if (!started_)
+      thread_ = std::thread(&Watchdog::watch, this, rank_in(MPI_COMM_WORLD), size_of(MPI_COMM_WORLD));
+    started_ = true;
+  }
+
   void watch(int rank, int size) {
     std::unique_lock lock(mutex_);
     while (!wake_.wait_for(lock, tick, [this] { return stopped_; })) {
-      for (BlockingCall* call : calls_) look_at(*call, rank, size);
+      for (Slot& slot : slots_) {
+        // Meanwhile the slot holds no call's address, so that the call cannot end.
+        void* call = slot.load();
+        if (call == nullptr || !slot.compare_exchange_strong(call, this)) continue;
+        look_at(*static_cast<BlockingCall*>(call), rank, size);
+        slot = call;
+      }
     }
   }
 
@@ -77,20 +93,19 @@ class Watchdog {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::thread thread_;
-  std::vector<BlockingCall*> calls_;
+  std::array<Slot, 256> slots_{};
+  std::atomic<bool> started_ = false;
   bool stopped_ = false;
 };
 
-BlockingCall::BlockingCall(Describe what, Arrival arrival)
-    : what_(what),
-      watched_(std::isfinite(limits().end) ||
-               (arrival == Arrival::in_doubt && std::isfinite(limits().warning) &&
-                rank_in(MPI_COMM_WORLD) < ranks_that_warn)) {
-  if (watched_) Watchdog::one().enrol(this);
+BlockingCall::BlockingCall(Describe what, Arrival arrival) : what_(what) {
+  static const bool always = std::isfinite(limits().end);
+  static const bool in_doubt = std::isfinite(limits().warning) && rank_in(MPI_COMM_WORLD) < ranks_that_warn;
+  if (always || (arrival == Arrival::in_doubt && in_doubt)) slot_ = Watchdog::one().enrol(this);
 }
 
 BlockingCall::~BlockingCall() {
-  if (watched_) Watchdog::one().drop(this);
+  if (slot_ != nullptr) Watchdog::drop(*slot_, this);
 }
 
 void stop_watchdog() { Watchdog::one().stop(); }

@@ -3,6 +3,8 @@
 
 #include "transport/wait.hpp"
 
+#include <atomic>
+
 namespace haloport::transport {
 
 /// Whether all ranks have just been seen on their way into a call.
@@ -21,8 +23,8 @@ class BlockingCall {
   friend class Watchdog;
 
   Describe what_;
-  bool watched_;
-  double waited_ = 0;  // these belong to the thread
+  std::atomic<void*>* slot_ = nullptr;  // where the thread finds this call; null if it is not watched
+  double waited_ = 0;                   // these belong to the thread
   bool warned_ = false;
 };
 

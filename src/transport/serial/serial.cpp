@@ -29,6 +29,9 @@ class SoloGroup final : public Group {
   std::unique_ptr<Group> split(int colour, int /*key*/, bool /*for_users*/, Describe /*what*/) override {
     return colour < 0 ? nullptr : std::make_unique<SoloGroup>();
   }
+  std::unique_ptr<Group> open_subgroup(const Subgroup& /*subgroup*/, std::string_view /*call*/) override {
+    return std::make_unique<SoloGroup>();
+  }
 
   Connections connect(std::span<const EdgeRequest> /*requests*/, Meeting /*meeting*/,
                       Describe /*what*/) override {
@@ -38,10 +41,12 @@ class SoloGroup final : public Group {
   std::unique_ptr<ChannelEnd> open_channel(const ChannelRequest& request) override {
     refuse_peer(request.peer);
   }
-  std::unique_ptr<Request> start_send(int peer, std::span<const std::byte> /*bytes*/) override {
+  std::unique_ptr<Request> start_send(int peer, MessageKind /*kind*/,
+                                      std::span<const std::byte> /*bytes*/) override {
     refuse_peer(peer);
   }
-  std::unique_ptr<Request> start_receive(int peer, std::span<std::byte> /*bytes*/) override {
+  std::unique_ptr<Request> start_receive(int peer, MessageKind /*kind*/,
+                                         std::span<std::byte> /*bytes*/) override {
     refuse_peer(peer);
   }
 

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstring>
@@ -39,6 +40,22 @@ void check_limits(std::size_t size) {
     refuse(ENOMEM, "over half of the host's memory");
 }
 
+// Older kernels undo a whole call when a signal comes, so under a profiler's timer only short ones ever end.
+int back_with_memory(int descriptor, off_t size) {
+  constexpr off_t least_step = 4096;
+  for (off_t done = 0, step = size; done < size;) {
+    const int error = posix_fallocate(descriptor, done, std::min(step, size - done));
+    if (error == 0) {
+      done += step;
+    } else if (error == EINTR) {
+      step = std::max(step / 2, least_step);
+    } else {
+      return error;
+    }
+  }
+  return 0;
+}
+
 // In another PID namespace the path may lead to any file at all, so look before opening it.
 int open_memfd(const SegmentAddress& address) {
   const std::string path = detail::concat("/proc/", address.pid, "/fd/", address.descriptor);
@@ -65,9 +82,8 @@ std::shared_ptr<Segment> Segment::create(Way way, std::size_t size) {
   segment->descriptor_ = segment->address_.descriptor = descriptor;
   ++descriptors;
 
-  int error = EINTR;
-  while (error == EINTR) error = posix_fallocate(descriptor, 0, static_cast<off_t>(segment->mapped_size()));
-  if (error != 0) refuse(error, way == Way::memfd ? "filling a memfd" : "filling a segment in /dev/shm");
+  if (const int error = back_with_memory(descriptor, static_cast<off_t>(segment->mapped_size())); error != 0)
+    refuse(error, way == Way::memfd ? "filling a memfd" : "filling a segment in /dev/shm");
   segment->map();
   std::memcpy(segment->mapping_, &nonce, sizeof nonce);
   return segment;

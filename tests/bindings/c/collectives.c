@@ -26,6 +26,24 @@ static void reductions(const haloport_comm* world, int rank, int size) {
   haloport_pending_sum_free(pending);
   EXPECT(2 * (int)complex_number[0] == size * (size - 1) && (int)complex_number[1] == size);
 
+  const int each = size % 2 == 0 ? size / 2 : size;
+  haloport_comm *instance, *across;
+  OK(haloport_comm_ensemble(world, size / each, &instance, &across));
+  EXPECT(size_of(instance) == each && rank_in(instance) == rank % each && rank_in(across) == rank / each);
+  haloport_comm_free(instance);
+  haloport_comm_free(across);
+  REFUSED(haloport_comm_ensemble(world, size + 1, &instance, NULL), "equal instances");
+
+  int32_t unused = rank + 5;
+  OK(haloport_comm_start_sum(world, HALOPORT_INT32, 1, &unused, &unused, &pending));
+  haloport_pending_sum_free(pending);
+  REFUSED(haloport_comm_barrier(world), "never finished");
+  OK(haloport_comm_start_sum(world, HALOPORT_INT32, 1, &unused, &unused, &pending));
+  OK(haloport_pending_sum_cancel(pending));
+  OK(haloport_pending_sum_finish(pending));
+  haloport_pending_sum_free(pending);
+  EXPECT(unused == rank + 5);
+
   double value = rank == size / 2 ? -1 : rank;
   int64_t location = 10 + rank;
   OK(haloport_comm_locate(world, HALOPORT_MIN, &value, &location));

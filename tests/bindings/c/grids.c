@@ -8,7 +8,6 @@ static void process_grids(const haloport_comm* world, int rank, int size) {
   spec.axes = 2;
   spec.ranks[0] = 1;
   spec.periodic[1] = 1;
-  spec.reorder = 0;
   haloport_process_grid* processes;
   OK(haloport_process_grid_create(world, &spec, &processes));
   int64_t list[2];

@@ -111,6 +111,8 @@ static void exchanges(const haloport_grid* grid) {
   haloport_field* fields[3] = {u.handle, v.handle, w.handle};
   OK(haloport_halo_create(3, fields, NULL, &halo));
   OK(haloport_halo_start(halo, 3, fields));
+  OK(haloport_halo_cancel(halo));
+  OK(haloport_halo_start(halo, 3, fields));
   REFUSED(haloport_halo_exchange(halo, 3, fields), "still in flight");
   for (int done = 0; !done;) OK(haloport_halo_test(halo, &done));
   visit(&u, plain);

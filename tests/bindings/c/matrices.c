@@ -57,6 +57,9 @@ static void to_one_rank(const haloport_comm* world, haloport_matrix* matrix) {
   OK(haloport_redistribution_start(plan, from, to));
   for (int done = 0; !done;) OK(haloport_redistribution_test(plan, &done));
   for (int i = 0; i < n * n && grid != NULL; ++i) EXPECT(data[i] == entry(i % n, i / n));
+  OK(haloport_redistribution_start(plan, from, to));
+  OK(haloport_redistribution_cancel(plan));
+  REFUSED(haloport_redistribution_run(plan, from, to), "cancelled");
   haloport_redistribution_free(plan);
   haloport_field_free(field);
   haloport_grid_free(grid);
@@ -65,7 +68,6 @@ static void to_one_rank(const haloport_comm* world, haloport_matrix* matrix) {
 void test_matrices(const haloport_comm* world, int with_blas) {
   haloport_process_grid_spec ranks = haloport_process_grid_spec_defaults();
   ranks.axes = 2;
-  ranks.reorder = 0;
   haloport_process_grid* processes;
   OK(haloport_process_grid_create(world, &ranks, &processes));
   haloport_matrix_spec spec = haloport_matrix_spec_defaults(n, n);
@@ -102,6 +104,9 @@ void test_matrices(const haloport_comm* world, int with_blas) {
   OK(haloport_shift_columns(a, 2));
   OK(haloport_shift_rows(a, -1));
   expect_matrix(a, world, shifted);
+  OK(haloport_shift_start(shift, a));
+  OK(haloport_shift_cancel(shift));
+  REFUSED(haloport_shift_run(shift, a), "cancelled");
   haloport_shift_free(shift);
   haloport_matrix_free(a);
   haloport_matrix_free(c);

@@ -65,7 +65,6 @@ void test_ports(const haloport_comm* world) {
   haloport_process_grid_spec spec = haloport_process_grid_spec_defaults();
   spec.axes = 2;
   spec.ranks[1] = spec.periodic[0] = 1;
-  spec.reorder = 0;
   haloport_process_grid* processes;
   OK(haloport_process_grid_create(world, &spec, &processes));
   OK(haloport_ports_torus(processes, HALOPORT_INT32, 3, &ports));

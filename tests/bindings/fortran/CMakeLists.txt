@@ -1,20 +1,31 @@
 add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC haloport::fortran)
 
-add_executable(fortran_tests main.f90 collectives.f90 grids.f90 halos.f90)
+add_executable(fortran_tests main.f90 arrays.f90 collectives.f90 grids.f90 halos.f90)
 target_link_libraries(fortran_tests PRIVATE fortran_checks)
 set(all LINES 1 "all of Fortran passed" COMMAND $<TARGET_FILE:fortran_tests> $<$<BOOL:${HALOPORT_BLAS}>:blas>)
 add_job(fortran.alone RANKS 1 ${all})
 add_job(fortran.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
+add_job(fortran.on_a_cluster RANKS 4 ENV HALOPORT_MACHINE=cluster:2x2 ${all})
 add_job(fortran.no_stat_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_halo_finish: halo is null"
         COMMAND $<TARGET_FILE:fortran_tests> abort)
 
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   add_test(NAME fortran.no_split_exchange_on_a_copy
-           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 1 "Error.*haloport_field_create" 1 "Error.*haloport_halo_start" --
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 2 "Error.*haloport_field_create" 1 "Error.*haloport_halo_start"
+                   1 "Error.*haloport_matrix_create" 1 "Error.*haloport_comm_start_sum" --
                    ${CMAKE_Fortran_COMPILER} -fsyntax-only -I${PROJECT_BINARY_DIR}/bindings/fortran/modules
                    ${CMAKE_CURRENT_SOURCE_DIR}/temporary.f90)
 endif()
+
+function(add_interface_test name declaration)
+  add_test(NAME fortran.${name}
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh ${ARGN} -- ${CMAKE_COMMAND} -DDECLARATION=${declaration}
+                   -DHEADER=${CMAKE_CURRENT_BINARY_DIR}/${name}.h -P ${CMAKE_CURRENT_SOURCE_DIR}/c_interfaces.cmake)
+endfunction()
+add_interface_test(c_types_keep_their_size "int64_t haloport_f(size_t n, const int32_t* list)" succeeds
+                   1 "c_int64_t. function" 1 "c_size_t., value :: n" 1 "c_int32_t., optional :: list")
+add_interface_test(unknown_c_type "void haloport_f(long n)" fails 1 "No Fortran type is known for .long.")
 
 if(HALOPORT_MPI)
   find_package(MPI QUIET COMPONENTS Fortran)

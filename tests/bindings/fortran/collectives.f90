@@ -12,6 +12,7 @@ contains
     logical :: flag
     type(haloport_pending_sum) :: pending
     type(haloport_exact_sum) :: total
+    type(haloport_comm) :: part
 
     table = reshape([1, 2, 3, 4, 5, 6], [2, 3])*(me + 1)
     call haloport_comm_sum(world, table(1, :), stat)
@@ -32,12 +33,22 @@ contains
     location = 10 + me
     call haloport_comm_locate(world, haloport_max, y, location)
     call expect(y == 0 .and. location == 10 + ranks/2, 'the location')
+    z = 5
+    call haloport_comm_start_sum(world, z, pending)
+    call haloport_pending_sum_cancel(pending)
+    call haloport_pending_sum_free(pending)
     z = cmplx(me, 1, real64)
     call haloport_comm_start_sum(world, z, pending)
     call haloport_pending_sum_finish(pending)
     call haloport_pending_sum_test(pending, flag)
     call haloport_pending_sum_free(pending)
     call expect(flag .and. z == cmplx(ranks*(ranks - 1)/2, ranks, real64), 'a started sum')
+    call haloport_comm_split(world, 0, part)
+    call haloport_comm_start_sum(part, z, pending)
+    call haloport_pending_sum_free(pending)
+    call haloport_comm_start_sum(part, z, pending, stat, message)
+    call refused('cancel')
+    call haloport_comm_free(part)
 
     terms = [1e16_real64, me + 1.0_real64, -1e16_real64]
     call haloport_comm_exact_sum(world, terms, y)

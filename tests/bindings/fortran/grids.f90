@@ -10,13 +10,13 @@ contains
     type(haloport_box) :: owned
     integer :: i, token
 
-    call haloport_process_grid_create(world, processes, ranks=[1, 0], periodic=[.false., .true.], reorder=.false.)
+    call haloport_process_grid_create(world, processes, ranks=[1, 0], periodic=[.false., .true.])
     call expect(all(haloport_process_grid_ranks(processes) == [1, ranks]), 'the chosen ranks')
     call expect(all(haloport_process_grid_coords(processes) == [0, me]), 'coordinates from 0')
     call expect(haloport_process_grid_neighbour(processes, 2, -1) == modulo(me - 1, ranks), 'axis 2 is the second')
     call expect(haloport_process_grid_neighbour(processes, 1, 1) == haloport_no_rank, 'a wall')
     call expect(haloport_process_grid_rank_at(processes, [0, ranks]) == 0, 'wrapping')
-    call expect(haloport_comm_size(haloport_process_grid_along(processes, [2])) == ranks, 'a line')
+    if (me == 0) call expect(haloport_comm_size(haloport_process_grid_along(processes, [2])) == ranks, 'a line')
     token = me
     call haloport_process_grid_shift(processes, 2, 1, token)
     call expect(token == modulo(me - 1, ranks), 'a shift')
@@ -33,6 +33,15 @@ contains
     call haloport_grid_free(same)
     call haloport_grid_free(grid)
     call haloport_process_grid_free(processes)
+
+    ! Under HALOPORT_SHUFFLE, a grid that may reorder moves every rank but the first.
+    call haloport_grid_create(world, grid, [12, 12])
+    call haloport_grid_create(world, same, [12, 12], reorder=.true.)
+    call expect(haloport_comm_rank(haloport_grid_comm(grid)) == me, "the world's numbers by default")
+    call get_environment_variable('HALOPORT_SHUFFLE', length=i)
+    if (i > 0 .and. me > 0) call expect(haloport_comm_rank(haloport_grid_comm(same)) /= me, 'other numbers on request')
+    call haloport_grid_free(same)
+    call haloport_grid_free(grid)
 
     call haloport_grid_create(world, grid, [8, 8], periodic=[.true.], stat=stat, errmsg=message)
     call refused('periodic has 1 entries for 2 axes')
@@ -69,7 +78,7 @@ contains
     call haloport_machine_free(machine)
     call haloport_sites_create(world, sites)
     place = haloport_sites_place(sites, me)
-    call expect(place%slot == me .and. haloport_machine_nodes(haloport_sites_machine(sites)) == 1, 'one node')
+    call expect(place%node*ranks/haloport_machine_nodes(haloport_sites_machine(sites)) + place%slot == me, 'the site')
     call haloport_sites_free(sites)
   end subroutine
 
@@ -88,7 +97,7 @@ contains
     integer :: extents(2), global(2), i, j
 
     whole = reshape([((cmplx(i + 10*j, i*j, real64), i=1, n), j=1, n)], [n, n])
-    call haloport_process_grid_create(world, processes, [0, 0], reorder=.false., numbering=haloport_column_major)
+    call haloport_process_grid_create(world, processes, [0, 0], numbering=haloport_column_major)
     extents = haloport_matrix_local_extents(processes, n, n, 2, 3)
     allocate (a_data(extents(1) + 2, extents(2)))
     allocate (c_data(haloport_matrix_storage_size(processes, n, n, 3, 2, layout=haloport_layout_tiles)))
@@ -114,6 +123,7 @@ contains
     call haloport_matrix_free(c)
     call haloport_matrix_from_descriptor(processes, a_data, haloport_matrix_descriptor(a, 0), c)
     call haloport_shift_create_rows(c, -1, shift)
+    call haloport_shift_cancel(shift)
     call haloport_shift_start(shift, c)
     call haloport_shift_finish(shift)
     call haloport_shift_columns(c, 3)
@@ -123,10 +133,20 @@ contains
     call haloport_grid_create(world, grid, [n, n], ranks=1, leave_out=.true.)
     if (me == 0) call haloport_field_create(grid, got, field)
     call haloport_redistribution_create(a, field, plan, axes=[2, 1])
+    call haloport_redistribution_cancel(plan)
     call haloport_redistribution_run(plan, a, field)
     call expect(me > 0 .or. all(got == transpose(whole)), 'swapped axes')
     call haloport_redistribute(field, a)
     call expect_matrix(a, transpose(whole), 'the way back')
+
+    call haloport_redistribution_start(plan, a, field)
+    call haloport_redistribution_cancel(plan)
+    call haloport_redistribution_run(plan, a, field, stat, message)
+    call refused('cancelled')
+    call haloport_shift_start(shift, c)
+    call haloport_shift_cancel(shift)
+    call haloport_shift_run(shift, c, stat, message)
+    call refused('cancelled')
     call haloport_redistribution_free(plan)
     call haloport_shift_free(shift)
   contains

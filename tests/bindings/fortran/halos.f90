@@ -39,6 +39,7 @@ contains
     call bare_arrays()
     call rules()
     call partial_exchanges()
+    call cancelled_exchange()
     call haloport_grid_free(grid)
   end subroutine
 
@@ -129,6 +130,25 @@ contains
     call haloport_comm_sum(world, total)
     call haloport_comm_sum(world, ghosts)
     call expect(total == ghosts, 'every ghost added once')
+    call haloport_halo_free(halo)
+  end subroutine
+
+  subroutine cancelled_exchange()
+    integer, target :: u(i0 - 1:i1 + 1, j0 - 1:j1 + 1)
+    type(haloport_field) :: field
+    type(haloport_halo) :: halo
+
+    u = 0
+    call haloport_field_create(grid, u, field, ghosts=1)
+    call haloport_halo_create(field, halo)
+    call haloport_halo_cancel(halo)
+    call haloport_halo_start(halo, field)
+    call haloport_halo_exchange(halo, u, stat, message)
+    call refused('finish')
+    call haloport_halo_cancel(halo)
+    u = state(1, 1, .false.)
+    call haloport_halo_exchange(halo, u)
+    call expect(all(u == state(1, 1, .true.)), 'ghosts after a cancelled exchange')
     call haloport_halo_free(halo)
   end subroutine
 

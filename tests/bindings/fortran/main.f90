@@ -1,6 +1,7 @@
 ! Usage: fortran_tests [blas | abort]
 program fortran_tests
   use checks
+  use array_tests
   use collective_tests
   use grid_tests
   use halo_tests
@@ -21,6 +22,7 @@ program fortran_tests
   call test_grids()
   call test_placement()
   call test_halos()
+  call test_arrays()
   call test_matrices(option == 'blas')
   if (me == 0) print '(a)', 'all of Fortran passed'
   call haloport_session_free(session)

@@ -118,7 +118,7 @@ def test_ranks_that_have_nothing_to_give():
     assert world.exact_sum([1j * r for r in range(rank)]) == 1j * sum(sum(range(r)) for r in RANKS)
     assert world.exact_sum(np.ones(3, np.float32) if rank == 0 else []) == 3
 
-    grid = hp.Grid(world, cuts=[[0] * size + [2]], reorder=False)
+    grid = hp.Grid(world, cuts=[[0] * size + [2]])
     u = hp.Field(grid, np.zeros((grid.owned.volume, 2, 3), order="F"))
     u.fill(lambda i, a, b: 100 * i + 10 * a + b)
     whole = hp.gather(u)
@@ -141,7 +141,7 @@ def test_transfers():
     turns = []
     world.in_turn(lambda: turns.append(rank))
     assert turns == [rank]
-    line = hp.ProcessGrid(world, (size,), reorder=False)
+    line = hp.ProcessGrid(world, (size,))
     assert line.shift(0, 1, data) == (rank > 0)
     same(data, np.arange(4.0) + max(rank - 1, 0))
 

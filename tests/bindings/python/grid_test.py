@@ -18,19 +18,36 @@ def test_every_cell_has_one_owner():
 
 def test_cuts_and_own_boxes():
     cuts = tuple(r * r for r in range(size + 1))
-    grid = hp.Grid(world, cells=(size * size, 3), ranks=(size, 1), cuts=[cuts, []], reorder=False)
+    grid = hp.Grid(world, cells=(size * size, 3), ranks=(size, 1), cuts=[cuts, []])
     assert grid.cuts(0) == cuts and grid.owned == hp.Box((rank**2, 0), ((rank + 1) ** 2, 3))
     backwards = hp.Grid.from_owned(world, grid.owned_by(size - 1 - rank), periodic=True)
     assert backwards.cuts(0) == cuts and backwards.coords == (size - 1 - rank, 0)
 
 
 def test_process_grids():
-    processes = hp.ProcessGrid(world, ranks=(1, 0), periodic=True, reorder=False)
+    processes = hp.ProcessGrid(world, ranks=(1, 0), periodic=True)
     assert (processes.ranks, processes.coords) == ((1, size), (0, rank))
     assert processes.neighbour(1, -1) == processes.rank_at((0, rank - 1)) == (rank - 1) % size
     assert (processes.row().size, processes.column().size, processes.along(1).rank) == (size, 1, rank)
     assert hp.Grid(processes, (4, 4)).periodic == (True, True)
     assert hp.ProcessGrid.of_machine(world).comm.size == size
+
+
+def test_ranks_keep_their_numbers():
+    # On two nodes, placing the ranks would renumber them for one of the two.
+    for numbering in ("row_major", "column_major"):
+        grid = hp.Grid(world, cells=(400, 4), ranks=(0, 2 - size % 2), numbering=numbering)
+        assert grid.comm.rank == rank
+
+
+def test_lines_in_any_order():
+    processes = hp.ProcessGrid(world, ranks=(0, 0))
+    lines = [processes.row, processes.column]
+    row, column = [line() for line in lines] if rank % 2 else [line() for line in lines[::-1]][::-1]
+    i, j = processes.coords
+    if i == 0:
+        assert row.all_gather(rank) == list(range(processes.ranks[1]))
+    assert column.all_gather(rank) == list(range(j, size, processes.ranks[1]))
 
 
 def test_left_out():

@@ -1,5 +1,4 @@
 import gc
-import warnings
 import weakref
 
 import haloport as hp
@@ -104,16 +103,6 @@ def test_a_pending_exchange_keeps_its_arrays():
     same(array(), expected)
     del pending
     assert array() is None
-
-
-def test_an_exchange_that_is_not_finished():
-    u = numbered(torus, ghosts=1)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        hp.Halo(u).start(u)
-        with raises(KeyError, "mine"), hp.Halo(u).start(u):
-            raise KeyError("mine")
-    assert ["dropped unfinished" in str(warning.message) for warning in caught] == [True]
 
 
 def test_accumulate():

@@ -2,7 +2,7 @@ import haloport as hp
 import numpy as np
 from support import number, raises, rank, same, size, world
 
-processes = hp.ProcessGrid(world, ranks=(0, 0), reorder=False)
+processes = hp.ProcessGrid(world, ranks=(0, 0))
 SPEC = {"rows": 7, "cols": 5, "block_rows": 2, "block_cols": 3, "first_process_row": processes.ranks[0] - 1}
 WHOLE = np.fromfunction(number, (7, 5))
 
@@ -37,7 +37,7 @@ def test_redistribution():
 
 
 def test_gather_and_scatter():
-    grid = hp.Grid(world, cells=(7, 5), reorder=False)
+    grid = hp.Grid(world, cells=(7, 5))
     root, shape = size - 1, (2, 3, 7, 5)
     expected = np.fromfunction(lambda a, b, i, j: number(i, j, a, b), shape)
     for order in ("row_major", "column_major"):

@@ -4,7 +4,7 @@ import haloport as hp
 import haloport.numba
 import numba
 import numpy as np
-from support import number, raises, same, world, wrapped
+from support import interrupted, number, raises, rank, same, size, world, wrapped
 
 grid = hp.Grid(world, cells=(7, 5), periodic=True)
 
@@ -49,3 +49,36 @@ def test_accumulations():
     run.py_func(halo, *twins)
     for u, twin in zip(fields, twins, strict=True):
         same(u.array, twin.array)
+
+
+@numba.njit
+def start_and(halo, u, finish, cancel):
+    pending = halo.start(u)
+    while finish and not pending.test():
+        pass
+    if cancel:
+        pending.cancel()
+
+
+def test_an_exchange_that_is_not_finished():
+    u = hp.Field(grid, ghosts=1)
+    halo = hp.Halo(u)
+    start_and(halo, u, False, True)
+    u.fill(number)
+    start_and(halo, u, True, False)
+    same(u.array, number(*wrapped(u)))
+    start_and(halo, u, False, False)
+    with raises(hp.Error, "still in flight"):
+        start_and(halo, u, True, False)
+
+
+def test_an_interrupt():
+    u = hp.Field(grid, ghosts=1)
+    halo = hp.Halo(u)
+    start_and(halo, u, True, False)
+    if rank == 0 and size > 1:
+        with interrupted():
+            start_and(halo, u, True, False)
+        with raises(hp.Error, "out of step"):
+            halo.exchange(u)
+    world.barrier()

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import signal
 
 import haloport as hp
 import numpy as np
@@ -35,3 +36,25 @@ def stored_indices(u):
 
 def wrapped(u):
     return [index % cells for index, cells in zip(stored_indices(u), u.grid.cells, strict=True)]
+
+
+@contextlib.contextmanager
+def interrupted():
+    """Raises KeyboardInterrupt once the block waits in Haloport, which then refuses calls from a handler."""
+
+    def handler(*_):
+        try:
+            world.route(rank)
+        except hp.Error as error:
+            assert "signal's handler" in str(error)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt("from the handler") from None
+
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+    try:
+        with raises(KeyboardInterrupt, "from the handler"):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

@@ -15,11 +15,11 @@ from mpi4py import MPI  # noqa: E402
 
 world = MPI.COMM_WORLD
 backwards = world.Split(0, -world.rank)
-grid = hp.Grid(backwards, cells=(8,), reorder=False)
+grid = hp.Grid(backwards, cells=(8,))
 backwards.Free()
 assert grid.comm.rank == world.size - 1 - world.rank
 
-from support import raises  # noqa: E402
+from support import interrupted, raises  # noqa: E402
 
 lent = hp.Comm(world).split(0, -world.rank).mpi()
 hp.Comm(world)  # frees what is unused
@@ -27,6 +27,15 @@ assert lent.allgather(world.rank) == list(reversed(range(world.size)))
 assert hp.Comm(lent).rank == grid.comm.rank
 with raises(hp.Error, "MPI_COMM_NULL"):
     hp.Comm(MPI.COMM_NULL)
+line = hp.ProcessGrid(world, (1, 0)).row()
+assert line.mpi().allgather(world.rank) == list(range(world.size))
+alone = world.Dup()
+if world.rank == 0:
+    with interrupted():
+        hp.Comm(alone)
+    with raises(hp.Error, "out of step"):
+        hp.Comm(alone)
+world.Barrier()
 try:
     sys.exit(3)
 except SystemExit as caught:

@@ -113,7 +113,7 @@ void test_layouts() {
     // On two nodes of four, the launch order would cut the larger faces.
     test_setup({64, 4}, {4, 2}, {4, 2});
     const bool moved = Com::reduce_max(Com::self() != world_rank ? 1.0 : 0.0) > 0;
-    REQUIRE(moved == (std::getenv("HALOPORT_MACHINE") != nullptr));
+    REQUIRE(moved == (std::getenv("TEST_RANKS_MOVE") != nullptr));
   }
   REQUIRE(Com::setup() == 0);
   test_grid(world_size == 8   ? Extents{2, 4, 1, 1}

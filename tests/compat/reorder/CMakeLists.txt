@@ -19,8 +19,8 @@ add_job(reorder.bad_setting RANKS 1 FAILS ENV HALOPORT_REPORT=perhaps LINES 1 "H
         COMMAND $<TARGET_FILE:dims_test>)
 
 add_job(reorder.dims RANKS 1 COMMAND $<TARGET_FILE:dims_test>)
-add_job(reorder.dims_on_torus RANKS 1 ENV HALOPORT_MACHINE=torus:8x8x8/4 COMMAND $<TARGET_FILE:dims_test> 2048 16 16 8)
-add_job(reorder.dims_of_machine RANKS 1 ENV HALOPORT_MACHINE=torus:6x12 COMMAND $<TARGET_FILE:dims_test> 72 12 6)
+add_job(reorder.dims_on_torus RANKS 1 ENV HALOPORT_MACHINE=torus:6x12 COMMAND $<TARGET_FILE:dims_test> 72 9 8)
+add_job(reorder.dims_on_cluster RANKS 1 ENV HALOPORT_MACHINE=cluster:12x3 COMMAND $<TARGET_FILE:dims_test> 36 6 6)
 
 add_job(reorder.mpix_on_torus RANKS 24 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/box.machine
         COMMAND $<TARGET_FILE:mpix_test> box)

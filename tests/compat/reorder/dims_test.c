@@ -1,5 +1,5 @@
 // Usage: dims_test [RANKS DIM...]
-// Checks MPI_Dims_create for one node, or that it gives these entries for the machine.
+// Checks MPI_Dims_create in general, or that it gives these entries.
 #include <limits.h>
 #include <mpi.h>
 

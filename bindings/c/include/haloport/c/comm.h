@@ -55,13 +55,19 @@ HALOPORT_C_API void haloport_session_free(haloport_session* session);
 #if HALOPORT_MPI
 /// Adopts the ranks of a program that started MPI itself. Haloport talks on its own duplicate.
 HALOPORT_C_API haloport_status haloport_comm_from_mpi(MPI_Comm mpi, haloport_comm** comm);
-/// These ranks for the caller's own MPI calls, as long as `comm` lives. Do not free it. Not collective.
+/// These ranks for the caller's own MPI calls, as long as `comm` lives. Do not free it. It is collective on a
+/// line from haloport_process_grid_along(), and on no other communicator.
 HALOPORT_C_API haloport_status haloport_comm_mpi(const haloport_comm* comm, MPI_Comm* mpi);
 #endif
 
 /// The ranks that give the same `group`, ordered by `key` and then by rank. A negative `group` gets null.
 HALOPORT_C_API haloport_status haloport_comm_split(const haloport_comm* comm, int group, int key,
                                                    haloport_comm** part);
+/// Splits the ranks into `instances` equal, contiguous blocks, as `haloport::Ensemble` does. `instance` gets
+/// this rank's block, in each of which a grid has the same boxes, even with `reorder`. `across` may be null,
+/// or gets the ranks that have this rank's number in their blocks.
+HALOPORT_C_API haloport_status haloport_comm_ensemble(const haloport_comm* comm, int instances,
+                                                      haloport_comm** instance, haloport_comm** across);
 /// Never waits, and takes null, like every `free` but the session's. What was made from it lives on.
 HALOPORT_C_API void haloport_comm_free(haloport_comm* comm);
 
@@ -94,7 +100,7 @@ HALOPORT_C_API haloport_status haloport_comm_exclusive_scan(const haloport_comm*
 HALOPORT_C_API haloport_status haloport_comm_locate(const haloport_comm* comm, haloport_reduction how,
                                                     double* value, int64_t* location);
 
-/// Starts a sum and returns. `in` may be written at once; `out` must exist until it is finished or freed.
+/// Starts a sum and returns. `in` may be written at once; `out` must exist until it is finished or cancelled.
 HALOPORT_C_API haloport_status haloport_comm_start_sum(const haloport_comm* comm, haloport_type type,
                                                        int64_t count, const void* in, void* out,
                                                        haloport_pending_sum** pending);
@@ -102,7 +108,10 @@ HALOPORT_C_API haloport_status haloport_comm_start_sum(const haloport_comm* comm
 HALOPORT_C_API haloport_status haloport_pending_sum_test(haloport_pending_sum* pending, int* done);
 /// Waits until the result is written.
 HALOPORT_C_API haloport_status haloport_pending_sum_finish(haloport_pending_sum* pending);
-/// Leaves `out` alone from then on.
+/// Gives the result up without waiting, and leaves `out` alone.
+HALOPORT_C_API haloport_status haloport_pending_sum_cancel(haloport_pending_sum* pending);
+/// Leaves `out` alone from then on. If the sum was neither finished nor cancelled, the next collective call
+/// on its communicator fails.
 HALOPORT_C_API void haloport_pending_sum_free(haloport_pending_sum* pending);
 
 /// One number: the sum of every floating-point term on every rank, rounded once. Counts may differ.

@@ -19,7 +19,7 @@ typedef struct haloport_grid haloport_grid;
 typedef struct haloport_process_grid_spec {
   size_t size;  ///< set by the defaults
   int axes;
-  int reorder;                       ///< whether ranks may be renumbered to suit the machine
+  int reorder;                       ///< whether ranks are placed on the machine, which renumbers them
   int64_t ranks[HALOPORT_MAX_AXES];  ///< entries of 0 are chosen
   int periodic[HALOPORT_MAX_AXES];
   haloport_order numbering;
@@ -28,9 +28,9 @@ typedef struct haloport_process_grid_spec {
   int unused;
 } haloport_process_grid_spec;
 
-/// Ranks are chosen and may be renumbered, and no axis is periodic.
+/// The ranks along each axis are chosen, they keep their numbers, and no axis is periodic.
 static inline haloport_process_grid_spec haloport_process_grid_spec_defaults(void) {
-  const haloport_process_grid_spec spec = {sizeof spec,           0, 1, {0}, {0}, HALOPORT_ROW_MAJOR,
+  const haloport_process_grid_spec spec = {sizeof spec,           0, 0, {0}, {0}, HALOPORT_ROW_MAJOR,
                                            HALOPORT_TRAFFIC_HALO, 0, 0};
   return spec;
 }
@@ -63,7 +63,7 @@ HALOPORT_C_API haloport_status haloport_process_grid_rank_at(const haloport_proc
 HALOPORT_C_API haloport_status haloport_process_grid_neighbour(const haloport_process_grid* processes,
                                                                int axis, int64_t step, int* rank);
 /// The ranks whose coordinates differ from this rank's only on these `count` axes, for as long as `processes`
-/// lives. Collective the first time for these axes.
+/// lives. Involves no other rank.
 HALOPORT_C_API haloport_status haloport_process_grid_along(const haloport_process_grid* processes, int count,
                                                            const int* axes, const haloport_comm** comm);
 /// `out` at coordinate c becomes `in` of c - distance, and stays as it is where that lies beyond a wall.
@@ -81,7 +81,7 @@ HALOPORT_C_API void haloport_process_grid_free(haloport_process_grid* processes)
 typedef struct haloport_grid_spec {
   size_t size;  ///< set by the defaults
   int axes;
-  int reorder;  ///< whether ranks may be renumbered to suit the machine
+  int reorder;  ///< whether ranks are placed on the machine, which renumbers them
   int64_t cells[HALOPORT_MAX_AXES];
   int64_t ranks[HALOPORT_MAX_AXES];  ///< entries of 0 are chosen
   int periodic[HALOPORT_MAX_AXES];
@@ -93,9 +93,9 @@ typedef struct haloport_grid_spec {
   int leave_out;  ///< whether some ranks may stay outside, and get null
 } haloport_grid_spec;
 
-/// Ranks are chosen and may be renumbered, and no axis is periodic.
+/// The ranks along each axis are chosen, they keep their numbers, and no axis is periodic.
 static inline haloport_grid_spec haloport_grid_spec_defaults(void) {
-  const haloport_grid_spec spec = {sizeof spec,           0, 1, {0}, {0}, {0}, {NULL}, HALOPORT_ROW_MAJOR,
+  const haloport_grid_spec spec = {sizeof spec,           0, 0, {0}, {0}, {0}, {NULL}, HALOPORT_ROW_MAJOR,
                                    HALOPORT_TRAFFIC_HALO, 0, 0};
   return spec;
 }

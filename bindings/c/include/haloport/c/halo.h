@@ -70,7 +70,7 @@ static inline haloport_halo_spec haloport_halo_spec_defaults(void) {
 /// A plan for `count` fields of one grid, which travel together. `spec` may be null. Collective.
 HALOPORT_C_API haloport_status haloport_halo_create(int count, haloport_field* const* fields,
                                                     const haloport_halo_spec* spec, haloport_halo** halo);
-/// Drops what is in flight, and leaves its fields alone from then on.
+/// Cancels what is in flight, and leaves its fields alone from then on.
 HALOPORT_C_API void haloport_halo_free(haloport_halo* halo);
 
 /// Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours.
@@ -85,13 +85,17 @@ HALOPORT_C_API haloport_status haloport_halo_accumulate(haloport_halo* halo, hal
 /// reads them. The data must exist until it is finished.
 HALOPORT_C_API haloport_status haloport_halo_start(haloport_halo* halo, int count,
                                                    haloport_field* const* fields);
-/// The same for an accumulation. Until it is finished, leave the rims alone, and axis by axis the ghosts too.
+/// The same for an accumulation. Until it is finished, leave the rims alone, and axis by axis or with `axes`
+/// the ghosts too.
 HALOPORT_C_API haloport_status haloport_halo_start_accumulate(haloport_halo* halo, haloport_reduction how,
                                                               int count, haloport_field* const* fields);
 /// Takes what has arrived, without waiting, and tells whether that was all.
 HALOPORT_C_API haloport_status haloport_halo_test(haloport_halo* halo, int* done);
 /// Waits until all has arrived. Does nothing if it has.
 HALOPORT_C_API haloport_status haloport_halo_finish(haloport_halo* halo);
+/// Gives up what has not arrived, without waiting, and leaves the fields alone from then on. The plan stays
+/// usable.
+HALOPORT_C_API haloport_status haloport_halo_cancel(haloport_halo* halo);
 
 /// The owned cells that do not depend on what the last start left in flight, in local indices.
 HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior);

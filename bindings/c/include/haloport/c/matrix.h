@@ -95,6 +95,9 @@ HALOPORT_C_API haloport_status haloport_shift_start(haloport_shift* shift, halop
 HALOPORT_C_API haloport_status haloport_shift_test(haloport_shift* shift, int* done);
 /// Waits until this rank is done.
 HALOPORT_C_API haloport_status haloport_shift_finish(haloport_shift* shift);
+/// Gives up a run in flight, without waiting. The matrix stays half shifted, and the plan refuses further
+/// runs.
+HALOPORT_C_API haloport_status haloport_shift_cancel(haloport_shift* shift);
 /// Frees it.
 HALOPORT_C_API void haloport_shift_free(haloport_shift* shift);
 

@@ -51,6 +51,9 @@ HALOPORT_C_API haloport_status haloport_redistribution_start(haloport_redistribu
 HALOPORT_C_API haloport_status haloport_redistribution_test(haloport_redistribution* plan, int* done);
 /// Waits until this rank is done.
 HALOPORT_C_API haloport_status haloport_redistribution_finish(haloport_redistribution* plan);
+/// Gives up a run in flight, without waiting. The target stays half written, and the plan refuses further
+/// runs.
+HALOPORT_C_API haloport_status haloport_redistribution_cancel(haloport_redistribution* plan);
 /// Frees it.
 HALOPORT_C_API void haloport_redistribution_free(haloport_redistribution* plan);
 

@@ -1,0 +1,136 @@
+"""Checks of NumPy arrays, and the copies that those need which the library cannot use as they lie."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+# In the order of haloport_type, which leaves 0 free.
+_CODES = ("?", "f4", "f8", "c8", "c16", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
+_TYPES = {np.dtype(code): number for number, code in enumerate(_CODES)}
+_KINDS = {
+    "biufc": "bool, integers, float32, float64, complex64 or complex128",
+    "iufc": "integers, float32, float64, complex64 or complex128",
+    "iuf": "integers, float32 or float64, which can be compared",
+    "fc": "float32, float64, complex64 or complex128",
+}
+# NumPy takes longer to name a dtype than ranks take to add a few numbers.
+NAMES = {dtype: dtype.name for dtype in _TYPES}
+
+
+def type_of(call: str, dtype: DTypeLike, kinds: str = "biufc") -> int:
+    dtype = np.dtype(dtype)
+    if not dtype.isnative:
+        raise TypeError(
+            f"{call}: the dtype {dtype} is not in this machine's byte order; "
+            "convert it with array.astype(array.dtype.newbyteorder('='))"
+        )
+    if dtype not in _TYPES or dtype.kind not in kinds:
+        raise TypeError(f"{call}: the dtype is {dtype}; give {_KINDS[kinds]}")
+    return _TYPES[dtype]
+
+
+def type_to_move(call: str, dtype: DTypeLike) -> int:
+    """The C API has no bool."""
+    return type_of(call, dtype) or _TYPES[np.dtype(np.uint8)]
+
+
+def describe(array: Array) -> str:
+    """What ranks compare, of an array whose dtype has been checked."""
+    return f"{NAMES[array.dtype]} of the shape {array.shape}"
+
+
+def check_plain(call: str, name: str, array: Array) -> None:
+    """Raises if a subclass stands for more than its elements."""
+    kind = type(array)
+    if kind is np.ndarray:
+        return
+    if kind.__array_ufunc__ is not np.ndarray.__array_ufunc__:
+        raise TypeError(
+            f"{call}: {name} is of type {kind.__name__}, which has its own arithmetic, such as units; give "
+            "its plain values, numpy.asarray(array)"
+        )
+    if np.ma.is_masked(array):
+        raise TypeError(
+            f"{call}: {name} has masked elements, which hold no values; give its filled(value) with a value "
+            "for them"
+        )
+
+
+def in_place(call: str, name: str, array: object) -> Array:
+    """An array that the library can write to as it is."""
+    if not isinstance(array, np.ndarray):
+        raise TypeError(
+            f"{call}: {name} is of type {type(array).__name__}; give a NumPy array, to write to in place"
+        )
+    type_of(call, array.dtype)
+    check_plain(call, name, array)
+    if not array.flags.writeable:
+        raise ValueError(f"{call}: {name} is read-only; give a writable array, such as its copy()")
+    if not array.flags.aligned or any(
+        stride % array.itemsize and extent > 1
+        for stride, extent in zip(array.strides, array.shape, strict=True)
+    ):
+        raise ValueError(f"{call}: {name} is not aligned to its {array.dtype} elements; give its copy()")
+    return array
+
+
+def storage(call: str, array: object) -> Array:
+    """The array of a field or a matrix, whose elements may be masked at any later time."""
+    if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
+        raise TypeError(
+            f"{call}: the array is a masked array, whose mask would not count; give its data, or its "
+            "filled(value)"
+        )
+    return in_place(call, "the array", array)
+
+
+def output(call: str, name: str, array: object) -> Array:
+    """An array for a result, in which each element has memory of its own."""
+    array = in_place(call, name, array)
+    if array.flags.forc:
+        return array
+    inside = array.itemsize
+    for stride, extent in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+        if extent > 1 and stride < inside:
+            raise ValueError(
+                f"{call}: {name} has the strides {array.strides}, so its elements overlap; give its copy()"
+            )
+        inside += stride * (extent - 1)
+    return array
+
+
+def readable(call: str, name: str, array: object) -> Array:
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"{call}: {name} is of type {type(array).__name__}; give a NumPy array")
+    check_plain(call, name, array)
+    return array
+
+
+def dense(call: str, name: str, array: object) -> Array:
+    """An array to read, with its elements in the order of C. Only one that is not is copied."""
+    array = readable(call, name, array)
+    return array if array.flags.c_contiguous and array.flags.aligned else array.copy()
+
+
+def check_like(call: str, name: str, array: Array, like: Array) -> None:
+    if array.dtype != like.dtype:
+        raise TypeError(f"{call}: {name} has the dtype {array.dtype}, but needs {like.dtype}")
+    if array.shape != like.shape:
+        raise ValueError(f"{call}: {name} has the shape {array.shape}, but needs {like.shape}")
+
+
+def target_for(out: Array, data: Array | None = None) -> Array:
+    """Where the library writes for `out`. Ranks may store it differently, so C's order is what travels."""
+    if not out.flags.c_contiguous:
+        return out.copy()
+    overlaps = data is not None and data is not out and np.may_share_memory(data, out)
+    return out.copy() if overlaps else out
+
+
+def deliver(written: Array, out: Array) -> Array:
+    if written is not out:
+        out[...] = written
+    return out

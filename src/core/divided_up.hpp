@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace haloport::detail {
+
+/// How many parts of that length cover `total`.
+constexpr std::int64_t divided_up(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
+
+}  // namespace haloport::detail

@@ -1,0 +1,53 @@
+// What a write and a read have in common: the ranks agree on the call, and on the outcome of each step.
+#pragma once
+
+#include "core/function_ref.hpp"
+#include "restart/slabs.hpp"
+#include "restart/store.hpp"
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace haloport::detail {
+
+/// "float64 of shape (7, 4)".
+std::string entry_text(const Entry& entry);
+
+/// One call on one file. Every method that is not a plain getter is collective.
+class FileCall {
+ public:
+  /// With an empty `comm`, over the ranks of the first field.
+  template <class Void>
+  FileCall(Passage passage, Comm comm, const std::filesystem::path& path,
+           const std::vector<BasicDataset<Void>>& datasets, const WriteSpec& spec = {});
+
+  [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
+  [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
+  /// Whether `together` has thrown, so that all ranks are known to be leaving the call.
+  [[nodiscard]] bool failed_together() const noexcept { return failed_together_; }
+
+  /// Runs local work. If it throws on any rank, this throws on all.
+  void together(FunctionRef<void()> work);
+
+  /// Each rank says whether it has the file open. The others' cells travel through those that do.
+  void choose_io_ranks(bool has_file);
+
+  /// Moves a field's cells. `move(part, dense)` takes one slab to the file, or from it.
+  void move_field(const FieldBase& field, const void* data,
+                  FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move);
+
+ private:
+  Passage passage_;
+  std::string name_;
+  std::string call_;  // with the path
+  Comm comm_;
+  std::vector<Entry> entries_;
+  std::vector<int> io_ranks_;
+  bool failed_together_ = false;
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,109 @@
+#include "restart/slabs.hpp"
+
+#include "core/divided_up.hpp"
+#include "core/reversed.hpp"
+#include "redistribution/trades.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace haloport::detail {
+
+namespace {
+
+// Bounds the work space.
+constexpr std::int64_t largest_slab = std::int64_t{32} << 20;
+// Many ranks with less than a stripe each would fight for a parallel file system's locks. A few do no harm.
+constexpr std::int64_t stripe_bytes = std::int64_t{1} << 20;
+constexpr std::int64_t few_ranks = 8;
+
+}  // namespace
+
+SlabPlan::SlabPlan(Spread field, std::span<const int> io_ranks, int rank)
+    : field_(std::move(field)), file_{.element = field_.element}, rank_(rank) {
+  for (std::size_t axis = 0; axis < field_.axes.size(); ++axis) {
+    file_.axes.push_back({.dealing = Dealing(std::vector<std::int64_t>{0, extent(axis)})});
+    file_.nesting.push_back(axis);
+  }
+  auto bytes = static_cast<std::int64_t>(file_.element.size);
+  for (SpreadAxis& axis : reversed(file_.axes))
+    axis.stride = std::exchange(bytes, bytes * axis.dealing.extent());
+  if (bytes == 0) {
+    rounds_ = 0;
+    return;
+  }
+
+  const std::int64_t ranks =
+      std::min<std::int64_t>(std::ssize(io_ranks), std::max(few_ranks, bytes / stripe_bytes));
+  const std::int64_t share = std::min(divided_up(bytes, ranks), largest_slab);
+  for (; axis_ + 1 < file_.axes.size() && file_.axes[axis_].stride > share; ++axis_) slabs_ *= extent(axis_);
+  const std::int64_t layer = file_.axes[axis_].stride;
+  layers_ = even_share(extent(axis_),
+                       std::min(divided_up(share, layer), std::max<std::int64_t>(largest_slab / layer, 1)));
+  slabs_ *= divided_up(extent(axis_), layers_);
+  rounds_ = divided_up(slabs_, ranks);
+  // Evenly spaced ranks lie on as many nodes as can be.
+  for (std::int64_t i = 0, count = divided_up(slabs_, rounds_); i < count; ++i)
+    holders_.push_back(io_ranks[static_cast<std::size_t>(i * std::ssize(io_ranks) / count)]);
+}
+
+std::vector<Selection> SlabPlan::box_of(std::int64_t slab) const {
+  std::vector<Selection> box(file_.axes.size());
+  for (std::size_t axis = box.size(); axis-- > 0;) {
+    const std::int64_t length = axis > axis_ ? extent(axis) : axis == axis_ ? layers_ : 1;
+    const std::int64_t count = divided_up(extent(axis), length);
+    const std::int64_t start = slab % count * length;
+    box[axis] = {{start, std::min(start + length, extent(axis))}};
+    slab /= count;
+  }
+  return box;
+}
+
+std::int64_t SlabPlan::offset_of(std::span<const Selection> box) const {
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < box.size(); ++axis)
+    offset += box[axis][0].start * file_.axes[axis].stride;
+  return offset;
+}
+
+std::optional<SlabPlan::Part> SlabPlan::part(std::int64_t round) const {
+  const std::int64_t slab = (std::ranges::find(holders_, rank_) - holders_.begin()) * rounds_ + round;
+  if (slab >= slabs_) return std::nullopt;
+  const std::vector<Selection> box = box_of(slab);
+  Part part{.slab = {},
+            .offset = static_cast<std::uint64_t>(offset_of(box)),
+            .bytes = static_cast<std::size_t>(length_of(box[axis_]) * file_.axes[axis_].stride)};
+  // A single component has no dimension in the file.
+  for (std::size_t axis = 0; axis < box.size() - (extent(box.size() - 1) == 1 ? 1 : 0); ++axis) {
+    part.slab.start.push_back(static_cast<std::uint64_t>(box[axis][0].start));
+    part.slab.count.push_back(static_cast<std::uint64_t>(length_of(box[axis])));
+  }
+  return part;
+}
+
+std::size_t SlabPlan::work_space() const {
+  return std::ranges::count(holders_, rank_) > 0
+             ? static_cast<std::size_t>(layers_ * file_.axes[axis_].stride)
+             : 0;
+}
+
+StreamPlan SlabPlan::stream(std::int64_t round, Passage passage) const {
+  Spread window = file_;
+  const Spread& from = passage == Passage::write ? field_ : window;
+  const Spread& to = passage == Passage::write ? window : field_;
+  Trades trades;
+  for (std::int64_t slab = round; slab < slabs_; slab += rounds_) {
+    const std::vector<Selection> box = box_of(slab);
+    window.ranks = {holders_[static_cast<std::size_t>(slab / rounds_)]};
+    window.present = window.ranks[0] == rank_;
+    window.origin = -offset_of(box);
+    const auto owns_some = [](const SpreadAxis& axis, const Selection& indices) {
+      return axis.dealing.count(axis.coord, indices) > 0;
+    };
+    if (window.present || std::ranges::equal(field_.axes, box, owns_some))
+      add_trades(trades, from, to, box, 0);
+  }
+  return turns_short_runs(from, to) ? plan_turning_stream(trades, rank_) : plan_stream(trades, rank_);
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,33 @@
+#include "transport/mpi/peer_notes.hpp"
+
+#include "transport/mpi/mpi_group.hpp"
+
+namespace haloport::transport {
+
+namespace {
+
+Mailbox& mailbox_of(Group& group) { return static_cast<MpiGroup&>(group).board().mailbox(); }
+
+// The opening of a subgroup has the ids from 0 up.
+Subject subject_of(Topic topic) {
+  return {.kind = Subject::Kind::arrived, .id = -1 - topic.number, .call = topic.subgroup};
+}
+
+}  // namespace
+
+void post_note(Group& group, int peer, Topic topic, std::string_view text) {
+  Note note{.subject = subject_of(topic)};
+  text.copy(note.reason.data(), note.reason.size() - 1);
+  const auto lock = control_lock();
+  mailbox_of(group).post(peer, note);
+}
+
+std::optional<std::string> take_note(Group& group, int peer, Topic topic) {
+  const auto lock = control_lock();
+  mailbox_of(group).collect();
+  const std::optional<Note> note = mailbox_of(group).take(peer, subject_of(topic));
+  if (!note) return std::nullopt;
+  return note->reason.data();
+}
+
+}  // namespace haloport::transport

@@ -1,0 +1,24 @@
+// Short texts between ranks. Nothing waits, and MPI gets no memory of the caller's.
+#pragma once
+
+#include "transport/group.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace haloport::transport {
+
+/// Texts keep their order within a topic, and never pass for those of another.
+struct Topic {
+  std::uint64_t subgroup = 0;  ///< the `Subgroup::id` of the ranks that talk, or 0 for the whole group
+  int number = 0;              ///< from 0
+};
+
+/// Sends `text`, cut to 95 bytes.
+void post_note(Group& group, int peer, Topic topic, std::string_view text);
+/// The oldest text that has come from `peer`.
+std::optional<std::string> take_note(Group& group, int peer, Topic topic);
+
+}  // namespace haloport::transport

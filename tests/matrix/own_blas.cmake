@@ -1,0 +1,26 @@
+# Programs that have a BLAS of their own.
+
+add_executable(own_blas_test own_blas_test.cpp)
+target_link_libraries(own_blas_test PRIVATE haloport ${CMAKE_DL_LIBS})
+add_library(other_blas MODULE other_blas.c)
+if(CMAKE_CXX_FLAGS MATCHES sanitize=)
+  target_compile_definitions(other_blas PRIVATE SANITIZED)
+endif()
+
+set(is_right RANKS 1 LINES 1 "^0 elements are wrong")
+set(run COMMAND $<TARGET_FILE:own_blas_test>)
+add_job(blas.other_routines_of_the_same_names ${is_right} ${run} $<TARGET_FILE:other_blas>)
+if(NOT BLAS_LIBRARIES MATCHES mkl_core)
+  add_job(blas.hidden_from_the_program ${is_right} 0 "our BLAS" ${run})
+endif()
+
+find_library(OPENBLAS64_LIBRARY NAMES libopenblas64.so.0)
+if(OPENBLAS64_LIBRARY)
+  add_job(blas.own_with_64_bit_integers ${is_right} ${run} ${OPENBLAS64_LIBRARY})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/renamed_blas)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${OPENBLAS64_LIBRARY} ${folder}/libopenblas.so.0 SYMBOLIC)
+  add_job(blas.64_bit_integers_under_the_name_of_ours ${is_right} ENV LD_LIBRARY_PATH=${folder}:$ENV{LD_LIBRARY_PATH} ${run})
+else()
+  haloport_report("tests with a 64-bit BLAS" "off: they need libopenblas64")
+endif()
