@@ -17,7 +17,9 @@ add_executable(
   core/settings_test.cpp
   diagnosis/profile_test.cpp
   diagnosis/report_test.cpp
-  transport/trading_edge_test.cpp)
+  pack/kernels_test.cpp
+  pack/transpose_copy_test.cpp
+  transport/memory_edge_test.cpp)
 target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest_main)
 
 # The public API, under a launcher.
@@ -28,7 +30,9 @@ add_executable(
   comm/disagreement_test.cpp
   comm/point_to_point_test.cpp
   comm/ports_test.cpp
-  comm/sites_test.cpp)
+  comm/sites_test.cpp
+  field/field_sums_test.cpp
+  field/field_test.cpp)
 target_link_libraries(rank_tests PRIVATE haloport reference)
 
 if(HALOPORT_MPI)
@@ -36,7 +40,7 @@ if(HALOPORT_MPI)
   target_sources(rank_tests PRIVATE comm/adoption_test.cpp)
 else()
   # Waits enter MPI, which these threads have not started.
-  target_sources(unit_tests PRIVATE comm/node_team_test.cpp)
+  target_sources(unit_tests PRIVATE comm/node_collectives_test.cpp)
 endif()
 
 include(GoogleTest)
@@ -66,6 +70,7 @@ target_link_options(fast_math_test PRIVATE -ffast-math)
 add_job(fast_math.alone RANKS 1 COMMAND $<TARGET_FILE:fast_math_test>)
 add_job(fast_math.two_nodes RANKS 3 ENV HALOPORT_MACHINE=cluster:1x2+1x1 COMMAND $<TARGET_FILE:fast_math_test>)
 
+add_subdirectory(machine)
 add_subdirectory(placement)
 add_subdirectory(grid)
 add_subdirectory(halo)

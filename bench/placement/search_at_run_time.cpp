@@ -1,7 +1,7 @@
 // What placement adds to making a Grid in a large job, without the messages: the time and the heap that rank
 // 0 needs to put the machine together and to search, and the heap that every other rank needs.
 #include "core/text.hpp"
-#include "placement/detection.hpp"
+#include "machine/detection.hpp"
 #include "placement/run_time.hpp"
 
 #include <haloport/session.hpp>
@@ -18,7 +18,7 @@ namespace {
 
 namespace hp = haloport;
 using hp::detail::concat;
-using hp::placement::Sighting;
+using hp::topology::Sighting;
 
 std::size_t heap_now = 0;
 std::size_t heap_peak = 0;
@@ -33,15 +33,15 @@ hp::Machine detected(int nodes, int slots, int domains, bool tree) {
   std::string reports;
   for (int node = 0; node < nodes; ++node) {
     const std::string name = concat("n", node);
-    reports += hp::placement::host_report(name, tree ? concat("top.s", node / 32, ".", name) : name,
-                                          tree ? "switch.switch.node" : "node");
+    reports += hp::topology::host_report(name, tree ? concat("top.s", node / 32, ".", name) : name,
+                                         tree ? "switch.switch.node" : "node");
   }
-  return hp::placement::machine_from(hp::placement::model_of_job(ranks, reports));
+  return hp::topology::machine_from(hp::topology::model_of_job(ranks, reports));
 }
 
 hp::Machine described(const char* spec) {
   const hp::Machine machine = hp::Machine::parse(spec);
-  return machine.subset(hp::placement::first_numbers(machine.slots()));
+  return machine.subset(hp::topology::first_numbers(machine.slots()));
 }
 
 void measure(const char* name, const std::function<hp::Machine()>& find, const hp::Index& cells,

@@ -18,7 +18,7 @@ nanobind_add_module(
   core/ports.cpp
   core/redistribution.cpp
   core/session.cpp
-  core/turn.cpp)
+  core/call_lock.cpp)
 if(TARGET nanobind-static)
   target_compile_options(nanobind-static PRIVATE -O1)
   set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON)

@@ -12,7 +12,7 @@
 
 namespace haloport {
 
-namespace placement {
+namespace topology {
 struct Model;
 }
 
@@ -108,7 +108,7 @@ class HALOPORT_API Machine {
  private:
   friend struct detail::Access;
   static constexpr const char* type_name = "Machine";
-  std::shared_ptr<const placement::Model> state_;
+  std::shared_ptr<const topology::Model> state_;
 };
 
 }  // namespace haloport

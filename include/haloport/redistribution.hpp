@@ -38,12 +38,12 @@ struct RedistributionSpec {
 namespace detail {
 
 class StreamState;
-struct Described;
+struct LocalDescription;
 
 // A field or a matrix as compiled code sees it. An empty one has no shape.
 struct ArrayRef {
   const void* shape = nullptr;
-  Described (*describe)(const void* shape) = nullptr;
+  LocalDescription (*describe)(const void* shape) = nullptr;
   std::uint64_t fingerprint = 0;
   const void* data = nullptr;
 };

@@ -3,7 +3,7 @@
 #include "core/checks.hpp"
 #include "core/hash.hpp"
 #include "core/settings.hpp"
-#include "placement/detection.hpp"
+#include "machine/detection.hpp"
 #include "transport/runtime.hpp"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ void set_up(CommState& state, std::unique_ptr<transport::Group> group) {
   Agreement agreement(*group, "Comm");
   agreement.attempt([&] {
     constexpr std::string_view pass_on = "have the launcher pass it to every rank";
-    const placement::Described& described = placement::described_machine();
+    const topology::Described& described = topology::described_machine();
     node = node_in_model(described.machine, *group);
     agreement.same("HALOPORT_MACHINE is", quoted(settings().machine), pass_on);
     agreement.same("the machine file has the checksum", described.checksum, "give every host the same file");

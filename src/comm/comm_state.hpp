@@ -1,9 +1,9 @@
 // What a Comm stands for.
 #pragma once
 
+#include "comm/hierarchical_collectives.hpp"
+#include "comm/rank_locations.hpp"
 #include "comm/signature.hpp"
-#include "comm/two_levels.hpp"
-#include "comm/whereabouts.hpp"
 #include "core/access.hpp"
 #include "transport/group.hpp"
 
@@ -35,7 +35,7 @@ struct InstanceRank {
 
 struct CommState {
   std::unique_ptr<transport::Group> group;  ///< null while there is a `line`
-  std::optional<TwoLevels> levels{};
+  std::optional<HierarchicalCollectives> levels{};
   bool checks = false;          ///< HALOPORT_CHECK
   bool sum_unfinished = false;  ///< whether a `PendingSum` was destroyed by mistake
   std::optional<UnopenedLine> line{};
@@ -45,7 +45,7 @@ struct CommState {
   std::shared_ptr<StreamStore> streams{};  ///< of one-off redistributions, shifts and products
   std::uint32_t process_grids = 0;         ///< made so far, the same on every rank
   std::uint64_t fingerprint = 0;           ///< equal for communicators of the same ranks in the same order
-  std::optional<Whereabouts> whereabouts{};
+  std::optional<RankLocations> locations{};
   std::optional<InstanceRank> instance{};
 
   [[nodiscard]] int rank() const { return line ? line->rank : group->rank(); }
@@ -57,7 +57,7 @@ struct CommState {
   }
 
   /// For a collective call, which opens them if it is the first.
-  TwoLevels& two_levels(const Signature& signature) {
+  HierarchicalCollectives& hierarchy(const Signature& signature) {
     return levels ? *levels : levels.emplace(*group, signature.name());
   }
 };
@@ -99,7 +99,7 @@ inline CommState& begin_collective(const Comm& comm, const Signature& signature)
 /// The same for one whose data does not carry the signature: the ranks of each node compare theirs first.
 inline transport::Group& begin_and_compare(const Comm& comm, const Signature& signature) {
   CommState& state = begin_collective(comm, signature);
-  state.two_levels(signature).compare(signature);
+  state.hierarchy(signature).compare(signature);
   return *state.group;
 }
 

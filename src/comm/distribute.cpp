@@ -79,7 +79,7 @@ void Comm::allocate_together(std::size_t bytes, CommCall call, const std::functi
 void Comm::broadcast_items(const Items& data, int root) const {
   check_rank(root, size(), "Comm::broadcast", "root");
   const Signature signature(CommCall::broadcast, element_of(data), data.bytes.size(), root);
-  begin_collective(*this, signature).two_levels(signature).broadcast(data.bytes, root, signature);
+  begin_collective(*this, signature).hierarchy(signature).broadcast(data.bytes, root, signature);
 }
 
 void Comm::all_gather_equal(const Items& all, CommCall call, int root) const {

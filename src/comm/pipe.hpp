@@ -26,9 +26,9 @@ inline transport::Lanes pipe_lanes() {
 /// `sink(offset, piece)` gets what arrives, always after the same part of `out` has been read. It gets
 /// nothing if the two ends' signatures differ.
 template <class Sink>
-class Swap {
+class Pipe {
  public:
-  Swap(transport::Edge& edge, const Signature& signature, std::span<const std::byte> out, Sink sink)
+  Pipe(transport::Edge& edge, const Signature& signature, std::span<const std::byte> out, Sink sink)
       : edge_(&edge), signature_(signature), out_(out), sink_(sink) {}
 
   /// Does what it can without waiting, and tells whether both messages are through.

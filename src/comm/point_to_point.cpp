@@ -58,7 +58,7 @@ transport::Edge* pipe_to(const CommState& comm, int peer) {
 
 // One direction, or through a pipe both directions with one peer.
 struct Leg {
-  std::optional<Swap<CopyInto>> swap;
+  std::optional<Pipe<CopyInto>> swap;
   std::unique_ptr<SignedSend>
       send;  // on the heap, since clearing their room would double the time of a short swap
   std::unique_ptr<SignedReceive> receive;

@@ -49,13 +49,13 @@ void check_in_out(const ConstItems& in, const Items& out, CommCall call) {
 
 void Comm::barrier() const {
   const Signature signature(CommCall::barrier);
-  begin_collective(*this, signature).two_levels(signature).barrier(signature);
+  begin_collective(*this, signature).hierarchy(signature).barrier(signature);
 }
 
 void Comm::sleeping_barrier() const {
   const Signature signature(CommCall::sleeping_barrier);
   CommState& state = begin_collective(*this, signature);
-  state.two_levels(signature).compare(signature, transport::Patience::sleepy);
+  state.hierarchy(signature).compare(signature, transport::Patience::sleepy);
   state.group->barrier(transport::Patience::sleepy, waiting_for_all(signature.name(), *state.group));
 }
 
@@ -64,7 +64,7 @@ void Comm::reduce_items(const ConstItems& in, const Items& out, const Operand& o
   check_in_out(in, out, call);
   const Signature signature(call, operand, in.bytes.size());
   begin_collective(*this, signature)
-      .two_levels(signature)
+      .hierarchy(signature)
       .all_reduce(in.bytes.data(), out.bytes, reducer_for(operand, how), signature);
 }
 
@@ -73,7 +73,7 @@ void Comm::scan_items(const ConstItems& in, const Items& out, const ElementType&
   check_in_out(in, out, call);
   const Signature signature(call, {number}, in.bytes.size());
   begin_collective(*this, signature)
-      .two_levels(signature)
+      .hierarchy(signature)
       .exclusive_scan(in.bytes.data(), out.bytes, reducer_for({number}, Reduction::sum), signature);
   if (rank() == 0) std::ranges::fill(out.bytes, std::byte{0});
 }

@@ -175,7 +175,7 @@ void compare_calls(const Comm& comm, const CallArguments& arguments, bool call_f
 
   const Interruptible all_have_come(nullptr);
   if (!agreed) compare_in_full(group, arguments, refusal);
-  if (opens_node) state.two_levels(Signature(CommCall::barrier));
+  if (opens_node) state.hierarchy(Signature(CommCall::barrier));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "comm/comm_state.hpp"
-#include "comm/whereabouts.hpp"
+#include "comm/rank_locations.hpp"
 #include "core/checks.hpp"
 
 #include <haloport/sites.hpp>
@@ -13,13 +13,13 @@ using namespace detail;
 
 struct detail::SitesState {
   Comm comm;
-  const Whereabouts& where;   // lives with `comm`
-  std::vector<int> by_place;  // the ranks, in order of their nodes and then slots
+  const RankLocations& where;  // lives with `comm`
+  std::vector<int> by_place;   // the ranks, in order of their nodes and then slots
 };
 
 namespace {
 
-std::pair<int, int> place_key(const Whereabouts& where, int rank) {
+std::pair<int, int> place_key(const RankLocations& where, int rank) {
   const Place place = where.machine.place(where.launch_ranks[static_cast<std::size_t>(rank)]);
   return {place.node, place.slot};
 }
@@ -54,7 +54,7 @@ Comm across_sets(const SitesState& sites, bool psets) {
 }  // namespace
 
 Sites::Sites(const Comm& comm) {
-  const Whereabouts& where = whereabouts_of(comm, "Sites");
+  const RankLocations& where = locations_of(comm, "Sites");
   std::vector<int> by_place(where.launch_ranks.size());
   std::iota(by_place.begin(), by_place.end(), 0);
   std::ranges::sort(by_place, {}, [&](int rank) { return place_key(where, rank); });

@@ -6,7 +6,7 @@
 #include "core/checks.hpp"
 #include "core/hash.hpp"
 #include "core/memory.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -15,7 +15,7 @@ namespace haloport::detail {
 
 namespace {
 
-using transport::TradingEdge;
+using transport::MemoryEdge;
 
 constexpr std::int64_t most_port_bytes = std::int64_t{1} << 46;
 
@@ -85,12 +85,11 @@ void join_own_ports(int rank, const transport::Lanes& lanes,
     if (port->peer.rank != rank || port->peer.port < port->number) continue;
     const std::shared_ptr<std::byte> block = transport::private_block(lanes);
     const bool loop = port->peer.port == port->number;
-    port->edge = std::make_unique<TradingEdge>(
-        block, lanes, loop ? TradingEdge::End::both : TradingEdge::End::first, Route::self);
+    port->edge = std::make_unique<MemoryEdge>(
+        block, lanes, loop ? MemoryEdge::End::both : MemoryEdge::End::first, Route::self);
     // A wire that does not lead back is refused later.
     if (const auto other = static_cast<std::size_t>(port->peer.port); !loop && other < states.size()) {
-      states[other]->edge =
-          std::make_unique<TradingEdge>(block, lanes, TradingEdge::End::second, Route::self);
+      states[other]->edge = std::make_unique<MemoryEdge>(block, lanes, MemoryEdge::End::second, Route::self);
     }
   }
 }

@@ -18,15 +18,15 @@ constexpr std::size_t most_plans_shown = 20;
 // A remark is a record of one line. No plan's name starts so.
 constexpr std::string_view remark_prefix = "remark ";
 
-struct Tallies {
+struct AllCounters {
   std::mutex mutex;
-  std::map<std::string, Tally> by_plan;
+  std::map<std::string, ProfileCounters> by_plan;
   std::set<std::string> remarks;
 };
 
 // Never destroyed, since MPI may end during exit.
-Tallies& tallies() {
-  static auto* const once = new Tallies;
+AllCounters& all_counters() {
+  static auto* const once = new AllCounters;
   return *once;
 }
 
@@ -113,35 +113,35 @@ void write_plan(std::ostream& out, const PlanProfile& plan) {
 
 }  // namespace
 
-Tally* Tally::of(const std::string& plan) {
+ProfileCounters* ProfileCounters::of(const std::string& plan) {
   if (!detail::settings().profile) return nullptr;
-  const std::lock_guard lock(tallies().mutex);
-  return &tallies().by_plan[plan];
+  const std::lock_guard lock(all_counters().mutex);
+  return &all_counters().by_plan[plan];
 }
 
-void Tally::add_call() {
+void ProfileCounters::add_call() {
   const std::lock_guard lock(mutex_);
   ++totals_.calls;
 }
 
-void Tally::add_bytes(Route route, std::size_t bytes) {
+void ProfileCounters::add_bytes(Route route, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   totals_.bytes[static_cast<std::size_t>(route)] += static_cast<std::int64_t>(bytes);
 }
 
-void Tally::add_time(double seconds, int awaited) {
+void ProfileCounters::add_time(double seconds, int awaited) {
   const std::lock_guard lock(mutex_);
   (awaited == no_rank ? totals_.seconds : totals_.waited_for[awaited]) += seconds;
 }
 
-Totals Tally::totals() {
+Totals ProfileCounters::totals() {
   const std::lock_guard lock(mutex_);
   return totals_;
 }
 
 void add_remark(const std::string& line) {
-  const std::lock_guard lock(tallies().mutex);
-  tallies().remarks.insert(line);
+  const std::lock_guard lock(all_counters().mutex);
+  all_counters().remarks.insert(line);
 }
 
 // Users' text is quoted, so no name holds a line break.
@@ -155,10 +155,11 @@ std::string profile_record(int rank, const std::string& plan, const Totals& tota
 }
 
 std::string own_profile_records(int rank) {
-  const std::lock_guard lock(tallies().mutex);
+  const std::lock_guard lock(all_counters().mutex);
   std::string records;
-  for (auto& [plan, tally] : tallies().by_plan) records += profile_record(rank, plan, tally.totals());
-  for (const std::string& line : tallies().remarks) records += detail::concat(remark_prefix, line, "\n");
+  for (auto& [plan, counters] : all_counters().by_plan)
+    records += profile_record(rank, plan, counters.totals());
+  for (const std::string& line : all_counters().remarks) records += detail::concat(remark_prefix, line, "\n");
   return records;
 }
 

@@ -21,10 +21,10 @@ struct Totals {
 };
 
 /// Threads with plans of one name share one.
-class Tally {
+class ProfileCounters {
  public:
   /// Null without HALOPORT_PROFILE. It lives for ever.
-  static Tally* of(const std::string& plan);
+  static ProfileCounters* of(const std::string& plan);
 
   void add_call();
   void add_bytes(Route route, std::size_t bytes);
@@ -40,19 +40,19 @@ class Tally {
 /// Adds its own lifetime to a tally, if there is one.
 class Timed {
  public:
-  explicit Timed(Tally* tally, int awaited = no_rank) : tally_(tally), awaited_(awaited) {
-    if (tally_ != nullptr) start_ = std::chrono::steady_clock::now();
+  explicit Timed(ProfileCounters* counters, int awaited = no_rank) : counters_(counters), awaited_(awaited) {
+    if (counters_ != nullptr) start_ = std::chrono::steady_clock::now();
   }
   Timed(const Timed&) = delete;
   Timed& operator=(const Timed&) = delete;
   ~Timed() {
-    if (tally_ != nullptr)
-      tally_->add_time(std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(),
-                       awaited_);
+    if (counters_ != nullptr)
+      counters_->add_time(std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(),
+                          awaited_);
   }
 
  private:
-  Tally* tally_;
+  ProfileCounters* counters_;
   int awaited_;
   std::chrono::steady_clock::time_point start_;
 };

@@ -2,7 +2,7 @@
 #include "core/checks.hpp"
 #include "core/memory.hpp"
 #include "grid/grid_state.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 
 #include <haloport/channel.hpp>
 
@@ -17,7 +17,7 @@ namespace {
 // The end that is made first leaves the block for the other.
 std::unique_ptr<transport::ChannelEnd> open_own_channel(ChannelLedger& ledger,
                                                         const transport::ChannelRequest& request) {
-  using transport::TradingEdge;
+  using transport::MemoryEdge;
   const std::size_t bytes = request.buffer.size();
   const transport::Lanes lanes = transport::CopyingChannel::lanes_for(bytes);
   const std::pair key(request.direction, request.number);
@@ -32,9 +32,9 @@ std::unique_ptr<transport::ChannelEnd> open_own_channel(ChannelLedger& ledger,
     block = transport::private_block(lanes);
     ledger.unpaired[key] = {block, bytes};
   }
-  const auto end = request.sends ? TradingEdge::End::first : TradingEdge::End::second;
+  const auto end = request.sends ? MemoryEdge::End::first : MemoryEdge::End::second;
   return std::make_unique<transport::CopyingChannel>(
-      std::make_unique<TradingEdge>(block, lanes, end, Route::self), request);
+      std::make_unique<MemoryEdge>(block, lanes, end, Route::self), request);
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include "grid/place_ranks.hpp"
 
 #include "comm/comm_state.hpp"
-#include "comm/whereabouts.hpp"
+#include "comm/rank_locations.hpp"
 #include "core/settings.hpp"
 #include "diagnosis/profile.hpp"
 #include "grid/grid_state.hpp"
-#include "placement/model.hpp"
+#include "machine/model.hpp"
 #include "placement/run_time.hpp"
 
 #include <algorithm>
@@ -26,7 +26,7 @@ Renumbering search_on_first_rank(const Comm& comm, const Machine& job, const Pla
   Agreement agreement(group, std::string(call));
   agreement.attempt([&] {
     order = group.rank() == 0 ? placement::renumber(job, spec, call)
-                              : Renumbering{spec.ranks, placement::Table<int>(group.size())};
+                              : Renumbering{spec.ranks, topology::Table<int>(group.size())};
   });
   agreement.settle();
   const auto what = [&] { return agreement.waiting(); };
@@ -48,8 +48,8 @@ std::optional<Unplaced> what_placement_needs(const Comm& comm, const PlacementSp
 }
 
 // Makes no communicator if nothing moves.
-Comm renumbered(const Comm& comm, const placement::Table<int>& new_rank) {
-  if (new_rank == placement::first_numbers(comm.size())) return comm;
+Comm renumbered(const Comm& comm, const topology::Table<int>& new_rank) {
+  if (new_rank == topology::first_numbers(comm.size())) return comm;
   const int mine = new_rank[comm.rank()];
   return comm.split(mine == no_rank ? -1 : 0, mine);
 }
@@ -105,7 +105,7 @@ std::string detail::saving_text(const ProcessGrid& processes) {
 
 ProcessGrid ProcessGrid::of_machine(const Comm& comm) {
   constexpr std::string_view call = "ProcessGrid::of_machine";
-  const placement::Model& model = Access::state(whereabouts_of(comm, call).own);
+  const topology::Model& model = Access::state(locations_of(comm, call).own);
   // Every rank sees the same machine, so all of them throw or none does.
   const int slots = model.most_slots();
   if (std::int64_t{slots} * model.nodes() != comm.size()) {
@@ -120,7 +120,7 @@ ProcessGrid ProcessGrid::of_machine(const Comm& comm) {
   } else if (slots > 1) {
     fail(call, ": the machine's ", max_axes, " axes leave none for the slots; use Sites::across_nodes first");
   }
-  placement::Table<int> slot_of_rank(comm.size());
+  topology::Table<int> slot_of_rank(comm.size());
   for (int rank = 0; rank < comm.size(); ++rank) slot_of_rank[rank] = model.launch_slot(rank);
   return make_process_grid(renumbered(comm, slot_of_rank), std::make_shared<RankMap>(ranks, periodic), true);
 }

@@ -1,22 +1,13 @@
 target_sources(
   haloport_objects
-  PRIVATE arithmetic.cpp
-          axis_map.cpp
-          copy.cpp
+  PRIVATE cartesian/axis_map.cpp
+          cartesian/field_map.cpp
+          cartesian/halo_plan.cpp
+          cartesian/overlap.cpp
+          cartesian/wall_plan.cpp
           courier.cpp
-          field.cpp
-          field_map.cpp
-          field_sums.cpp
           halo.cpp
-          halo_plan.cpp
           halo_spec.cpp
-          kernels.cpp
-          layout.cpp
           make_halo.cpp
-          overlap.cpp
           pieces.cpp
-          rules.cpp
-          schedule.cpp
-          staggering.cpp
-          team.cpp
-          wall_plan.cpp)
+          schedule.cpp)

@@ -3,7 +3,7 @@
 #include "comm/agreement.hpp"
 #include "comm/edges.hpp"
 #include "core/text.hpp"
-#include "halo/team.hpp"
+#include "pack/thread_team.hpp"
 #include "transport/wait.hpp"
 
 #include <algorithm>
@@ -33,13 +33,13 @@ std::string bearing_text(const Index& bearing) {
 
 }  // namespace
 
-Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call)
+Courier::Courier(transport::Group& group, std::span<const PeerTransfers> trades, Flow flow, std::string call)
     : group_(&group),
-      tally_(diagnosis::Tally::of(call)),
+      counters_(diagnosis::ProfileCounters::of(call)),
       call_(std::move(call)),
       sums_(flow == Flow::to_owners) {
   std::vector<transport::EdgeRequest> requests;
-  for (const Trade& trade : trades) {
+  for (const PeerTransfers& trade : trades) {
     requests.push_back({.peer = trade.rank,
                         .shared = cut_into_pieces(trade, Route::shared_memory).lanes(),
                         .mpi = cut_into_pieces(trade, Route::mpi).lanes()});
@@ -47,7 +47,7 @@ Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow fl
   peers_.reserve(trades.size());
   Agreement(group, call_).settle();  // the peers have come this far, and will connect
   for (auto& edge : open_edges(group, requests, call_)) {
-    const Trade& trade = trades[peers_.size()];
+    const PeerTransfers& trade = trades[peers_.size()];
     Pieces pieces = cut_into_pieces(trade, edge->route());
     most_lanes_ = std::max(most_lanes_, pieces.sends.size());
     const bool large =
@@ -62,23 +62,23 @@ Courier::Courier(transport::Group& group, std::span<const Trade> trades, Flow fl
 
 void Courier::pack(const Peer& peer, std::size_t lane, Storages fields) noexcept {
   std::byte* const buffer = peer.edge->buffer(lane);
-  for (const Copy& copy : peer.pieces.sends[lane].copies) copy(fields[copy.field()], buffer);
+  for (const Copy& copy : peer.pieces.sends[lane].copies) copy(fields[copy.array()], buffer);
 }
 
 void Courier::unpack(const Piece& piece, const std::byte* buffer, Storages fields) noexcept {
   claim_first_lines({buffer, piece.bytes});
-  for (const Copy& copy : piece.copies) copy(buffer, fields[copy.field()]);
+  for (const Copy& copy : piece.copies) copy(buffer, fields[copy.array()]);
 }
 
 void Courier::begin_round() {
   ++rounds_;
-  quitter_ = no_rank;
+  aborted_peer_ = no_rank;
   for (Peer& peer : peers_) {
     peer.taken = 0;
     peer.by_team = peer.large && have_team();
     peer.edge->expect_all();
-    if (tally_ != nullptr)
-      tally_->add_bytes(peer.edge->route(), static_cast<std::size_t>(bytes_in(peer.pieces.sends)));
+    if (counters_ != nullptr)
+      counters_->add_bytes(peer.edge->route(), static_cast<std::size_t>(bytes_in(peer.pieces.sends)));
   }
 }
 
@@ -93,7 +93,7 @@ void Courier::send(Storages fields) {
         peer.edge->send(lane, pieces[lane].bytes);
       } else if (lane == 0) {
         // Only the caller's thread may call MPI.
-        share(pieces.size(), [&](std::size_t each) { pack(peer, each, fields); });
+        parallel_for(pieces.size(), [&](std::size_t each) { pack(peer, each, fields); });
         for (std::size_t each = 0; each < pieces.size(); ++each) peer.edge->send(each, pieces[each].bytes);
       }
     }
@@ -115,12 +115,12 @@ bool Courier::receive_from(Peer& peer, Storages fields) {
   for (; peer.taken < lanes; ++peer.taken) {
     if (!peer.edge->arrived(peer.taken)) return false;
     const std::span<const std::byte> buffer = peer.edge->take(peer.taken);
-    if (buffer.size() != pieces[peer.taken].bytes) quitter_ = peer.rank;
-    if (!all_at_once && !fields.empty() && quitter_ == no_rank)
+    if (buffer.size() != pieces[peer.taken].bytes) aborted_peer_ = peer.rank;
+    if (!all_at_once && !fields.empty() && aborted_peer_ == no_rank)
       unpack(pieces[peer.taken], buffer.data(), fields);
   }
-  if (all_at_once && !fields.empty() && quitter_ == no_rank)
-    share(lanes, [&](std::size_t lane) { unpack(pieces[lane], peer.edge->buffer(lane), fields); });
+  if (all_at_once && !fields.empty() && aborted_peer_ == no_rank)
+    parallel_for(lanes, [&](std::size_t lane) { unpack(pieces[lane], peer.edge->buffer(lane), fields); });
   return true;
 }
 
@@ -135,17 +135,17 @@ bool Courier::receive(Storages fields) {
 
 void Courier::receive_all(Storages fields) {
   const auto what = [&] { return waiting(); };
-  if (tally_ == nullptr) return transport::wait_until([&] { return receive(fields); }, what);
+  if (counters_ == nullptr) return transport::wait_until([&] { return receive(fields); }, what);
   while (!receive(fields)) {
     const Peer& peer = first_late();
-    const diagnosis::Timed timed(tally_, group_->world_rank_of(peer.rank));
+    const diagnosis::Timed timed(counters_, group_->world_rank_of(peer.rank));
     transport::wait_until([&] { return peer.edge->arrived(peer.taken); }, what);
   }
 }
 
 void Courier::missed() {
-  const diagnosis::Timed timed(tally_,
-                               tally_ != nullptr ? group_->world_rank_of(first_late().rank) : no_rank);
+  const diagnosis::Timed timed(counters_,
+                               counters_ != nullptr ? group_->world_rank_of(first_late().rank) : no_rank);
   poll_.missed(rounds_, [&] { return waiting(); });
 }
 

@@ -25,7 +25,7 @@ class Courier {
   Courier() = default;
   /// Opens the edges. `call` names the plan in messages. Sums are unpacked in the order of the trades,
   /// whichever arrives first. Collective.
-  Courier(transport::Group& group, std::span<const Trade> trades, Flow flow, std::string call);
+  Courier(transport::Group& group, std::span<const PeerTransfers> trades, Flow flow, std::string call);
 
   /// Packs and sends every piece.
   void send(Storages fields);
@@ -38,7 +38,7 @@ class Courier {
   /// After a `receive` that failed, for a caller who polls.
   void missed();
   /// A peer that has sent nothing in this round, or `no_rank`.
-  [[nodiscard]] int quitter() const noexcept { return quitter_; }
+  [[nodiscard]] int aborted_peer() const noexcept { return aborted_peer_; }
 
   /// Writes `poison` where the pieces of this round will go. It has `largest_piece()` bytes.
   void poison(Storages fields, const std::byte* poison) const noexcept;
@@ -68,14 +68,14 @@ class Courier {
   [[nodiscard]] transport::Wait waiting() const;
 
   const transport::Group* group_ = nullptr;
-  diagnosis::Tally* tally_ = nullptr;
+  diagnosis::ProfileCounters* counters_ = nullptr;
   transport::Poll poll_;
   std::string call_;
   std::vector<Peer> peers_;
   bool sums_ = false;
   std::size_t most_lanes_ = 0;
   std::int64_t rounds_ = 0;
-  int quitter_ = no_rank;
+  int aborted_peer_ = no_rank;
 };
 
 }  // namespace haloport::detail

@@ -1,8 +1,8 @@
 // Running an exchange.
 #include "core/access.hpp"
 #include "core/text.hpp"
+#include "field/rules.hpp"
 #include "halo/halo_state.hpp"
-#include "halo/rules.hpp"
 
 #include <algorithm>
 #include <exception>
@@ -37,13 +37,13 @@ void HaloState::bind(const FieldList& fields) {
     storages_[i] = static_cast<std::byte*>(ref.data);
     if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
-  if (tally_ != nullptr) tally_->add_call();
+  if (counters_ != nullptr) counters_->add_call();
 }
 
 void HaloState::begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking) {
   bind(fields);
   schedule.start(storages_, blocking);
-  for (const auto& [copy, cell] : constants_) copy(cell.data(), storages_[copy.field()]);
+  for (const auto& [copy, cell] : constants_) copy(cell.data(), storages_[copy.array()]);
 }
 
 void HaloState::conclude(const Schedule& schedule) {
@@ -55,7 +55,7 @@ void HaloState::conclude(const Schedule& schedule) {
 }
 
 void HaloState::exchange(const FieldList& fields) {
-  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed timed(counters_);
   Schedule& schedule = staged_ ? *staged_ : *split_;
   begin_exchange(schedule, fields, true);
   schedule.finish(storages_);
@@ -63,7 +63,7 @@ void HaloState::exchange(const FieldList& fields) {
 }
 
 void HaloState::start(const FieldList& fields) {
-  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed timed(counters_);
   begin_exchange(*split_, fields, false);
   in_flight_ = &*split_;
   exceptions_ = std::uncaught_exceptions();
@@ -80,7 +80,7 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
     distinct_ = storages_;
   }
   if (!sums_ || how != how_) prepare_sums(how);
-  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed timed(counters_);
   sums_->start(storages_, false);
   in_flight_ = &*sums_;
   exceptions_ = std::uncaught_exceptions();
@@ -89,7 +89,7 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
 // Here and in `finish`, a call that throws is over.
 bool HaloState::test() {
   Schedule& schedule = *std::exchange(in_flight_, nullptr);
-  if (const diagnosis::Timed timed(tally_); !schedule.test(storages_)) {
+  if (const diagnosis::Timed timed(counters_); !schedule.test(storages_)) {
     schedule.missed();
     in_flight_ = &schedule;
     return false;
@@ -99,7 +99,7 @@ bool HaloState::test() {
 }
 
 void HaloState::finish() {
-  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed timed(counters_);
   Schedule& schedule = *std::exchange(in_flight_, nullptr);
   schedule.finish(storages_);
   conclude(schedule);

@@ -1,7 +1,7 @@
 #include "halo/halo_spec.hpp"
 
 #include "core/checks.hpp"
-#include "halo/rules.hpp"
+#include "field/rules.hpp"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/agreement.hpp"
-#include "halo/field_shape.hpp"
+#include "field/field_shape.hpp"
 
 #include <haloport/halo.hpp>
 

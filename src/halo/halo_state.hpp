@@ -1,10 +1,10 @@
 // What a Halo stands for: its schedules, and the call in flight.
 #pragma once
 
-#include "halo/copy.hpp"
-#include "halo/field_shape.hpp"
-#include "halo/halo_plan.hpp"
+#include "field/field_shape.hpp"
+#include "halo/cartesian/halo_plan.hpp"
 #include "halo/schedule.hpp"
+#include "pack/copy.hpp"
 
 #include <haloport/halo.hpp>
 
@@ -54,7 +54,7 @@ class HaloState {
   void conclude(const Schedule& schedule);
 
   std::string call_;
-  diagnosis::Tally* tally_ = nullptr;
+  diagnosis::ProfileCounters* counters_ = nullptr;
   HaloSpec spec_;
   std::int64_t number_ = 0;  // tells this plan from others, and is the same on every rank
   std::vector<std::shared_ptr<const FieldShape>> shapes_;

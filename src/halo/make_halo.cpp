@@ -1,11 +1,11 @@
 // Making a plan: checking that the ranks agree, planning, and opening the edges.
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
+#include "field/rules.hpp"
 #include "grid/grid_state.hpp"
-#include "halo/halo_plan.hpp"
+#include "halo/cartesian/halo_plan.hpp"
 #include "halo/halo_spec.hpp"
 #include "halo/halo_state.hpp"
-#include "halo/rules.hpp"
 
 #include <atomic>
 
@@ -64,7 +64,7 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
 }
 
 void HaloState::prepare_exchanges(transport::Group& group, const Grid& grid) {
-  tally_ = diagnosis::Tally::of(call_);
+  counters_ = diagnosis::ProfileCounters::of(call_);
   const HaloPlan split = plan(spec_, Flow::to_ghosts);
   split_.emplace(group, split, Flow::to_ghosts, call_);
   for (const auto& [transfer, cell] : split.constants) constants_.push_back({Copy(transfer), cell});

@@ -92,7 +92,7 @@ std::vector<Piece> cut(std::span<const Transfer> transfers, Direction direction,
   return Cutter(direction, limit).cut(transfers);
 }
 
-Pieces cut_into_pieces(const Trade& trade, Route route) {
+Pieces cut_into_pieces(const PeerTransfers& trade, Route route) {
   const std::int64_t limit =
       piece_bytes(std::max(total_bytes(trade.sends), total_bytes(trade.receives)), route);
   Pieces pieces{.sends = cut(trade.sends, Direction::pack, limit),

@@ -1,8 +1,8 @@
 // Cutting what two ranks trade into the pieces that travel one by one.
 #pragma once
 
-#include "halo/copy.hpp"
-#include "halo/transfer.hpp"
+#include "pack/copy.hpp"
+#include "pack/transfer.hpp"
 #include "transport/edge.hpp"
 
 #include <haloport/per_axis.hpp>
@@ -19,7 +19,7 @@ enum class Flow { to_ghosts, to_owners };
 
 /// What goes to one peer and what comes from it. Both ranks list the blocks of a direction in the same
 /// order and with the same counts. Only the field's side of each has a meaning.
-struct Trade {
+struct PeerTransfers {
   int rank = no_rank;
   std::vector<Transfer> sends{};
   std::vector<Transfer> receives{};
@@ -48,6 +48,6 @@ enum class Direction { pack, unpack };
 std::vector<Piece> cut(std::span<const Transfer> transfers, Direction direction, std::int64_t limit);
 
 /// Both ranks cut alike, since the cuts depend only on the counts.
-Pieces cut_into_pieces(const Trade& trade, Route route);
+Pieces cut_into_pieces(const PeerTransfers& trade, Route route);
 
 }  // namespace haloport::detail

@@ -20,7 +20,7 @@ std::int64_t cost_of(std::span<const Copy> copies) {
 }
 
 void run_in_place(std::span<const Copy> copies, Storages fields) noexcept {
-  for (const Copy& copy : copies) copy(fields[copy.field()], fields[copy.field()]);
+  for (const Copy& copy : copies) copy(fields[copy.array()], fields[copy.array()]);
 }
 
 }  // namespace
@@ -28,13 +28,14 @@ void run_in_place(std::span<const Copy> copies, Storages fields) noexcept {
 Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, const std::string& call)
     : call_(call), overlap_(plan.overlap) {
   for (const Stage& stage : plan.stages) {
-    steps_.push_back({stage.talks ? Courier(group, stage.trades, flow, call) : Courier(),
-                      std::vector<Copy>(stage.early.begin(), stage.early.end()),
-                      std::vector<Copy>(stage.late.begin(), stage.late.end()),
-                      std::vector<Copy>(stage.joint.begin(), stage.joint.end())});
+    steps_.push_back({stage.communicates ? Courier(group, stage.trades, flow, call) : Courier(),
+                      std::vector<Copy>(stage.while_sending.begin(), stage.while_sending.end()),
+                      std::vector<Copy>(stage.after_receiving.begin(), stage.after_receiving.end()),
+                      std::vector<Copy>(stage.fused.begin(), stage.fused.end())});
     // Early copies are free while a rank would wait, but may cut long rows into a middle and two short ends.
     Step& step = steps_.back();
-    if (cost_of(step.early) + cost_of(step.late) - cost_of(step.joint) < cost_of_waiting) step.joint.clear();
+    if (cost_of(step.while_sending) + cost_of(step.after_receiving) - cost_of(step.fused) < cost_of_waiting)
+      step.fused.clear();
   }
   if (steps_.empty()) steps_.emplace_back();
   if (flow == Flow::to_ghosts && settings().poison) {
@@ -44,8 +45,8 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
   }
   if (flow == Flow::to_ghosts || steps_.size() == 1) return;
   constexpr std::int64_t whole = std::numeric_limits<std::int64_t>::max();
-  save_ = cut(plan.borrowed, Direction::pack, whole).front();
-  restore_ = cut(plan.borrowed, Direction::unpack, whole).front();
+  save_ = cut(plan.saved_ghosts, Direction::pack, whole).front();
+  restore_ = cut(plan.saved_ghosts, Direction::unpack, whole).front();
   Agreement agreement(group, call);
   agreement.attempt([&] { saved_ = allocate_bytes(save_.bytes, cache_line, "a copy of the ghosts"); });
   agreement.settle();
@@ -54,7 +55,7 @@ Schedule::Schedule(transport::Group& group, const HaloPlan& plan, Flow flow, con
 void Schedule::launch(Storages fields) {
   Step& step = steps_[current_];
   step.courier.send(fields);
-  if (!blocking_ || step.joint.empty()) run_in_place(step.early, fields);  // while the pieces travel
+  if (!blocking_ || step.fused.empty()) run_in_place(step.while_sending, fields);  // while the pieces travel
 }
 
 void Schedule::start(Storages fields, bool blocking) {
@@ -62,7 +63,7 @@ void Schedule::start(Storages fields, bool blocking) {
   abandoned_ = false;
   current_ = 0;
   blocking_ = blocking;
-  for (const Copy& copy : save_.copies) copy(fields[copy.field()], saved_.get());
+  for (const Copy& copy : save_.copies) copy(fields[copy.array()], saved_.get());
   launch(fields);
   while (current_ + 1 < steps_.size() && steps_[current_].courier.alone()) conclude_step(fields);
   if (!poison_.empty() && !blocking) poison(fields);
@@ -71,27 +72,27 @@ void Schedule::start(Storages fields, bool blocking) {
 // The copies that are still to come spread it to the ghosts that they will fill.
 void Schedule::poison(Storages fields) const noexcept {
   for (std::size_t at = current_; at < steps_.size(); ++at) {
-    if (at > current_) run_in_place(steps_[at].early, fields);
+    if (at > current_) run_in_place(steps_[at].while_sending, fields);
     steps_[at].courier.poison(fields, std::as_bytes(std::span(poison_)).data());
-    run_in_place(steps_[at].late, fields);
+    run_in_place(steps_[at].after_receiving, fields);
   }
 }
 
 void Schedule::conclude_step(Storages fields) {
   const Step& step = steps_[current_];
-  if (const int rank = step.courier.quitter(); rank != no_rank) {
+  if (const int rank = step.courier.aborted_peer(); rank != no_rank) {
     abandon();
     restore(fields);
     fail(call_, ": rank ", rank,
          " has given up this call, whose corners go axis by axis through it; finish what every rank starts");
   }
-  run_in_place(blocking_ && !step.joint.empty() ? step.joint : step.late, fields);
+  run_in_place(blocking_ && !step.fused.empty() ? step.fused : step.after_receiving, fields);
   if (++current_ < steps_.size()) return launch(fields);
   restore(fields);
 }
 
 void Schedule::restore(Storages fields) const noexcept {
-  for (const Copy& copy : restore_.copies) copy(saved_.get(), fields[copy.field()]);
+  for (const Copy& copy : restore_.copies) copy(saved_.get(), fields[copy.array()]);
 }
 
 bool Schedule::test(Storages fields) {
@@ -118,7 +119,7 @@ void Schedule::abandon() noexcept {
 void Schedule::combine_by(Reduction how) {
   for (Step& step : steps_) {
     step.courier.combine_by(how);
-    for (Copy& copy : step.early) copy.combine_by(how);
+    for (Copy& copy : step.while_sending) copy.combine_by(how);
   }
 }
 

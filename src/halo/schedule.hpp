@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/memory.hpp"
+#include "halo/cartesian/halo_plan.hpp"
 #include "halo/courier.hpp"
-#include "halo/halo_plan.hpp"
 
 #include <string>
 #include <vector>
@@ -34,9 +34,9 @@ class Schedule {
  private:
   struct Step {
     Courier courier;
-    std::vector<Copy> early;
-    std::vector<Copy> late;
-    std::vector<Copy> joint;  // what a blocking call runs instead, if any
+    std::vector<Copy> while_sending;
+    std::vector<Copy> after_receiving;
+    std::vector<Copy> fused;  // what a blocking call runs instead, if any
   };
 
   // A NaN of every floating-point type.

@@ -43,9 +43,9 @@ void check_operands(const GemmArguments& arguments) {
       fail("gemm: ", sized(operand), " holds ", factor.element(), ", but ", sized(operand_c), " holds ",
            c.element(), "; give matrices of one element type");
     }
-    const Footprint footprint(Access::state(factor).spread());
+    const Footprint footprint(Access::state(factor).distribution());
     if (footprint.overlaps(operand == operand_a ? arguments.a : arguments.b,
-                           Footprint(Access::state(c).spread()), arguments.c))
+                           Footprint(Access::state(c).distribution()), arguments.c))
       fail("gemm: ", sized(operand_c), " overlaps ", sized(operand), " in memory; give C storage of its own");
   }
   const Index a = shape_after(arguments.spec.a, *arguments.matrices[operand_a]);
@@ -64,7 +64,8 @@ class Product {
  public:
   Product(const GemmArguments& arguments, const Comm& comm)
       : arguments_(&arguments),
-        plan_({spread(operand_a), spread(operand_b), spread(operand_c)}, arguments.spec, comm.rank()),
+        plan_({distribution(operand_a), distribution(operand_b), distribution(operand_c)}, arguments.spec,
+              comm.rank()),
         blas_(plan_.operands[operand_c].element) {
     const std::array<std::int64_t, 5> sizes{plan_.panel_bytes[operand_a], plan_.panel_bytes[operand_b],
                                             plan_.panel_bytes[operand_c], plan_.panel_bytes[operand_c],
@@ -87,11 +88,11 @@ class Product {
 
   void run(StreamPorts& ports) {
     auto* const c = static_cast<std::byte*>(arguments_->c);
-    diagnosis::Tally* const tally = diagnosis::Tally::of("gemm");
-    if (tally != nullptr) tally->add_call();
+    diagnosis::ProfileCounters* const counters = diagnosis::ProfileCounters::of("gemm");
+    if (counters != nullptr) counters->add_call();
     for (std::size_t t = 0; t < plan_.moves.size(); ++t) {
       arrays_.sources[operand_c] = own_terms_[t % 2];
-      Stream move(plan_.moves[t], ports, arrays_, tally);
+      Stream move(plan_.moves[t], ports, arrays_, counters);
       if (t >= 1 && t <= plan_.tasks.size()) {
         multiply_panels(blas_, plan_, plan_.tasks[t - 1], *arguments_,
                         {arrays_.targets[operand_a], arrays_.targets[operand_b], own_terms_[(t - 1) % 2]});
@@ -106,8 +107,8 @@ class Product {
   }
 
  private:
-  [[nodiscard]] Spread spread(GemmOperand operand) const {
-    return Access::state(*arguments_->matrices[operand]).spread();
+  [[nodiscard]] Distribution distribution(GemmOperand operand) const {
+    return Access::state(*arguments_->matrices[operand]).distribution();
   }
 
   const GemmArguments* arguments_;
@@ -141,7 +142,7 @@ void multiply(const GemmArguments& arguments) {
   agreement.settle();
 
   if (product) return product->run(StreamStore::of(comm).ports(group_of(comm), product->capacities(), call));
-  add_terms(c.spread(), static_cast<std::byte*>(arguments.c), {{0, c.spec.rows}}, {{0, c.spec.cols}},
+  add_terms(c.distribution(), static_cast<std::byte*>(arguments.c), {{0, c.spec.rows}}, {{0, c.spec.cols}},
             arguments.beta, nullptr, 0);
 }
 

@@ -5,7 +5,7 @@
 // that move, its owners get the ranks' terms instead, and add them in a fixed order.
 #pragma once
 
-#include "redistribution/spread.hpp"
+#include "redistribution/distribution.hpp"
 #include "redistribution/stream_plan.hpp"
 
 #include <haloport/gemm.hpp>
@@ -37,9 +37,9 @@ struct GemmTask {
 
 struct GemmPlan {
   /// The shapes match, and no size is 0.
-  GemmPlan(std::array<Spread, 3> spreads, const GemmSpec& spec, int rank);
+  GemmPlan(std::array<Distribution, 3> distributions, const GemmSpec& spec, int rank);
 
-  std::array<Spread, 3> operands;
+  std::array<Distribution, 3> operands;
   std::array<std::array<GemmIndex, 2>, 3> indices;  ///< of each operand's rows and columns
   GemmOperand stays = operand_c;
   std::vector<GemmTask> tasks;

@@ -21,8 +21,8 @@ void add_to_column(T* column, std::int64_t length, T beta, const T* terms, std::
 }
 
 template <class T>
-void add_terms_of(const Spread& matrix, std::byte* data, const Selection& rows, const Selection& cols, T beta,
-                  const std::byte* terms, std::int64_t count) {
+void add_terms_of(const Distribution& matrix, std::byte* data, const Selection& rows, const Selection& cols,
+                  T beta, const std::byte* terms, std::int64_t count) {
   const std::vector<EvenPart> down = even_parts(matrix.axes[0], rows);
   const std::vector<EvenPart> across = even_parts(matrix.axes[1], cols);
   if (down.empty() || across.empty()) return;
@@ -47,7 +47,7 @@ void multiply_panels(const Blas& blas, const GemmPlan& plan, const GemmTask& tas
   const std::array whole{static_cast<const std::byte*>(arguments.a),
                          static_cast<const std::byte*>(arguments.b),
                          static_cast<const std::byte*>(arguments.c)};
-  const Spread& fixed = plan.operands[plan.stays];
+  const Distribution& fixed = plan.operands[plan.stays];
   const auto [row, col] = plan.indices[plan.stays];
   const auto element = static_cast<std::int64_t>(fixed.element.size);
   // The panels' cap keeps the sizes small. A leading dimension that is too large takes a call for each
@@ -83,7 +83,7 @@ void multiply_panels(const Blas& blas, const GemmPlan& plan, const GemmTask& tas
   }
 }
 
-void add_terms(const Spread& matrix, std::byte* data, const Selection& rows, const Selection& cols,
+void add_terms(const Distribution& matrix, std::byte* data, const Selection& rows, const Selection& cols,
                std::complex<double> beta, const std::byte* terms, std::int64_t count) {
   if (!matrix.present) return;
   const auto add = [&](auto factor) { add_terms_of(matrix, data, rows, cols, factor, terms, count); };

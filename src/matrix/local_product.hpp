@@ -16,7 +16,7 @@ void multiply_panels(const Blas& blas, const GemmPlan& plan, const GemmTask& tas
 
 /// Sets this rank's elements among these rows and columns to beta times themselves, plus `count` terms. Each
 /// of those is column-major, with just those elements. With beta = 0 they are not read.
-void add_terms(const Spread& matrix, std::byte* data, const Selection& rows, const Selection& cols,
+void add_terms(const Distribution& matrix, std::byte* data, const Selection& rows, const Selection& cols,
                std::complex<double> beta, const std::byte* terms, std::int64_t count);
 
 }  // namespace haloport::detail

@@ -2,7 +2,7 @@
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
 #include "matrix/matrix_shape.hpp"
-#include "redistribution/meeting.hpp"
+#include "redistribution/agree_on_distribution.hpp"
 
 #include <utility>
 
@@ -21,11 +21,11 @@ void check_within(const Index& at, const Index& extents, std::string_view call, 
   }
 }
 
-Described describe_matrix(const void* pointer) {
+LocalDescription describe_matrix(const void* pointer) {
   const auto& shape = *static_cast<const MatrixShape*>(pointer);
-  Described matrix{shape.processes.comm(), shape.spread()};
-  matrix.spread.axes.push_back({.dealing = Dealing(1)});
-  matrix.spread.nesting.push_back(2);
+  LocalDescription matrix{shape.processes.comm(), shape.distribution()};
+  matrix.distribution.axes.push_back({.indices = AxisDistribution(1)});
+  matrix.distribution.nesting.push_back(2);
   return matrix;
 }
 
@@ -71,7 +71,7 @@ MatrixBase::MatrixBase(const ProcessGrid& processes, const MatrixSpec& spec, con
     : state_(std::make_shared<MatrixShape>(processes, spec, element, "Matrix")),
       leading_(state_->along(1).stride / state_->along(0).stride) {
   if (spec.layout != MatrixLayout::tiles) return;
-  tile_cols_ = state_->along(1).dealing.block();
+  tile_cols_ = state_->along(1).indices.block();
   tiles_down_ = state_->along(1).tile_stride / state_->along(0).tile_stride;
 }
 
@@ -91,15 +91,15 @@ std::int64_t MatrixBase::size() const noexcept { return state_ ? state_->size : 
 int MatrixBase::owner(const Index& element) const {
   check_within(element, {rows(), cols()}, "Matrix::owner", "global");
   return processes().rank_at(
-      {state_->along(0).dealing.owner(element[0]), state_->along(1).dealing.owner(element[1])});
+      {state_->along(0).indices.owner(element[0]), state_->along(1).indices.owner(element[1])});
 }
 
 LocalIndex MatrixBase::to_local(const Index& element) const {
   check_within(element, {rows(), cols()}, "Matrix::to_local", "global");
   LocalIndex at;
   for (const int axis : {0, 1}) {
-    const Dealing& dealing = state_->along(axis).dealing;
-    at.push_back(dealing.before(dealing.owner(element[axis]), element[axis]));
+    const AxisDistribution& indices = state_->along(axis).indices;
+    at.push_back(indices.before(indices.owner(element[axis]), element[axis]));
   }
   return at;
 }
@@ -108,7 +108,7 @@ Index MatrixBase::to_global(const LocalIndex& element) const {
   check_within(Index(element), local().extents(), "Matrix::to_global", "local");
   Index at;
   for (const int axis : {0, 1})
-    at.push_back(state_->along(axis).dealing.global(state_->along(axis).coord, element[axis]));
+    at.push_back(state_->along(axis).indices.global(state_->along(axis).coord, element[axis]));
   return at;
 }
 

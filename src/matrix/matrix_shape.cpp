@@ -18,7 +18,7 @@ void check_element(const ElementType& element, std::string_view call) {
   }
 }
 
-Dealing deal(const MatrixSpec& spec, int axis, std::int64_t ranks, std::string_view call) {
+AxisDistribution deal(const MatrixSpec& spec, int axis, std::int64_t ranks, std::string_view call) {
   const std::string_view name = axis == 0 ? "row" : "col";
   const std::int64_t extent = axis == 0 ? spec.rows : spec.cols;
   const std::int64_t block = axis == 0 ? spec.block_rows : spec.block_cols;
@@ -30,8 +30,8 @@ Dealing deal(const MatrixSpec& spec, int axis, std::int64_t ranks, std::string_v
          "; give 0 to ", ranks - 1);
   }
   // One rank's blocks follow each other, so they are as good as one.
-  return ranks == 1 && spec.layout != MatrixLayout::tiles ? Dealing(extent)
-                                                          : Dealing(extent, block, ranks, first);
+  return ranks == 1 && spec.layout != MatrixLayout::tiles ? AxisDistribution(extent)
+                                                          : AxisDistribution(extent, block, ranks, first);
 }
 
 std::int64_t bytes_of(const Index& factors, std::string_view call) {
@@ -60,14 +60,14 @@ void store_by_tiles(MatrixShape& shape, std::string_view call) {
     fail(call, ": leading_dimension is ", shape.spec.leading_dimension,
          ", but tiles have no gaps; leave it out");
   }
-  SpreadAxis& down = shape.axes[0];
-  SpreadAxis& across = shape.axes[1];
+  DistributedAxis& down = shape.axes[0];
+  DistributedAxis& across = shape.axes[1];
   const auto tiles = [&](int axis) {
-    const std::int64_t block = shape.along(axis).dealing.block();
+    const std::int64_t block = shape.along(axis).indices.block();
     return (shape.local(axis) + block - 1) / block;
   };
-  down.tile_stride = bytes_of({down.stride, down.dealing.block(), across.dealing.block()}, call);
-  across.stride = down.stride * down.dealing.block();
+  down.tile_stride = bytes_of({down.stride, down.indices.block(), across.indices.block()}, call);
+  across.stride = down.stride * down.indices.block();
   across.tile_stride = bytes_of({down.tile_stride, std::max<std::int64_t>(tiles(0), 1)}, call);
   shape.size = bytes_of({down.tile_stride, tiles(0), tiles(1)}, call) / down.stride;
 }
@@ -86,23 +86,23 @@ MatrixShape::MatrixShape(const ProcessGrid& grid, const MatrixSpec& given, const
   present = !here.empty();
   for (const int axis : {0, 1})
     axes.push_back(
-        {.dealing = deal(spec, axis, grid.ranks()[axis], call), .coord = present ? here[axis] : 0});
+        {.indices = deal(spec, axis, grid.ranks()[axis], call), .coord = present ? here[axis] : 0});
   axes[0].stride = static_cast<std::int64_t>(element.size);
   (spec.layout == MatrixLayout::tiles ? store_by_tiles : store_by_columns)(*this, call);
 
   std::vector<std::int64_t> words{static_cast<std::int64_t>(Access::state(grid).map->fingerprint()),
                                   static_cast<std::int64_t>(element.kind)};
-  for (const SpreadAxis& axis : axes) {
-    axis.dealing.write(words);
+  for (const DistributedAxis& axis : axes) {
+    axis.indices.write(words);
     words.insert(words.end(), {axis.coord, axis.stride, axis.tile_stride});
   }
   fingerprint = hash_of_values(words);
 }
 
-Spread MatrixShape::spread() const {
-  Spread spread{.element = element, .axes = axes, .nesting = {1, 0}};
-  seat(spread, *Access::state(processes).map, processes.comm().rank());
-  return spread;
+Distribution MatrixShape::distribution() const {
+  Distribution distribution{.element = element, .axes = axes, .nesting = {1, 0}};
+  assign_slots(distribution, *Access::state(processes).map, processes.comm().rank());
+  return distribution;
 }
 
 void MatrixShape::agree(Agreement& agreement, const std::string& name) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/agreement.hpp"
-#include "redistribution/spread.hpp"
+#include "redistribution/distribution.hpp"
 
 #include <haloport/matrix.hpp>
 
@@ -21,16 +21,16 @@ struct MatrixShape {
               std::string_view call);
 
   [[nodiscard]] std::int64_t local(int axis) const { return present ? along(axis).count() : 0; }
-  [[nodiscard]] const SpreadAxis& along(int axis) const { return axes[static_cast<std::size_t>(axis)]; }
+  [[nodiscard]] const DistributedAxis& along(int axis) const { return axes[static_cast<std::size_t>(axis)]; }
   /// Rows and columns, with the ranks of `processes.comm()`.
-  [[nodiscard]] Spread spread() const;
+  [[nodiscard]] Distribution distribution() const;
   /// Adds all that the ranks must agree on. `name` is the matrix's in messages.
   void agree(Agreement& agreement, const std::string& name) const;
 
   ProcessGrid processes;
   MatrixSpec spec;
   ElementType element;
-  std::vector<SpreadAxis> axes;
+  std::vector<DistributedAxis> axes;
   bool present = false;  ///< whether this rank stands in the process grid
   std::int64_t size = 0;
   std::uint64_t fingerprint = 0;  ///< equal for matrices that one plan can serve

@@ -15,7 +15,7 @@ namespace {
 // Runs `plan` with the distance brought into the matrix, and throws on all ranks or on none.
 void agree_on_shift(const MatrixShape& shape, int axis, std::int64_t distance, const std::string& call,
                     FunctionRef<void(std::int64_t)> plan) {
-  const std::int64_t by = wrapped(distance, std::max<std::int64_t>(shape.along(axis).dealing.extent(), 1));
+  const std::int64_t by = wrapped(distance, std::max<std::int64_t>(shape.along(axis).indices.extent(), 1));
   Agreement agreement(group_of(shape.processes.comm()), call);
   shape.agree(agreement, "the matrix");
   agreement.same("the distance comes to", by, "give every rank the same");
@@ -32,7 +32,7 @@ void detail::shift_once(const MatrixBase& matrix, void* data, int axis, std::int
   std::shared_ptr<const ShiftPlan>& plan = shape.shifts[static_cast<std::size_t>(axis)];
   std::byte* stash = nullptr;
   agree_on_shift(shape, axis, distance, call, [&](std::int64_t by) {
-    if (!plan || plan->by != by) plan = std::make_shared<ShiftPlan>(shape.spread(), axis, by);
+    if (!plan || plan->by != by) plan = std::make_shared<ShiftPlan>(shape.distribution(), axis, by);
     stash = StreamStore::of(comm).work_space(plan->stash_bytes);
   });
   run_once(comm, call, plan->stream, ShiftPlan::arrays(static_cast<std::byte*>(data), stash));
@@ -44,7 +44,7 @@ Shift::Shift(const MatrixBase& matrix, int axis, std::int64_t distance) {
   StreamPlan stream;
   Bytes stash;
   agree_on_shift(shape, axis, distance, call, [&](std::int64_t by) {
-    ShiftPlan plan(shape.spread(), static_cast<std::size_t>(axis), by);
+    ShiftPlan plan(shape.distribution(), static_cast<std::size_t>(axis), by);
     stash = allocate_bytes(plan.stash_bytes, cache_line, "a Shift");
     stream = std::move(plan.stream);
   });

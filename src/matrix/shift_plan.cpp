@@ -16,7 +16,7 @@ enum ShiftStorage : std::size_t { in_place, from_stash, to_stash };
 
 struct ShiftPart {
   std::int64_t coord = 0;
-  Strand strand;
+  AxisOverlap overlap;
   ShiftStorage storage = in_place;
 };
 
@@ -24,7 +24,7 @@ struct ShiftPart {
 struct ShiftWindow {
   std::vector<ShiftPart> sends;
   std::vector<ShiftPart> receives;
-  std::vector<std::array<Strand, 2>> saves;  // in the matrix, and in the stash
+  std::vector<std::array<AxisOverlap, 2>> saves;  // in the matrix, and in the stash
 };
 
 // The indices that have their source `displacement` further on.
@@ -40,32 +40,34 @@ Interval common_part(Interval a, Interval b) {
 
 Interval moved(Interval part, std::int64_t by) { return {part.start + by, part.stop + by}; }
 
-std::vector<Strand> own_strands(const SpreadAxis& axis, Interval part) {
-  return shared_strands(axis, axis.dealing, {part})[axis.coord];
+std::vector<AxisOverlap> own_overlaps(const DistributedAxis& axis, Interval part) {
+  return axis_overlaps(axis, axis.indices, {part})[axis.coord];
 }
 
 class ShiftPlanner {
  public:
-  ShiftPlanner(const Spread& matrix, std::size_t axis, std::int64_t distance)
+  ShiftPlanner(const Distribution& matrix, std::size_t axis, std::int64_t distance)
       : matrix_(&matrix), axis_(axis), along_(matrix.axes[axis]), across_(matrix.axes[1 - axis]) {
-    const std::int64_t extent = along_.dealing.extent();
+    const std::int64_t extent = along_.indices.extent();
     upward_ = distance <= extent / 2;
     const Interval low{0, extent - distance};
     stretches_ = {Stretch{low, distance, !upward_}, Stretch{{low.stop, extent}, -low.stop, upward_}};
     const Stretch& wrapping = stretches_[upward_ ? 1 : 0];
     wrapped_ = moved(wrapping.targets, wrapping.displacement);
-    if (across_.tile_stride == 0) across_ = {.dealing = Dealing(across_.count()), .stride = across_.stride};
+    if (across_.tile_stride == 0)
+      across_ = {.indices = AxisDistribution(across_.count()), .stride = across_.stride};
     choose_sizes();
     for (const Stretch& stretch : stretches_) {
-      for (const auto& entry : strands(along_, stretch.targets, stretch, false)) sources_.insert(entry.first);
-      for (const auto& entry : strands(along_, stretch.targets, stretch, true)) targets_.insert(entry.first);
+      for (const auto& entry : overlaps(along_, stretch.targets, stretch, false))
+        sources_.insert(entry.first);
+      for (const auto& entry : overlaps(along_, stretch.targets, stretch, true)) targets_.insert(entry.first);
     }
   }
 
   void fill(ShiftPlan& plan) const {
     std::vector<ShiftWindow> windows;
-    const std::int64_t block = along_.dealing.block();
-    const std::int64_t most = along_.dealing.most();
+    const std::int64_t block = along_.indices.block();
+    const std::int64_t most = along_.indices.most();
     for (std::int64_t start = 0; start < most;) {
       const std::int64_t stop =
           std::min(most, start + (width_ < block ? std::min(width_, block - start % block) : width_));
@@ -85,25 +87,25 @@ class ShiftPlanner {
  private:
   // Every rank along the shift comes to the same sizes.
   void choose_sizes() {
-    const Dealing& dealing = along_.dealing;
-    for (std::int64_t coord = 0; coord < dealing.ranks(); ++coord)
-      wrap_width_ = std::max(wrap_width_, dealing.count(coord, {wrapped_}));
-    if (dealing.ranks() > 1 && wrapped_.length() / dealing.ranks() < dealing.block())
-      edge_width_ = wrapped_.length() % dealing.block();
+    const AxisDistribution& indices = along_.indices;
+    for (std::int64_t coord = 0; coord < indices.ranks(); ++coord)
+      wrap_width_ = std::max(wrap_width_, indices.count(coord, {wrapped_}));
+    if (indices.ranks() > 1 && wrapped_.length() / indices.ranks() < indices.block())
+      edge_width_ = wrapped_.length() % indices.block();
 
     const auto element = static_cast<std::int64_t>(matrix_->element.size);
     const std::int64_t cells = stream_piece / element;
     const std::int64_t tallest =
-        axis_ == 0 ? cells / dealing.most()
+        axis_ == 0 ? cells / indices.most()
                    : std::min(cells, shift_stash_bytes / element / (wrap_width_ + edge_width_));
     height_ = even_share(across_.count(), std::max<std::int64_t>(tallest, 1));
-    width_ = std::min(cells / height_, dealing.most());
-    if (width_ >= dealing.block()) edge_width_ = 0;
-    if (width_ > dealing.block() && width_ < dealing.most()) width_ -= width_ % dealing.block();
+    width_ = std::min(cells / height_, indices.most());
+    if (width_ >= indices.block()) edge_width_ = 0;
+    if (width_ > indices.block() && width_ < indices.most()) width_ -= width_ % indices.block();
 
     stash_along_ = {
-        .dealing = dealing, .coord = along_.coord, .stride = axis_ == 0 ? element : height_ * element};
-    stash_across_ = {.dealing = across_.dealing,
+        .indices = indices, .coord = along_.coord, .stride = axis_ == 0 ? element : height_ * element};
+    stash_across_ = {.indices = across_.indices,
                      .coord = across_.coord,
                      .stride = axis_ == 0 ? (wrap_width_ + edge_width_) * element : element,
                      .packed = true};
@@ -111,50 +113,50 @@ class ShiftPlanner {
 
   // The local index that the stash would start with, for each of its two parts.
   [[nodiscard]] std::int64_t wrap_origin() const {
-    return along_.dealing.before(along_.coord, wrapped_.start);
+    return along_.indices.before(along_.coord, wrapped_.start);
   }
   [[nodiscard]] std::int64_t edge_origin(Interval locals) const { return edge_start(locals) - wrap_width_; }
   [[nodiscard]] std::int64_t edge_start(Interval locals) const {
-    const std::int64_t block = along_.dealing.block();
+    const std::int64_t block = along_.indices.block();
     return locals.start / block * block + (upward_ ? 0 : block - edge_width_);
   }
 
   [[nodiscard]] Interval globals(std::int64_t coord, Interval locals) const {
-    return {along_.dealing.global(coord, locals.start), along_.dealing.global(coord, locals.stop - 1) + 1};
+    return {along_.indices.global(coord, locals.start), along_.indices.global(coord, locals.stop - 1) + 1};
   }
 
-  [[nodiscard]] static Strands strands(const SpreadAxis& axis, Interval targets, const Stretch& stretch,
-                                       bool sending) {
+  [[nodiscard]] static AxisOverlaps overlaps(const DistributedAxis& axis, Interval targets,
+                                             const Stretch& stretch, bool sending) {
     if (targets.length() <= 0) return {};
     const std::int64_t by = stretch.displacement;
-    return shared_strands(axis, axis.dealing, {sending ? moved(targets, by) : targets}, sending ? -by : by);
+    return axis_overlaps(axis, axis.indices, {sending ? moved(targets, by) : targets}, sending ? -by : by);
   }
 
   void add_parts(std::vector<ShiftPart>& parts, Interval locals, std::int64_t source, std::int64_t target,
                  bool sending) const {
     const std::int64_t peer = sending ? target : source;
     // Where the source's windows that came before this one end.
-    const std::int64_t frontier = along_.dealing.global(source, upward_ ? locals.start : locals.stop);
+    const std::int64_t frontier = along_.indices.global(source, upward_ ? locals.start : locals.stop);
     for (const Stretch& stretch : stretches_) {
       const Interval all = common_part(globals(target, locals), stretch.targets);
       for (const bool below : {true, false}) {
         const std::int64_t cut = frontier - stretch.displacement;
         const Interval part = common_part(all, below ? Interval{0, cut} : Interval{cut, all.stop});
         const bool stashed = sending && below == upward_;
-        Strands found = strands(stashed ? stash_along_ : along_, part, stretch, sending);
-        for (Strand& strand : found[peer]) {
+        AxisOverlaps found = overlaps(stashed ? stash_along_ : along_, part, stretch, sending);
+        for (AxisOverlap& overlap : found[peer]) {
           if (stashed)
-            strand.offset -= (stretch.wraps ? wrap_origin() : edge_origin(locals)) * stash_along_.stride;
-          parts.push_back({peer, strand, stashed ? from_stash : in_place});
+            overlap.offset -= (stretch.wraps ? wrap_origin() : edge_origin(locals)) * stash_along_.stride;
+          parts.push_back({peer, overlap, stashed ? from_stash : in_place});
         }
       }
     }
   }
 
   void save(ShiftWindow& window, Interval part, std::int64_t origin) const {
-    part.stop = std::min(part.stop, along_.dealing.extent());
-    const std::vector<Strand> from = own_strands(along_, part);
-    std::vector<Strand> to = own_strands(stash_along_, part);
+    part.stop = std::min(part.stop, along_.indices.extent());
+    const std::vector<AxisOverlap> from = own_overlaps(along_, part);
+    std::vector<AxisOverlap> to = own_overlaps(stash_along_, part);
     for (std::size_t i = 0; i < from.size(); ++i) {
       to[i].offset -= origin * stash_along_.stride;
       window.saves.push_back({from[i], to[i]});
@@ -167,8 +169,8 @@ class ShiftPlanner {
     for (const std::int64_t source : sources_)
       add_parts(window.receives, locals, source, along_.coord, false);
     const bool opens_block =
-        upward_ ? locals.start % along_.dealing.block() == 0
-                : locals.stop % along_.dealing.block() == 0 || locals.stop == along_.dealing.most();
+        upward_ ? locals.start % along_.indices.block() == 0
+                : locals.stop % along_.indices.block() == 0 || locals.stop == along_.indices.most();
     if (edge_width_ > 0 && opens_block) {
       const std::int64_t start = edge_start(locals);
       save(window, globals(along_.coord, {start, start + edge_width_}), edge_origin(locals));
@@ -176,33 +178,34 @@ class ShiftPlanner {
     return window;
   }
 
-  [[nodiscard]] Transfer block(const Strand& along, const Strand& across, ShiftStorage storage) const {
+  [[nodiscard]] Transfer block(const AxisOverlap& along, const AxisOverlap& across,
+                               ShiftStorage storage) const {
     return block_of(axis_ == 1 ? std::array{&along, &across} : std::array{&across, &along}, storage,
                     matrix_->element);
   }
 
-  [[nodiscard]] Trade& trade_with(Trades& trades, std::int64_t coord) const {
-    const SpreadAxis& other = matrix_->axes[1 - axis_];
+  [[nodiscard]] PeerTransfers& trade_with(TransfersByRank& trades, std::int64_t coord) const {
+    const DistributedAxis& other = matrix_->axes[1 - axis_];
     const int rank =
         matrix_->ranks[static_cast<std::size_t>(coord * along_.slot_step + other.coord * other.slot_step)];
-    return trades.try_emplace(rank, Trade{.rank = rank}).first->second;
+    return trades.try_emplace(rank, PeerTransfers{.rank = rank}).first->second;
   }
 
   void add_strip(StreamPlan& plan, std::span<const ShiftWindow> windows, Interval locals) const {
-    const Interval part{across_.dealing.global(across_.coord, locals.start),
-                        across_.dealing.global(across_.coord, locals.stop - 1) + 1};
-    const std::vector<Strand> in_matrix = own_strands(across_, part);
-    const std::vector<Strand> in_stash = own_strands(stash_across_, part);
+    const Interval part{across_.indices.global(across_.coord, locals.start),
+                        across_.indices.global(across_.coord, locals.stop - 1) + 1};
+    const std::vector<AxisOverlap> in_matrix = own_overlaps(across_, part);
+    const std::vector<AxisOverlap> in_stash = own_overlaps(stash_across_, part);
     for (const ShiftWindow& window : windows) {
       const std::size_t step = plan.steps.size();
       plan.steps.emplace_back();
-      Trades trades;
+      TransfersByRank trades;
       for (std::size_t i = 0; i < in_matrix.size(); ++i) {
-        for (const auto& [coord, strand, storage] : window.sends)
+        for (const auto& [coord, overlap, storage] : window.sends)
           trade_with(trades, coord)
-              .sends.push_back(block(strand, storage == from_stash ? in_stash[i] : in_matrix[i], storage));
-        for (const auto& [coord, strand, storage] : window.receives)
-          trade_with(trades, coord).receives.push_back(block(strand, in_matrix[i], storage));
+              .sends.push_back(block(overlap, storage == from_stash ? in_stash[i] : in_matrix[i], storage));
+        for (const auto& [coord, overlap, storage] : window.receives)
+          trade_with(trades, coord).receives.push_back(block(overlap, in_matrix[i], storage));
         for (const auto& [from, to] : window.saves)
           plan.steps[step].saves.emplace_back(
               joined(block(from, in_matrix[i], to_stash), block(to, in_stash[i], to_stash)));
@@ -212,12 +215,12 @@ class ShiftPlanner {
     }
   }
 
-  const Spread* matrix_;
+  const Distribution* matrix_;
   std::size_t axis_;
-  SpreadAxis along_;
-  SpreadAxis across_;
-  SpreadAxis stash_along_{Dealing(0)};
-  SpreadAxis stash_across_{Dealing(0)};
+  DistributedAxis along_;
+  DistributedAxis across_;
+  DistributedAxis stash_along_{AxisDistribution(0)};
+  DistributedAxis stash_across_{AxisDistribution(0)};
   bool upward_ = true;  // whether the windows ascend, which is when that leaves less to wrap
   std::array<Stretch, 2> stretches_;
   Interval wrapped_;  // the sources that wrap round
@@ -231,7 +234,7 @@ class ShiftPlanner {
 
 }  // namespace
 
-ShiftPlan::ShiftPlan(const Spread& matrix, std::size_t axis, std::int64_t distance) : by(distance) {
+ShiftPlan::ShiftPlan(const Distribution& matrix, std::size_t axis, std::int64_t distance) : by(distance) {
   if (distance != 0 && matrix.present && matrix.axes[1 - axis].count() > 0)
     ShiftPlanner(matrix, axis, distance).fill(*this);
 }

@@ -1,7 +1,7 @@
 // The plan of a shift in place. Nothing here communicates.
 #pragma once
 
-#include "redistribution/spread.hpp"
+#include "redistribution/distribution.hpp"
 #include "redistribution/stream.hpp"
 
 #include <cstddef>
@@ -14,7 +14,7 @@ inline constexpr std::int64_t shift_stash_bytes = std::int64_t{1} << 20;
 
 struct ShiftPlan {
   /// `distance` is from 0 to the extent of `axis`, less 1.
-  ShiftPlan(const Spread& matrix, std::size_t axis, std::int64_t distance);
+  ShiftPlan(const Distribution& matrix, std::size_t axis, std::int64_t distance);
 
   static StreamArrays arrays(std::byte* matrix, std::byte* stash);
 

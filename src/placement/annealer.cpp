@@ -11,7 +11,7 @@ namespace {
 constexpr double most_table_entries = 1 << 22;
 constexpr double heaviest_weight = 256;
 constexpr int luck_levels = 1024;
-constexpr double final_heat = 0.12;
+constexpr double final_temperature = 0.12;
 
 // Every offset between two nodes of a torus has its own number in this shape.
 Index offset_shape(const Model& model) {
@@ -21,10 +21,10 @@ Index offset_shape(const Model& model) {
 }
 
 // Shapes form in the upper half of the range, so most of the time is spent there, and then it is quenched.
-double heat_at(double first, double progress) {
+double temperature_at(double first, double progress) {
   constexpr double slow_part = 0.85;
   if (progress < slow_part) return first * (1 - progress / slow_part / 2);
-  return final_heat + (first / 2 - final_heat) * (1 - progress) / (1 - slow_part);
+  return final_temperature + (first / 2 - final_temperature) * (1 - progress) / (1 - slow_part);
 }
 
 // A number below `range` from 16 random bits.
@@ -50,16 +50,16 @@ class Annealer::Run {
         waiting_(static_cast<std::int64_t>(std::bit_ceil(start.size() * 4))) {
     for (int vertex = 0; vertex < start.count(); ++vertex) {
       label_.push_back(shared.label_[start[vertex]]);
-      seat_.push_back(model_.first_slot[start[vertex]] + held_[start[vertex]]++);
-      occupant_[seat_.back()] = vertex;
+      slot_.push_back(model_.first_slot[start[vertex]] + held_[start[vertex]]++);
+      occupant_[slot_.back()] = vertex;
     }
   }
 
-  Assignment cool(double heat, int sweeps) && {
+  Assignment cool(double temperature, int sweeps) && {
     Assignment best = node_;
     std::int64_t least = std::numeric_limits<std::int64_t>::max();
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      const double now = heat_at(heat, (sweep + 1.0) / sweeps);
+      const double now = temperature_at(temperature, (sweep + 1.0) / sweeps);
       for (int vertex = pinned_; vertex < node_.count(); ++vertex) try_to_move(vertex, now);
       if (rise_ < least) {
         least = rise_;
@@ -104,12 +104,12 @@ class Annealer::Run {
     return waiting_[(std::int64_t{from} * 40503 + to) & (waiting_.count() - 1)];
   }
 
-  void try_to_move(int vertex, double heat) {
+  void try_to_move(int vertex, double temperature) {
     const std::uint64_t bits = next_bits();
     const int from = node_[vertex];
     const int to = pick_node(vertex, bits);
     if (to == from) return;
-    const double allowed = heat * shared_.luck_[static_cast<int>(bits >> 22) & (luck_levels - 1)];
+    const double allowed = temperature * shared_.luck_[static_cast<int>(bits >> 22) & (luck_levels - 1)];
     const std::int64_t first = rise_of(vertex, shared_.label_[to]);
     if (static_cast<double>(first) > allowed || model_.slots(to) == 0) return;
     if (held_[to] < model_.slots(to)) return move(vertex, to, first);
@@ -127,15 +127,15 @@ class Annealer::Run {
     }
     label_[other] = shared_.label_[from];
     std::swap(node_[vertex], node_[other]);
-    std::swap(seat_[vertex], seat_[other]);
-    std::swap(occupant_[seat_[vertex]], occupant_[seat_[other]]);
+    std::swap(slot_[vertex], slot_[other]);
+    std::swap(occupant_[slot_[vertex]], occupant_[slot_[other]]);
     rise_ += both;
   }
 
   void move(int vertex, int to, std::int64_t rise) {
     const int last = occupant_[model_.first_slot[node_[vertex]] + --held_[node_[vertex]]];
-    occupant_[seat_[last] = seat_[vertex]] = last;
-    occupant_[seat_[vertex] = model_.first_slot[to] + held_[to]++] = vertex;
+    occupant_[slot_[last] = slot_[vertex]] = last;
+    occupant_[slot_[vertex] = model_.first_slot[to] + held_[to]++] = vertex;
     node_[vertex] = to;
     label_[vertex] = shared_.label_[to];
     rise_ += rise;
@@ -151,7 +151,7 @@ class Annealer::Run {
 
   Assignment node_;
   Table<int> label_;
-  Table<int> seat_;      // the slot of each vertex; those of a node are in use from its first on
+  Table<int> slot_;      // the slot of each vertex; those of a node are in use from its first on
   Table<int> held_;      // by each node
   Table<int> occupant_;  // of each slot
   Table<int> waiting_;
@@ -172,8 +172,8 @@ bool Annealer::suits(const Problem& problem) {
   for (const std::int64_t extent : offset_shape(model)) entries *= static_cast<double>(extent);
   const double partners = static_cast<double>(problem.pattern.size()) * degree(problem.pattern);
   const bool short_ways = std::accumulate(model.shape.begin(), model.shape.end(), std::int64_t{0}) < 1 << 16;
-  const double seats = std::max(model.slots(), model.nodes());
-  return std::max({entries, partners, seats}) <= most_table_entries && short_ways;
+  const double slots = std::max(model.slots(), model.nodes());
+  return std::max({entries, partners, slots}) <= most_table_entries && short_ways;
 }
 
 Annealer::Annealer(const Problem& problem)
@@ -241,9 +241,9 @@ void Annealer::tabulate_tree() {
   }
 }
 
-Assignment Annealer::run(const Assignment& start, double heat, int sweeps, std::uint64_t seed) const {
+Assignment Annealer::run(const Assignment& start, double temperature, int sweeps, std::uint64_t seed) const {
   const auto with = [&](auto hops) {
-    return Run<decltype(hops)>(*this, hops, start, seed).cool(heat, sweeps);
+    return Run<decltype(hops)>(*this, hops, start, seed).cool(temperature, sweeps);
   };
   const Model& model = problem_.model;
   if (model.torus())

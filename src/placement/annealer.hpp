@@ -15,9 +15,10 @@ class Annealer {
 
   explicit Annealer(const Problem& problem);
 
-  /// Tries to move every vertex `sweeps` times, cooling from `heat` times the mean weight of a link, and
-  /// gives the best state that it met after the start.
-  [[nodiscard]] Assignment run(const Assignment& start, double heat, int sweeps, std::uint64_t seed) const;
+  /// Tries to move every vertex `sweeps` times, cooling from `temperature` times the mean weight of a link,
+  /// and gives the best state that it met after the start.
+  [[nodiscard]] Assignment run(const Assignment& start, double temperature, int sweeps,
+                               std::uint64_t seed) const;
 
  private:
   template <class Hops>

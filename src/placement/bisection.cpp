@@ -141,10 +141,10 @@ class Bisector {
 
 }  // namespace
 
-void offer_bisection(const Problem& problem, Contest& contest) {
+void offer_bisection(const Problem& problem, BestCandidates& candidates) {
   // On a torus it is slow and seldom beats a fold, so on a large one it is the last resort.
-  const bool folded = problem.model.torus() && contest.leaders()[0].strategy != "launch order";
-  if (!folded || contest.allowance(50) == 50) contest.offer(Bisector(problem).run(), "bisection");
+  const bool folded = problem.model.torus() && candidates.leaders()[0].strategy != "launch order";
+  if (!folded || candidates.allowance(50) == 50) candidates.offer(Bisector(problem).run(), "bisection");
 }
 
 }  // namespace haloport::placement

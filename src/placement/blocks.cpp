@@ -42,7 +42,7 @@ Model one_slot_each(const Model& model, int volume) {
 }
 
 // With one slot on each node, the leaf switches take the part of the nodes.
-void offer_leaves_as_nodes(const Problem& problem, Contest& contest) {
+void offer_leaves_as_nodes(const Problem& problem, BestCandidates& candidates) {
   const Model& model = problem.model;
   const Table<int> nodes = nodes_in_tree_order(model);
   Model lifted;
@@ -58,7 +58,7 @@ void offer_leaves_as_nodes(const Problem& problem, Contest& contest) {
   Candidate found = search(
       {.pattern = problem.pattern, .model = lifted, .effort = problem.effort / 2, .seed = problem.seed});
   for (int& node : found.nodes) node = nodes[lifted.first_slot[node]++];
-  contest.offer(std::move(found.nodes), found.strategy == "launch order" ? "blocks" : found.strategy);
+  candidates.offer(std::move(found.nodes), found.strategy == "launch order" ? "blocks" : found.strategy);
 }
 
 }  // namespace
@@ -90,24 +90,24 @@ Assignment expand_blocks(const Index& ranks, const Index& block, const Assignmen
   return nodes;
 }
 
-void offer_blocks(const Problem& problem, Contest& contest) {
+void offer_blocks(const Problem& problem, BestCandidates& candidates) {
   const Model& model = problem.model;
   const int slots = model.most_slots();
   if (slots == 1) {
-    if (model.tree()) offer_leaves_as_nodes(problem, contest);
+    if (model.tree()) offer_leaves_as_nodes(problem, candidates);
     return;
   }
   const bool flat = !model.torus() && !model.tree();
   int largest_nodes = 0;
   for (int node = 0; node < model.nodes(); ++node) largest_nodes += model.slots(node) == slots ? 1 : 0;
   const Table<Index> shapes =
-      block_shapes(problem.pattern, slots, largest_nodes, flat ? 1 : contest.allowance(3));
+      block_shapes(problem.pattern, slots, largest_nodes, flat ? 1 : candidates.allowance(3));
   for (const Index& block : shapes) {
     const Pattern pattern = problem.pattern.between_blocks(block);
     const Model coarse = one_slot_each(model, volume_of(block));
     const Candidate found =
         search({.pattern = pattern, .model = coarse, .effort = problem.effort / 12, .seed = problem.seed});
-    contest.offer(expand_blocks(problem.pattern.ranks, block, found.nodes), "blocks");
+    candidates.offer(expand_blocks(problem.pattern.ranks, block, found.nodes), "blocks");
   }
 }
 

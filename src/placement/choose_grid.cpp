@@ -39,9 +39,9 @@ int grid_size(const Model& model, const PlacementSpec& spec, std::string_view ca
   Index fixed = spec.ranks;
   std::ranges::replace(fixed, 0, 1);
   const std::int64_t least = checked_product(fixed).value_or(max_machine_ranks + 1);
-  if (std::ranges::min(fixed) > 0 && least > model.slots() && !model.doubt.empty()) {
+  if (std::ranges::min(fixed) > 0 && least > model.slots() && !model.warning.empty()) {
     fail(call, ": a ", shape_text(spec.ranks), " process grid does not fit in ",
-         counted(model.slots(), "slot"), ": ", model.doubt);
+         counted(model.slots(), "slot"), ": ", model.warning);
   }
   if (!spec.leave_out || std::ranges::min(fixed) < 0 || least > model.slots()) {
     check_fit(model.slots(), spec.ranks, call, holder);

@@ -1,13 +1,15 @@
 // Dividing a number of ranks among the axes.
 #pragma once
 
-#include "placement/table.hpp"
+#include "machine/table.hpp"
 
 #include <haloport/per_axis.hpp>
 
 #include <string_view>
 
 namespace haloport::placement {
+
+using namespace topology;
 
 /// Throws unless `ranks` can be completed to a product of `size`, which is what `holder` has.
 void check_fit(int size, const Index& ranks, std::string_view call, std::string_view holder);

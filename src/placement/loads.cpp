@@ -9,9 +9,9 @@ namespace {
 constexpr double most_routed_pairs = 1 << 26;
 
 // Counts how often each number occurs, and forgets in time proportional to those that did.
-class Tally {
+class ProfileCounters {
  public:
-  explicit Tally(std::int64_t range) : counts_(range) {}
+  explicit ProfileCounters(std::int64_t range) : counts_(range) {}
 
   void add(int key, int count = 1) {
     if (counts_[key] == 0) keys_.push_back(key);
@@ -43,19 +43,19 @@ void for_each_crossing(const Pattern& pattern, const Assignment& nodes, const Vi
   });
 }
 
-// Calls `visit(line, tally)` with the number of the line's vertices on each node.
+// Calls `visit(line, counters)` with the number of the line's vertices on each node.
 template <class Visit>
-void for_each_tally(const Pattern& pattern, const Model& model, const Assignment& nodes, const Visit& visit) {
-  Tally tally(model.nodes());
+void for_each_plan(const Pattern& pattern, const Model& model, const Assignment& nodes, const Visit& visit) {
+  ProfileCounters counters(model.nodes());
   pattern.for_each_line([&](const Line& line) {
-    for (int i = 0; i < line.length; ++i) tally.add(nodes[line.first + i * line.stride]);
-    visit(line, tally);
-    tally.clear();
+    for (int i = 0; i < line.length; ++i) counters.add(nodes[line.first + i * line.stride]);
+    visit(line, counters);
+    counters.clear();
   });
 }
 
 // The hops between all pairs of positions on one axis, in linear time.
-double hops_between_all(Tally& positions, std::int64_t extent, bool wraps) {
+double hops_between_all(ProfileCounters& positions, std::int64_t extent, bool wraps) {
   positions.sort();
   const Table<int>& keys = positions.keys();
   double hops = 0;
@@ -79,12 +79,12 @@ double hops_between_all(Tally& positions, std::int64_t extent, bool wraps) {
 
 double transposes_on_torus(const Pattern& pattern, const Model& model, const Assignment& nodes) {
   const Index strides = strides_of(model.shape);
-  Tally positions(std::ranges::max(model.shape));
+  ProfileCounters positions(std::ranges::max(model.shape));
   double cost = 0;
-  for_each_tally(pattern, model, nodes, [&](const Line& line, const Tally& tally) {
+  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
     for (int axis = 0; axis < strides.size(); ++axis) {
-      for (const int node : tally.keys())
-        positions.add(static_cast<int>(node / strides[axis] % model.shape[axis]), tally[node]);
+      for (const int node : counters.keys())
+        positions.add(static_cast<int>(node / strides[axis] % model.shape[axis]), counters[node]);
       cost += line.weight * hops_between_all(positions, model.shape[axis], model.wraps[axis]);
       positions.clear();
     }
@@ -113,12 +113,12 @@ TreeLoads tree_loads(const Pattern& pattern, const Model& model, const Assignmen
     });
     return loads;
   }
-  Tally below(model.switches.count());
-  for_each_tally(pattern, model, nodes, [&](const Line& line, const Tally& tally) {
-    for (const int node : tally.keys()) {
-      loads.nodes[node] += line.weight * tally[node] * (line.length - tally[node]);
+  ProfileCounters below(model.switches.count());
+  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
+    for (const int node : counters.keys()) {
+      loads.nodes[node] += line.weight * counters[node] * (line.length - counters[node]);
       for (int at = model.tree() ? model.leaf[node] : -1; at >= 0; at = model.switches[at].parent)
-        below.add(at, tally[node]);
+        below.add(at, counters[node]);
     }
     for (const int at : below.keys())
       loads.uplinks[at] += line.weight * below[at] * (line.length - below[at]);
@@ -185,15 +185,15 @@ std::optional<double> busiest_torus_link(const Pattern& pattern, const Model& mo
     return std::move(links).busiest();
   }
   double pairs = 0;
-  for_each_tally(pattern, model, nodes, [&](const Line& /*line*/, const Tally& tally) {
-    pairs += tally.keys().count() * (tally.keys().count() - 1.0) / 2;
+  for_each_plan(pattern, model, nodes, [&](const Line& /*line*/, const ProfileCounters& counters) {
+    pairs += counters.keys().count() * (counters.keys().count() - 1.0) / 2;
   });
   if (pairs > most_routed_pairs) return std::nullopt;
-  for_each_tally(pattern, model, nodes, [&](const Line& line, const Tally& tally) {
-    const Table<int>& keys = tally.keys();
+  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
+    const Table<int>& keys = counters.keys();
     for (int i = 0; i < keys.count(); ++i) {
       for (int j = i + 1; j < keys.count(); ++j)
-        links.route(keys[i], keys[j], line.weight * tally[keys[i]] * tally[keys[j]]);
+        links.route(keys[i], keys[j], line.weight * counters[keys[i]] * counters[keys[j]]);
     }
   });
   return std::move(links).busiest();

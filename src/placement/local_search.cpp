@@ -17,34 +17,34 @@ constexpr int rounds = 3;
 
 struct Trial {
   Candidate state;
-  double heat = 0;
+  double temperature = 0;
 };
 
 }  // namespace
 
-void offer_local_search(const Problem& problem, Contest& contest) {
+void offer_local_search(const Problem& problem, BestCandidates& candidates) {
   if (!Annealer::suits(problem)) return;
   const double sweep = static_cast<double>(problem.pattern.size()) * (Annealer::degree(problem.pattern) + 2);
   const double sweeps_in_round = problem.effort * std::min(partners_weighed / sweep, most_sweeps) / rounds;
   if (sweeps_in_round < fewest_sweeps) return;
 
   Table<Trial> trials;
-  for (const Candidate& leader : contest.leaders()) {
-    for (const double heat : {0.55, 1.0, 1.7}) {
+  for (const Candidate& leader : candidates.leaders()) {
+    for (const double temperature : {0.55, 1.0, 1.7}) {
       if (sweeps_in_round / (trials.count() + 1) >= fewest_sweeps)
-        trials.push_back({{leader.nodes, leader.cost, leader.strategy + " and local search"}, heat});
+        trials.push_back({{leader.nodes, leader.cost, leader.strategy + " and local search"}, temperature});
     }
   }
   const Annealer annealer(problem);
   std::uint64_t seed = problem.seed << 16;
   for (int round = 0; round < rounds; ++round) {
     for (Trial& trial : trials) {
-      if (contest.settled()) return;
+      if (candidates.settled()) return;
       Candidate& state = trial.state;
-      state.nodes =
-          annealer.run(state.nodes, trial.heat, static_cast<int>(sweeps_in_round / trials.count()), ++seed);
+      state.nodes = annealer.run(state.nodes, trial.temperature,
+                                 static_cast<int>(sweeps_in_round / trials.count()), ++seed);
       state.cost = cost_of(problem.pattern, problem.model, state.nodes);
-      contest.offer(state.nodes, state.strategy);
+      candidates.offer(state.nodes, state.strategy);
     }
     std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return trial.state.cost; });
     trials.resize((trials.size() + 3) / 4);

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "core/function_ref.hpp"
-#include "placement/model.hpp"
+#include "machine/model.hpp"
 
 #include <haloport/placement.hpp>
 
 namespace haloport::placement {
+
+using namespace topology;
 
 /// The node of each vertex.
 using Assignment = Table<int>;

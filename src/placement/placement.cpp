@@ -3,7 +3,7 @@
 #include "placement/loads.hpp"
 #include "placement/plan.hpp"
 #include "placement/search.hpp"
-#include "placement/seats.hpp"
+#include "placement/slots.hpp"
 
 #include <haloport/placement.hpp>
 
@@ -38,7 +38,7 @@ PlacementSpec completed(const Machine& machine, PlacementSpec spec, std::string_
     fail(name, ": divide is set, but there are no cells to divide; give cells");
   if (!(spec.effort >= 0 && spec.effort <= most_effort))
     fail(name, ": effort must be from 0 to ", most_effort);
-  spec.ranks = choose_grid(Access::state(machine), spec, name, "the machine");
+  spec.ranks = placement::choose_grid(Access::state(machine), spec, name, "the machine");
   return spec;
 }
 
@@ -55,7 +55,7 @@ Plan placement::make_plan(const Machine& machine, const PlacementSpec& spec) {
   const int home = spec.keep_first ? model.node_of_slot(model.launch_slot(0)) : -1;
   const Problem problem{plan.pattern, model, spec.numbering, home, spec.effort, spec.seed};
   const Candidate best = search(problem);
-  plan.slots = seat_vertices(problem, best.nodes);
+  plan.slots = assign_slots(problem, best.nodes);
   plan.strategy = best.strategy;
   return plan;
 }
@@ -95,7 +95,7 @@ int Placement::launch_rank(int rank) const {
 std::string Placement::strategy() const { return Access::state(*this).strategy; }
 
 Loads Placement::loads() const {
-  const placement::Model& model = Access::state(machine());
+  const topology::Model& model = Access::state(machine());
   placement::Assignment nodes = state_->slots;
   for (int& entry : nodes) entry = model.node_of_slot(entry);
   Loads loads = loads_of(state_->pattern, model, nodes);

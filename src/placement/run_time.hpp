@@ -1,13 +1,15 @@
 // What a running job asks of placement: a process grid, and a new number for each rank.
 #pragma once
 
-#include "placement/table.hpp"
+#include "machine/table.hpp"
 
 #include <haloport/placement.hpp>
 
 #include <string_view>
 
 namespace haloport::placement {
+
+using namespace topology;
 
 struct Renumbering {
   Index ranks;

@@ -24,9 +24,9 @@ struct Candidate {
 };
 
 /// Keeps the cheapest few candidates. Of equal ones it keeps the first.
-class Contest {
+class BestCandidates {
  public:
-  explicit Contest(const Problem& problem);
+  explicit BestCandidates(const Problem& problem);
 
   /// Moves vertices off overfull nodes, and vertex 0 to its home, before it scores.
   void offer(Assignment nodes, std::string_view strategy);
@@ -48,20 +48,20 @@ class Contest {
 Candidate search(const Problem& problem);
 
 /// The assignment that fills `nodes`, one after another, with `vertices`.
-Assignment pour(const Model& model, const Table<int>& nodes, const Table<int>& vertices);
+Assignment fill_nodes(const Model& model, const Table<int>& nodes, const Table<int>& vertices);
 
 /// One block for each node, and a search of its own for where the blocks go.
-void offer_blocks(const Problem& problem, Contest& contest);
+void offer_blocks(const Problem& problem, BestCandidates& candidates);
 /// The best way to cut a cluster's grid into boxes, each of which fills a few equal nodes.
-void offer_tiles(const Problem& problem, Contest& contest);
+void offer_tiles(const Problem& problem, BestCandidates& candidates);
 /// Slabs of whole nodes, cut into strips, cut into nodes.
-void offer_strips(const Problem& problem, Contest& contest);
+void offer_strips(const Problem& problem, BestCandidates& candidates);
 /// Halves of the grid on halves of the machine.
-void offer_bisection(const Problem& problem, Contest& contest);
+void offer_bisection(const Problem& problem, BestCandidates& candidates);
 /// Snakes, no-folds and folds on a torus, and the same after stretching the grid to a shape that folds.
-void offer_folds(const Problem& problem, Contest& contest);
+void offer_folds(const Problem& problem, BestCandidates& candidates);
 /// Anneals the leaders.
-void offer_local_search(const Problem& problem, Contest& contest);
+void offer_local_search(const Problem& problem, BestCandidates& candidates);
 
 /// Up to `count` shapes of block that fit `slots` and cover the grid with at most `nodes`; those with the
 /// least traffic between them first.

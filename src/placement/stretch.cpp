@@ -97,20 +97,20 @@ struct Stretcher {
   }
 };
 
-void offer_stretched(const Problem& problem, const NodeBox& box, double steps, Contest& contest) {
+void offer_stretched(const Problem& problem, const NodeBox& box, double steps, BestCandidates& candidates) {
   const Index& ranks = problem.pattern.ranks;
   const Table<Index> orders = axis_orders(ranks);
-  const Table<Index> shapes = shapes_near(ranks, box, contest.allowance(48) / 2);
+  const Table<Index> shapes = shapes_near(ranks, box, candidates.allowance(48) / 2);
   for (const Index& shape : shapes) {
     const Pattern stretched{
         shape, problem.pattern.periodic, problem.pattern.traffic, problem.pattern.weight, {}};
     for (const Fold& fold : best_folds(stretched, box, 1, steps / shapes.count())) {
       const Assignment folded = lay_fold(stretched, box, problem.model.shape, fold);
-      for (int i = 0; i < contest.allowance(2 * orders.count()); ++i) {
+      for (int i = 0; i < candidates.allowance(2 * orders.count()); ++i) {
         Stretcher stretcher{ranks, shape, orders[i / 2], folded, i % 2 == 0};
         Table<int> vertices = first_numbers(volume_of(ranks));
         stretcher.deal(vertices, 0, 0);
-        contest.offer(std::move(stretcher.nodes), "stretched fold");
+        candidates.offer(std::move(stretcher.nodes), "stretched fold");
       }
     }
   }
@@ -118,13 +118,13 @@ void offer_stretched(const Problem& problem, const NodeBox& box, double steps, C
 
 }  // namespace
 
-void offer_folds(const Problem& problem, Contest& contest) {
+void offer_folds(const Problem& problem, BestCandidates& candidates) {
   if (!problem.model.torus()) return;
   const NodeBox box = box_of_nodes_with_slots(problem.model);
   const double steps = folding_steps * std::max(problem.effort, 0.03);
-  for (const Fold& fold : best_folds(problem.pattern, box, contest.allowance(8), steps))
-    contest.offer(lay_fold(problem.pattern, box, problem.model.shape, fold), name_of(fold));
-  if (!contest.settled()) offer_stretched(problem, box, steps, contest);
+  for (const Fold& fold : best_folds(problem.pattern, box, candidates.allowance(8), steps))
+    candidates.offer(lay_fold(problem.pattern, box, problem.model.shape, fold), name_of(fold));
+  if (!candidates.settled()) offer_stretched(problem, box, steps, candidates);
 }
 
 }  // namespace haloport::placement

@@ -91,7 +91,7 @@ struct StripCutter {
 
 }  // namespace
 
-void offer_strips(const Problem& problem, Contest& contest) {
+void offer_strips(const Problem& problem, BestCandidates& candidates) {
   const Pattern& pattern = problem.pattern;
   if (problem.model.torus()) return;
   const Table<LineUp> nodes = line_ups(problem.model, pattern.size());
@@ -109,10 +109,10 @@ void offer_strips(const Problem& problem, Contest& contest) {
     }
   }
   std::ranges::stable_sort(recipes, {}, &StripRecipe::oddity);
-  for (int i = 0; i < contest.allowance(recipes.count()); ++i) {
+  for (int i = 0; i < candidates.allowance(recipes.count()); ++i) {
     StripCutter cutter{pattern, recipes[i], nodes[recipes[i].line_up]};
     cutter.cut(0, 0, cutter.nodes.nodes.count());
-    contest.offer(pour(problem.model, cutter.nodes.nodes, cutter.vertices), "strips");
+    candidates.offer(fill_nodes(problem.model, cutter.nodes.nodes, cutter.vertices), "strips");
   }
 }
 

@@ -133,7 +133,7 @@ class Tiler {
 
 }  // namespace
 
-void offer_tiles(const Problem& problem, Contest& contest) {
+void offer_tiles(const Problem& problem, BestCandidates& candidates) {
   const Model& model = problem.model;
   const int slots = model.most_slots();
   if (model.torus() || slots == 1 || problem.pattern.traffic != Traffic::halo) return;
@@ -146,7 +146,7 @@ void offer_tiles(const Problem& problem, Contest& contest) {
   if (!tiler.solve(tiling_steps * std::max(problem.effort, 0.01))) return;
   Table<int> vertices;
   tiler.lay(problem.pattern.ranks, 0, vertices);
-  contest.offer(pour(model, nodes, vertices), "tiles");
+  candidates.offer(fill_nodes(model, nodes, vertices), "tiles");
 }
 
 }  // namespace haloport::placement

@@ -1,6 +1,6 @@
 #include "placement/walks.hpp"
 
-#include "placement/model.hpp"
+#include "machine/model.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,13 @@
 // Laying one axis of a grid through the part of a torus that it has been given.
 #pragma once
 
-#include "placement/table.hpp"
+#include "machine/table.hpp"
 
 #include <compare>
 
 namespace haloport::placement {
+
+using namespace topology;
 
 /// Some evenly spaced layers of one machine axis. Other grid axes fill the space between them, and are
 /// mirrored in every other layer.

@@ -1,13 +1,12 @@
 target_sources(
   haloport_objects
-  PRIVATE dealing.cpp
-          field_spread.cpp
-          meeting.cpp
+  PRIVATE agree_on_distribution.cpp
+          axis_distribution.cpp
+          axis_overlap.cpp
+          distribution.cpp
+          field_distribution.cpp
           redistribution.cpp
-          spread.cpp
-          strands.cpp
           stream.cpp
           stream_plan.cpp
           stream_state.cpp
-          trades.cpp
-          turn.cpp)
+          transfers_by_rank.cpp)

@@ -3,7 +3,7 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "core/reversed.hpp"
-#include "redistribution/meeting.hpp"
+#include "redistribution/agree_on_distribution.hpp"
 #include "redistribution/stream_state.hpp"
 
 #include <algorithm>
@@ -16,29 +16,29 @@ using namespace detail;
 
 namespace {
 
-std::optional<Described> described(const ArrayRef& array) {
+std::optional<LocalDescription> described(const ArrayRef& array) {
   if (array.shape == nullptr) return std::nullopt;
   return array.describe(array.shape);
 }
 
-Index cells_of(const Spread& spread) {
+Index cells_of(const Distribution& distribution) {
   Index cells;
-  for (std::size_t axis = 0; axis + 1 < spread.axes.size(); ++axis)
-    cells.push_back(spread.axes[axis].dealing.extent());
+  for (std::size_t axis = 0; axis + 1 < distribution.axes.size(); ++axis)
+    cells.push_back(distribution.axes[axis].indices.extent());
   return cells;
 }
 
-std::string array_text(const Spread& spread) {
-  const std::int64_t components = spread.axes.back().dealing.extent();
-  std::string text = concat(shape_text(cells_of(spread)), " of ", spread.element,
+std::string array_text(const Distribution& distribution) {
+  const std::int64_t components = distribution.axes.back().indices.extent();
+  std::string text = concat(shape_text(cells_of(distribution)), " of ", distribution.element,
                             components > 1 ? concat(" with ", components, " components") : "");
-  for (std::size_t axis = 0; axis < spread.axes.size(); ++axis)
-    if (spread.axes[axis].first != 0) text += concat(", owning high faces on axis ", axis);
+  for (std::size_t axis = 0; axis < distribution.axes.size(); ++axis)
+    if (distribution.axes[axis].first != 0) text += concat(", owning high faces on axis ", axis);
   return text;
 }
 
 // Numbers the source's axes as the target does.
-void permute(Spread& from, const Index& axes, const std::string& call) {
+void permute(Distribution& from, const Index& axes, const std::string& call) {
   if (axes.empty()) return;
   std::vector<std::size_t> order(from.axes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -52,19 +52,19 @@ void permute(Spread& from, const Index& axes, const std::string& call) {
   }
   std::ranges::transform(axes, order.begin(),
                          [](std::int64_t axis) { return static_cast<std::size_t>(axis); });
-  const std::vector<SpreadAxis> before = from.axes;
+  const std::vector<DistributedAxis> before = from.axes;
   std::ranges::transform(order, from.axes.begin(), [&](std::size_t axis) { return before[axis]; });
   for (std::size_t& axis : from.nesting)
     axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
 }
 
-StreamPlan plan_whole(const Spread& from, const Spread& to, int rank) {
+StreamPlan plan_whole(const Distribution& from, const Distribution& to, int rank) {
   std::vector<Selection> selections;
   selections.reserve(to.axes.size());
-  for (const SpreadAxis& axis : to.axes) selections.push_back({{0, axis.dealing.extent()}});
-  Trades trades;
-  add_trades(trades, from, to, selections, 0);
-  return turns_short_runs(from, to) ? plan_turning_stream(trades, rank) : plan_stream(trades, rank);
+  for (const DistributedAxis& axis : to.axes) selections.push_back({{0, axis.indices.extent()}});
+  TransfersByRank trades;
+  add_transfers(trades, from, to, selections, 0);
+  return transposes_short_runs(from, to) ? plan_turning_stream(trades, rank) : plan_stream(trades, rank);
 }
 
 void check_apart(const Footprint& from, const void* source, const Footprint& to, const void* target,
@@ -84,7 +84,7 @@ struct PlannedMove {
   StreamPlan plan{};
 };
 
-Comm comm_for(const std::optional<Described>& from, const std::optional<Described>& to,
+Comm comm_for(const std::optional<LocalDescription>& from, const std::optional<LocalDescription>& to,
               const std::string& call) {
   if (!from && !to) {
     fail(call,
@@ -95,8 +95,8 @@ Comm comm_for(const std::optional<Described>& from, const std::optional<Describe
 
 PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const RedistributionSpec& spec,
                       std::string_view what) {
-  const std::optional<Described> own_from = described(source);
-  const std::optional<Described> own_to = described(target);
+  const std::optional<LocalDescription> own_from = described(source);
+  const std::optional<LocalDescription> own_to = described(target);
   const std::string call = spec.name.empty() ? std::string(what) : concat(what, " ", quoted(spec.name));
   PlannedMove move{spec.comm ? spec.comm : comm_for(own_from, own_to, call), call};
 
@@ -104,8 +104,8 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
   opening.same_name(spec.name);
   opening.same("axes is", spec.axes, "give every rank the same RedistributionSpec");
   opening.settle();
-  Spread from = meet(move.comm, own_from, call, "source");
-  const Spread to = meet(move.comm, own_to, call, "target");
+  Distribution from = agree_on_distribution(move.comm, own_from, call, "source");
+  const Distribution to = agree_on_distribution(move.comm, own_to, call, "target");
 
   Agreement closing(group_of(move.comm), call);
   closing.attempt([&] {
@@ -123,31 +123,33 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
 }
 
 // All of `like`, dense, on one rank.
-Spread whole_on(const Spread& like, int root, bool present, Order order) {
-  Spread whole{.element = like.element, .ranks = {root}, .present = present};
+Distribution whole_on(const Distribution& like, int root, bool present, Order order) {
+  Distribution whole{.element = like.element, .ranks = {root}, .present = present};
   const std::size_t axes = like.axes.size() - 1;
   for (std::size_t axis = 0; axis <= axes; ++axis) {
     whole.axes.push_back(
-        {.dealing = Dealing(std::vector<std::int64_t>{0, like.axes[axis].dealing.extent()})});
+        {.indices = AxisDistribution(std::vector<std::int64_t>{0, like.axes[axis].indices.extent()})});
     whole.nesting.push_back(order == Order::row_major || axis == axes ? axis : axes - 1 - axis);
   }
   auto stride = static_cast<std::int64_t>(like.element.size);
   for (const std::size_t axis : reversed(whole.nesting))
-    whole.axes[axis].stride = std::exchange(stride, stride * whole.axes[axis].dealing.extent());
+    whole.axes[axis].stride = std::exchange(stride, stride * whole.axes[axis].indices.extent());
   return whole;
 }
 
-void prepare_plain(const Spread& spread, PlainArray& plain, const std::string& call) {
-  const auto cells = checked_product(cells_of(spread));
-  const auto needed = checked_product({cells.value_or(most_cells), spread.axes.back().dealing.extent()});
+void prepare_plain(const Distribution& distribution, PlainArray& plain, const std::string& call) {
+  const auto cells = checked_product(cells_of(distribution));
+  const auto needed =
+      checked_product({cells.value_or(most_cells), distribution.axes.back().indices.extent()});
   if (plain.make_room && needed) {
     plain.elements = static_cast<std::size_t>(*needed);
     plain.data = plain.make_room(plain.elements);
   }
-  const bool typed = plain.element.kind == spread.element.kind && plain.element.size == spread.element.size;
+  const bool typed =
+      plain.element.kind == distribution.element.kind && plain.element.size == distribution.element.size;
   if (!typed || !std::cmp_equal(needed.value_or(-1), plain.elements)) {
-    fail(call, ": the root's array has ", plain.elements, " of ", plain.element, ", but ", array_text(spread),
-         " needs ", needed.value_or(most_cells), "; give the root exactly those");
+    fail(call, ": the root's array has ", plain.elements, " of ", plain.element, ", but ",
+         array_text(distribution), " needs ", needed.value_or(most_cells), "; give the root exactly those");
   }
 }
 
@@ -161,7 +163,7 @@ void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const R
 
 void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering) {
   const std::string call = gathering ? "gather" : "scatter";
-  const std::optional<Described> own = described(array);
+  const std::optional<LocalDescription> own = described(array);
   if (!own)
     fail(call, ": the field or matrix is empty on this rank; call it only on the ranks that have one");
   const Comm& comm = own->comm;
@@ -172,17 +174,18 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   opening.same("the order is", name_of(plain.order), "give every rank the same");
   opening.attempt([&] {
     check_rank(plain.root, comm.size(), call, "the root");
-    if (is_root) prepare_plain(own->spread, plain, call);
+    if (is_root) prepare_plain(own->distribution, plain, call);
   });
   opening.settle();
-  const Spread spread = meet(comm, own, call, gathering ? "source" : "target");
+  const Distribution distribution = agree_on_distribution(comm, own, call, gathering ? "source" : "target");
 
   StreamPlan plan;
   Agreement closing(group_of(comm), call);
   closing.attempt([&] {
-    const Spread whole = whole_on(spread, plain.root, is_root, plain.order);
-    check_apart(Footprint(spread), array.data, Footprint(whole), plain.data, call);
-    plan = gathering ? plan_whole(spread, whole, comm.rank()) : plan_whole(whole, spread, comm.rank());
+    const Distribution whole = whole_on(distribution, plain.root, is_root, plain.order);
+    check_apart(Footprint(distribution), array.data, Footprint(whole), plain.data, call);
+    plan = gathering ? plan_whole(distribution, whole, comm.rank())
+                     : plan_whole(whole, distribution, comm.rank());
   });
   closing.settle();
   run_once(comm, call, plan,

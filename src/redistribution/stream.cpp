@@ -3,7 +3,7 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "comm/edges.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 #include "transport/wait.hpp"
 
 #include <algorithm>
@@ -31,9 +31,9 @@ void StreamPorts::open(transport::Group& group, const Capacities& capacities, co
     if (known != ports_.end() && known->second.capacity >= capacity) continue;
     const transport::Lanes lanes = lanes_of(capacity);
     if (rank == group.rank()) {
-      using transport::TradingEdge;
-      ports_[rank] = {std::make_unique<TradingEdge>(transport::private_block(lanes), lanes,
-                                                    TradingEdge::End::both, Route::self),
+      using transport::MemoryEdge;
+      ports_[rank] = {std::make_unique<MemoryEdge>(transport::private_block(lanes), lanes,
+                                                   MemoryEdge::End::both, Route::self),
                       capacity};
     } else {
       requests.push_back({.peer = rank, .shared = lanes, .mpi = lanes});
@@ -68,9 +68,9 @@ std::byte* StreamStore::work_space(std::size_t bytes) {
 }
 
 Stream::Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays,
-               diagnosis::Tally* tally)
-    : plan_(&plan), ports_(&ports), arrays_(arrays), tally_(tally) {
-  const diagnosis::Timed timed(tally_);
+               diagnosis::ProfileCounters* counters)
+    : plan_(&plan), ports_(&ports), arrays_(arrays), counters_(counters) {
+  const diagnosis::Timed timed(counters_);
   pack();
 }
 
@@ -82,11 +82,11 @@ void Stream::pack() {
       StreamPorts::Port& port = ports_->to(round.rank);
       const std::size_t lane = port.sent++ % stream_lanes;
       std::byte* const buffer = port.edge->buffer(lane);
-      for (const Copy& copy : round.send.copies) copy(arrays_.sources[copy.field()], buffer);
+      for (const Copy& copy : round.send.copies) copy(arrays_.sources[copy.array()], buffer);
       port.edge->send(lane, round.send.bytes);
-      if (tally_ != nullptr) tally_->add_bytes(port.edge->route(), round.send.bytes);
+      if (counters_ != nullptr) counters_->add_bytes(port.edge->route(), round.send.bytes);
     }
-    for (const Copy& copy : step.saves) copy(arrays_.sources[copy.field()], arrays_.targets[copy.field()]);
+    for (const Copy& copy : step.saves) copy(arrays_.sources[copy.array()], arrays_.targets[copy.array()]);
   }
 }
 
@@ -96,8 +96,8 @@ bool Stream::unpack() {
     StreamPorts::Port& port = ports_->to(rounds[round_].rank);
     if (!port.edge->arrived(port.taken % stream_lanes)) return false;
     const std::byte* const buffer = port.edge->take(port.taken++ % stream_lanes).data();
-    for (const Copy& copy : rounds[round_].receive.copies) copy(buffer, arrays_.targets[copy.field()]);
-    for (const Turn& turn : rounds[round_].turns) turn(buffer, arrays_.targets[0]);
+    for (const Copy& copy : rounds[round_].receive.copies) copy(buffer, arrays_.targets[copy.array()]);
+    for (const TransposeCopy& turn : rounds[round_].turns) turn(buffer, arrays_.targets[0]);
   }
   round_ = 0;
   ++unpacked_;
@@ -107,12 +107,12 @@ bool Stream::unpack() {
 void Stream::copy_local(std::size_t until) noexcept {
   for (; copied_ < until; ++copied_) {
     const Copy& copy = plan_->local[copied_];
-    copy(arrays_.sources[copy.field()], arrays_.targets[copy.field()]);
+    copy(arrays_.sources[copy.array()], arrays_.targets[copy.array()]);
   }
 }
 
 bool Stream::advance() {
-  const diagnosis::Timed timed(tally_);
+  const diagnosis::Timed timed(counters_);
   const std::size_t steps = plan_->steps.size();
   const std::size_t local = plan_->local.size();
   while (unpacked_ < steps) {
@@ -139,9 +139,9 @@ transport::Wait Stream::waiting(std::string_view call) const {
 }
 
 void Stream::while_waiting(FunctionRef<void()> idle) const {
-  const diagnosis::Timed timed(tally_);
-  const diagnosis::Timed awaiting(tally_,
-                                  tally_ != nullptr ? ports_->group().world_rank_of(late_rank()) : no_rank);
+  const diagnosis::Timed timed(counters_);
+  const diagnosis::Timed awaiting(
+      counters_, counters_ != nullptr ? ports_->group().world_rank_of(late_rank()) : no_rank);
   idle();
 }
 

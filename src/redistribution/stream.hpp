@@ -65,7 +65,8 @@ struct StreamArrays {
 class Stream {
  public:
   /// Sends the first pieces. It writes no target, unless the plan saves to one.
-  Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays, diagnosis::Tally* tally);
+  Stream(const StreamPlan& plan, StreamPorts& ports, const StreamArrays& arrays,
+         diagnosis::ProfileCounters* counters);
 
   /// Does what it can without waiting, and tells whether all is done.
   bool advance();
@@ -84,7 +85,7 @@ class Stream {
   const StreamPlan* plan_;
   StreamPorts* ports_;
   StreamArrays arrays_;
-  diagnosis::Tally* tally_;
+  diagnosis::ProfileCounters* counters_;
   std::size_t packed_ = 0;    // steps
   std::size_t unpacked_ = 0;  // steps
   std::size_t round_ = 0;     // within the step that is being unpacked

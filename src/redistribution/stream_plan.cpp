@@ -54,7 +54,7 @@ StreamRound turning_round(int rank, std::span<const Transfer> sends, std::vector
 }
 
 // Each rank begins with the next, so that not all send to the same one at once, and ends with itself.
-void each_trade(const Trades& trades, int rank, FunctionRef<void(const Trade&)> visit) {
+void each_trade(const TransfersByRank& trades, int rank, FunctionRef<void(const PeerTransfers&)> visit) {
   const auto next = trades.upper_bound(rank);
   for (auto peer = next; peer != trades.end(); ++peer) visit(peer->second);
   for (auto peer = trades.begin(); peer != next; ++peer) visit(peer->second);
@@ -71,7 +71,7 @@ void StreamPlan::raise(Capacities& capacities) const {
   }
 }
 
-void StreamPlan::add(const Trade& trade, std::size_t first_step, std::int64_t limit) {
+void StreamPlan::add(const PeerTransfers& trade, std::size_t first_step, std::int64_t limit) {
   std::vector<Piece> sends = cut(trade.sends, Direction::pack, limit);
   std::vector<Piece> receives = cut(trade.receives, Direction::unpack, limit);
   const std::size_t rounds = std::max(sends.size(), receives.size());
@@ -82,9 +82,9 @@ void StreamPlan::add(const Trade& trade, std::size_t first_step, std::int64_t li
     steps[first_step + i].rounds.push_back({trade.rank, std::move(sends[i]), std::move(receives[i])});
 }
 
-StreamPlan plan_stream(const Trades& trades, int rank, std::int64_t limit) {
+StreamPlan plan_stream(const TransfersByRank& trades, int rank, std::int64_t limit) {
   StreamPlan plan;
-  each_trade(trades, rank, [&](const Trade& trade) {
+  each_trade(trades, rank, [&](const PeerTransfers& trade) {
     if (trade.rank != rank) return plan.add(trade, 0, limit);
     // Short copies, so that no peer waits long for its next piece.
     std::vector<Transfer> slices;
@@ -95,14 +95,14 @@ StreamPlan plan_stream(const Trades& trades, int rank, std::int64_t limit) {
   return plan;
 }
 
-StreamPlan plan_turning_stream(const Trades& trades, int rank) {
+StreamPlan plan_turning_stream(const TransfersByRank& trades, int rank) {
   constexpr std::int64_t least_bytes_past_cache = std::int64_t{2} << 20;
   std::int64_t bytes = 0;
   for (const auto& entry : trades) {
     for (const Transfer& block : entry.second.receives) bytes += block.bytes();
   }
   StreamPlan plan;
-  each_trade(trades, rank, [&](const Trade& trade) {
+  each_trade(trades, rank, [&](const PeerTransfers& trade) {
     std::vector<std::vector<Transfer>> sends = whole_tiles(trade.sends);
     std::vector<std::vector<Transfer>> receives = whole_tiles(trade.receives);
     const std::size_t rounds = std::max(sends.size(), receives.size());

@@ -1,7 +1,7 @@
 #include "redistribution/stream_state.hpp"
 
 #include "comm/comm_state.hpp"
-#include "redistribution/meeting.hpp"
+#include "redistribution/agree_on_distribution.hpp"
 #include "transport/wait.hpp"
 
 #include <utility>
@@ -18,12 +18,13 @@ Capacities capacities_of(const StreamPlan& plan) {
   return capacities;
 }
 
-std::string layout_text(const Spread& spread) {
+std::string layout_text(const Distribution& distribution) {
   const auto elements = [&](std::int64_t bytes) {
-    return bytes / static_cast<std::int64_t>(spread.element.size);
+    return bytes / static_cast<std::int64_t>(distribution.element.size);
   };
-  std::string text = concat(outline_text(spread), ", offset ", elements(spread.origin), ", strides");
-  for (const SpreadAxis& axis : spread.axes) text += concat(" ", elements(axis.stride));
+  std::string text =
+      concat(outline_text(distribution), ", offset ", elements(distribution.origin), ", strides");
+  for (const DistributedAxis& axis : distribution.axes) text += concat(" ", elements(axis.stride));
   return text;
 }
 
@@ -31,9 +32,9 @@ std::string layout_text(const Spread& spread) {
 
 ExpectedArray::ExpectedArray(const ArrayRef& array) : fingerprint_(array.fingerprint) {
   if (array.shape == nullptr) return;
-  const Spread spread = array.describe(array.shape).spread;
-  text_ = layout_text(spread);
-  footprint_ = Footprint(spread);
+  const Distribution distribution = array.describe(array.shape).distribution;
+  text_ = layout_text(distribution);
+  footprint_ = Footprint(distribution);
 }
 
 void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role) const {
@@ -47,7 +48,7 @@ void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::str
 StreamState::StreamState(Comm comm, std::string call, StreamPlan plan)
     : comm_(std::move(comm)),
       call_(std::move(call)),
-      tally_(diagnosis::Tally::of(call_)),
+      counters_(diagnosis::ProfileCounters::of(call_)),
       plan_(std::move(plan)) {
   ports_.open(group_of(comm_), capacities_of(plan_), call_);
 }
@@ -58,8 +59,8 @@ void StreamState::start(const StreamArrays& arrays) {
          ": a run was dropped or cancelled, and never finished; finish every run, or make a new plan on "
          "every rank");
   if (stream_) fail(call_, ": a run is still in flight; finish it first, or make a second plan");
-  if (tally_ != nullptr) tally_->add_call();
-  stream_.emplace(plan_, ports_, arrays, tally_);
+  if (counters_ != nullptr) counters_->add_call();
+  stream_.emplace(plan_, ports_, arrays, counters_);
 }
 
 bool StreamState::test() {
@@ -77,9 +78,9 @@ void StreamState::finish() {
 }
 
 void run_once(const Comm& comm, const std::string& call, const StreamPlan& plan, const StreamArrays& arrays) {
-  diagnosis::Tally* const tally = diagnosis::Tally::of(call);
-  if (tally != nullptr) tally->add_call();
-  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays, tally)
+  diagnosis::ProfileCounters* const counters = diagnosis::ProfileCounters::of(call);
+  if (counters != nullptr) counters->add_call();
+  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays, counters)
       .finish(call);
 }
 

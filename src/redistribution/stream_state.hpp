@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/memory.hpp"
-#include "redistribution/spread.hpp"
+#include "redistribution/distribution.hpp"
 #include "redistribution/stream.hpp"
 
 #include <haloport/redistribution.hpp>
@@ -51,7 +51,7 @@ class StreamState {
  private:
   Comm comm_;
   std::string call_;
-  diagnosis::Tally* tally_;
+  diagnosis::ProfileCounters* counters_;
   StreamPlan plan_;
   StreamPorts ports_;
   std::optional<Stream> stream_;

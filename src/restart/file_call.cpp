@@ -3,7 +3,7 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
-#include "redistribution/meeting.hpp"
+#include "redistribution/agree_on_distribution.hpp"
 #include "redistribution/stream_state.hpp"
 
 #include <algorithm>
@@ -116,7 +116,8 @@ void FileCall::choose_io_ranks(bool has_file) {
 void FileCall::move_field(const FieldBase& field, const void* data,
                           FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
   const ArrayRef array = array_ref(field, data);
-  const SlabPlan slabs(meet(comm_, array.describe(array.shape), call_, "field"), io_ranks_, comm_.rank());
+  const SlabPlan slabs(agree_on_distribution(comm_, array.describe(array.shape), call_, "field"), io_ranks_,
+                       comm_.rank());
   auto* const cells = static_cast<std::byte*>(const_cast<void*>(data));
   Bytes dense;
   for (std::int64_t round = 0; round < slabs.rounds(); ++round) {

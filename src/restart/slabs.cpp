@@ -2,7 +2,7 @@
 
 #include "core/divided_up.hpp"
 #include "core/reversed.hpp"
-#include "redistribution/trades.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -19,15 +19,15 @@ constexpr std::int64_t few_ranks = 8;
 
 }  // namespace
 
-SlabPlan::SlabPlan(Spread field, std::span<const int> io_ranks, int rank)
+SlabPlan::SlabPlan(Distribution field, std::span<const int> io_ranks, int rank)
     : field_(std::move(field)), file_{.element = field_.element}, rank_(rank) {
   for (std::size_t axis = 0; axis < field_.axes.size(); ++axis) {
-    file_.axes.push_back({.dealing = Dealing(std::vector<std::int64_t>{0, extent(axis)})});
+    file_.axes.push_back({.indices = AxisDistribution(std::vector<std::int64_t>{0, extent(axis)})});
     file_.nesting.push_back(axis);
   }
   auto bytes = static_cast<std::int64_t>(file_.element.size);
-  for (SpreadAxis& axis : reversed(file_.axes))
-    axis.stride = std::exchange(bytes, bytes * axis.dealing.extent());
+  for (DistributedAxis& axis : reversed(file_.axes))
+    axis.stride = std::exchange(bytes, bytes * axis.indices.extent());
   if (bytes == 0) {
     rounds_ = 0;
     return;
@@ -88,22 +88,22 @@ std::size_t SlabPlan::work_space() const {
 }
 
 StreamPlan SlabPlan::stream(std::int64_t round, Passage passage) const {
-  Spread window = file_;
-  const Spread& from = passage == Passage::write ? field_ : window;
-  const Spread& to = passage == Passage::write ? window : field_;
-  Trades trades;
+  Distribution window = file_;
+  const Distribution& from = passage == Passage::write ? field_ : window;
+  const Distribution& to = passage == Passage::write ? window : field_;
+  TransfersByRank trades;
   for (std::int64_t slab = round; slab < slabs_; slab += rounds_) {
     const std::vector<Selection> box = box_of(slab);
     window.ranks = {holders_[static_cast<std::size_t>(slab / rounds_)]};
     window.present = window.ranks[0] == rank_;
     window.origin = -offset_of(box);
-    const auto owns_some = [](const SpreadAxis& axis, const Selection& indices) {
-      return axis.dealing.count(axis.coord, indices) > 0;
+    const auto owns_some = [](const DistributedAxis& axis, const Selection& indices) {
+      return axis.indices.count(axis.coord, indices) > 0;
     };
     if (window.present || std::ranges::equal(field_.axes, box, owns_some))
-      add_trades(trades, from, to, box, 0);
+      add_transfers(trades, from, to, box, 0);
   }
-  return turns_short_runs(from, to) ? plan_turning_stream(trades, rank_) : plan_stream(trades, rank_);
+  return transposes_short_runs(from, to) ? plan_turning_stream(trades, rank_) : plan_stream(trades, rank_);
 }
 
 }  // namespace haloport::detail

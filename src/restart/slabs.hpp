@@ -1,7 +1,7 @@
 // Cutting a dataset into slabs, each contiguous in the file, and dealing them to ranks. Plain data.
 #pragma once
 
-#include "redistribution/spread.hpp"
+#include "redistribution/distribution.hpp"
 #include "redistribution/stream_plan.hpp"
 #include "restart/store.hpp"
 
@@ -25,7 +25,7 @@ class SlabPlan {
   };
 
   /// `io_ranks` are those that have the file open.
-  SlabPlan(Spread field, std::span<const int> io_ranks, int rank);
+  SlabPlan(Distribution field, std::span<const int> io_ranks, int rank);
 
   [[nodiscard]] std::int64_t rounds() const noexcept { return rounds_; }
   /// This rank's slab in a round, if it has one.
@@ -36,12 +36,12 @@ class SlabPlan {
   [[nodiscard]] StreamPlan stream(std::int64_t round, Passage passage) const;
 
  private:
-  [[nodiscard]] std::int64_t extent(std::size_t axis) const { return field_.axes[axis].dealing.extent(); }
+  [[nodiscard]] std::int64_t extent(std::size_t axis) const { return field_.axes[axis].indices.extent(); }
   [[nodiscard]] std::vector<Selection> box_of(std::int64_t slab) const;
   [[nodiscard]] std::int64_t offset_of(std::span<const Selection> box) const;
 
-  Spread field_;
-  Spread file_;  // all of the dataset, dense and row-major
+  Distribution field_;
+  Distribution file_;  // all of the dataset, dense and row-major
   int rank_;
   std::size_t axis_ = 0;     // a slab has one index of each axis before this one, and all of those after it
   std::int64_t layers_ = 1;  // its indices along `axis_`

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/reducer.hpp"
-#include "transport/channel_end.hpp"
+#include "transport/channel/channel_end.hpp"
 #include "transport/edge.hpp"
 #include "transport/wait.hpp"
 

@@ -1,12 +1,12 @@
 #include "transport/wait.hpp"
 
+#include "core/crowded_cores.hpp"
 #include "core/text.hpp"
 #include "transport/runtime.hpp"
 
 #include <haloport/interruptible.hpp>
 
 #include <algorithm>
-#include <atomic>
 #include <thread>
 #include <utility>
 
@@ -21,7 +21,6 @@ constexpr double longest_sleep = 1e-3;
 constexpr double seconds_between_looks = 0.05;
 constexpr std::chrono::milliseconds longest_gap_in_polling(250);
 
-std::atomic<bool> crowded = false;
 thread_local detail::Interruptible::Check interruption_check = nullptr;
 thread_local const WaitsOfCall* waits_of_call = nullptr;
 
@@ -57,17 +56,13 @@ std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered,
                         ", the other has delivered ", delivered);
 }
 
-void note_crowded_cores() noexcept { crowded = true; }
-
-bool cores_are_crowded() noexcept { return crowded.load(std::memory_order_relaxed); }
-
 WaitsOfCall::WaitsOfCall(std::string_view call, detail::FunctionRef<void()> look) noexcept
     : call_(call), look_(look), outer_(std::exchange(waits_of_call, this)) {}
 
 WaitsOfCall::~WaitsOfCall() { waits_of_call = outer_; }
 
 void Waiter::pause() {
-  if (spins_ < spins_before_yielding && !cores_are_crowded()) {
+  if (spins_ < spins_before_yielding && !detail::cores_are_crowded()) {
     if (++spins_ % spins_per_progress == 0) progress();
     relax();
     return;
@@ -90,7 +85,7 @@ void Poll::missed(std::int64_t stage, Describe what) {
   const bool paused = now - std::exchange(last_, now) > longest_gap_in_polling;
   if (std::exchange(stage_, stage) != stage || paused) wait_ = {.since = now};
   check_clock(wait_, now, what, Patience::eager);
-  if (cores_are_crowded()) std::this_thread::yield();
+  if (detail::cores_are_crowded()) std::this_thread::yield();
 }
 
 }  // namespace haloport::transport

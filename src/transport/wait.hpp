@@ -35,10 +35,6 @@ enum class Patience {
   endless,  ///< sleeps, and never ends the job: other ranks may still have hours of work
 };
 
-/// From now on waits yield at once, because the rank that they wait for may need this core.
-void note_crowded_cores() noexcept;
-[[nodiscard]] bool cores_are_crowded() noexcept;
-
 /// While one lives, this thread's long waits are reported as those of `call`. Those that may be interrupted
 /// also call `look` now and then, which may end them by throwing.
 class WaitsOfCall {
@@ -63,7 +59,7 @@ struct LongWait {
   double waited = 0;
   double last_look = 0;
   int looks = 0;
-  double reprieve = 0;  ///< until when another rank is left to end the job
+  double deferred_until = 0;  ///< until when another rank is left to end the job
 };
 
 /// What one wait does between two looks.

@@ -1,7 +1,7 @@
 // libFuzzer's way into every parser. An input's first letter chooses one. It may throw an Error and nothing
 // else, a machine that it accepts must read back from its own file, and a list's hosts must have plain names.
 #include "core/settings.hpp"
-#include "placement/detection.hpp"
+#include "machine/detection.hpp"
 #include "plan_spec.hpp"
 
 #include <haloport/error.hpp>
@@ -60,10 +60,10 @@ Machine read_slurm_addresses(Lines lines) {
   std::string reports;
   for (int host = 0; host < 2; ++host) {
     const std::array values{lines.next(), lines.next(), lines.next()};
-    reports += placement::host_report(values[0], values[1], values[2]);
+    reports += topology::host_report(values[0], values[1], values[2]);
   }
-  const std::array<placement::Sighting, 2> ranks{{{0}, {1}}};
-  return placement::machine_from(placement::model_of_job(ranks, reports));
+  const std::array<topology::Sighting, 2> ranks{{{0}, {1}}};
+  return topology::machine_from(topology::model_of_job(ranks, reports));
 }
 
 // The text after a form feed is the file "more", for Include. Paths that lead elsewhere are not tried.

@@ -1,9 +1,8 @@
 add_library(options_reference OBJECT options_reference.cpp options_trial.cpp)
 target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
 
-target_sources(unit_tests PRIVATE halo_plan_test.cpp kernels_test.cpp)
-target_sources(rank_tests PRIVATE field_sums_test.cpp field_test.cpp halo_test.cpp known_ghosts_test.cpp
-                                  many_neighbours_test.cpp options_test.cpp)
+target_sources(unit_tests PRIVATE halo_plan_test.cpp)
+target_sources(rank_tests PRIVATE halo_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
 target_link_libraries(rank_tests PRIVATE options_reference)
 add_job(ranks.many_neighbours RANKS 25 COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
 

@@ -1,5 +1,5 @@
 // Plans are plain data, so one process can play every rank.
-#include "halo/halo_plan.hpp"
+#include "halo/cartesian/halo_plan.hpp"
 
 #include "support/ghost_reference.hpp"
 
@@ -27,7 +27,7 @@ struct PlayedRank {
   HaloPlan plan;
 
   [[nodiscard]] const Stage& stage() const { return plan.stages.at(0); }
-  std::byte* storage(const Copy& copy) { return arrays[copy.field()].bytes.data(); }
+  std::byte* storage(const Copy& copy) { return arrays[copy.array()].bytes.data(); }
   void run(const std::vector<Transfer>& transfers) {
     for (const Transfer& transfer : transfers) {
       const Copy copy(transfer);
@@ -66,7 +66,7 @@ void play(const HaloCase& problem, Route route) {
   };
   std::map<std::pair<long, long>, Sent> mail;
   for (PlayedRank& rank : ranks) {
-    for (const Trade& trade : rank.stage().trades) {
+    for (const PeerTransfers& trade : rank.stage().trades) {
       const Pieces pieces = cut_into_pieces(trade, route);
       Sent& sent = mail[{&rank - ranks.data(), trade.rank}] = {{}, pieces.lanes().capacities};
       for (const Piece& piece : pieces.sends) {
@@ -74,14 +74,14 @@ void play(const HaloCase& problem, Route route) {
         for (const Copy& copy : piece.copies) copy(rank.storage(copy), buffer.data());
       }
     }
-    rank.run(rank.stage().early);
+    rank.run(rank.stage().while_sending);
     for (TestArray& array : rank.arrays) {
       ASSERT_TRUE(array.holds(0, TestArray::Filled::from_own_cells, 0));
       array.write_owned(1);
     }
   }
   for (PlayedRank& rank : ranks) {
-    for (const Trade& trade : rank.stage().trades) {
+    for (const PeerTransfers& trade : rank.stage().trades) {
       const auto sent = mail.extract({trade.rank, &rank - ranks.data()});
       const Pieces pieces = cut_into_pieces(trade, route);
       ASSERT_FALSE(sent.empty());
@@ -92,7 +92,7 @@ void play(const HaloCase& problem, Route route) {
           copy(sent.mapped().buffers[lane].data(), rank.storage(copy));
       }
     }
-    rank.run(rank.stage().late);
+    rank.run(rank.stage().after_receiving);
     for (const TestArray& array : rank.arrays) ASSERT_TRUE(array.holds(1, TestArray::Filled::all, 0));
   }
   EXPECT_TRUE(mail.empty());

@@ -26,11 +26,11 @@ OptionsCase large_case(std::int64_t components) {
 }
 
 TEST(Threads, LargeCopiesUseTheTeamAndSmallOnesDoNot) {
-  static constexpr detail::Team counting{.size = detail::openmp_team.size,
-                                         .run = [](detail::TeamWork work, const void* job) {
-                                           ++team_runs;
-                                           detail::openmp_team.run(work, job);
-                                         }};
+  static constexpr detail::ThreadTeam counting{.size = detail::openmp_team.size,
+                                               .run = [](detail::TeamWork work, const void* job) {
+                                                 ++team_runs;
+                                                 detail::openmp_team.run(work, job);
+                                               }};
   detail::lend_team(&counting);
   omp_set_num_threads(level == ThreadLevel::single ? 1 : 3);
   try_options(session->world(), large_case(1));

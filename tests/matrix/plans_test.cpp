@@ -10,14 +10,16 @@ namespace {
 constexpr std::size_t mebibyte = 1 << 20;
 
 // Doubles in one column-major array, as rank 0 has them.
-Spread dealt_doubles(const Index& ranks, std::int64_t rows, std::int64_t cols, std::int64_t block = 64) {
-  Spread spread{.element = element_type<double>,
-                .axes = {{Dealing(rows, block, ranks[0], 0)}, {Dealing(cols, block, ranks[1], 0)}},
-                .nesting = {1, 0}};
-  seat(spread, RankMap(ranks, PerAxis<bool>::filled(2, false)), 0);
-  spread.axes[0].stride = 8;
-  spread.axes[1].stride = 8 * spread.axes[0].count();
-  return spread;
+Distribution dealt_doubles(const Index& ranks, std::int64_t rows, std::int64_t cols,
+                           std::int64_t block = 64) {
+  Distribution distribution{
+      .element = element_type<double>,
+      .axes = {{AxisDistribution(rows, block, ranks[0], 0)}, {AxisDistribution(cols, block, ranks[1], 0)}},
+      .nesting = {1, 0}};
+  assign_slots(distribution, RankMap(ranks, PerAxis<bool>::filled(2, false)), 0);
+  distribution.axes[0].stride = 8;
+  distribution.axes[1].stride = 8 * distribution.axes[0].count();
+  return distribution;
 }
 
 GemmPlan product_plan(const Index& ranks, std::int64_t m, std::int64_t n, std::int64_t k) {

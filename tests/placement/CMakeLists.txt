@@ -1,8 +1,4 @@
-target_sources(unit_tests PRIVATE choose_ranks_test.cpp detection_test.cpp machine_test.cpp placement_test.cpp)
-if(HALOPORT_HWLOC)
-  target_sources(unit_tests PRIVATE hwloc_test.cpp)
-  target_link_libraries(unit_tests PRIVATE hwloc::hwloc)
-endif()
+target_sources(unit_tests PRIVATE choose_ranks_test.cpp placement_test.cpp)
 
 if(HALOPORT_COMMAND)
   haloport_part(HALOPORT_COMMAND_TESTS "tests of plan and machine" Python3)

@@ -97,7 +97,7 @@ class Collective {
 
   void exit(nb::handle /*type*/, nb::handle error, nb::handle /*traceback*/) {
     innermost = outer_;
-    const TurnLock until_the_end = std::move(lock_);
+    const HeldLock until_the_end = std::move(lock_);
     if (error.is_none()) return met_ ? void() : meet_alone();
     if (halfway_ && !leaves_ranks_in_step(error))
       leave_out_of_step(comm_, CallKind::collective, left_halfway(arguments_.call));
@@ -109,18 +109,18 @@ class Collective {
     }
   }
 
-  void begin_step(const Turn& turn) {
+  void begin_step(const CallLock& lock) {
     if (std::exchange(met_, true)) return;
     meet(comm_, arguments_);
     halfway_ = true;
-    if (several_steps_) lock_ = turn.extended();
+    if (several_steps_) lock_ = lock.extended();
   }
 
   void end_step() { halfway_ = several_steps_ || std::uncaught_exceptions() > 0; }
 
   // The whole call, for single numbers.
   std::vector<double> reduce(int how, std::vector<double> values) {
-    const Turn turn;
+    const CallLock lock;
     const auto reduction = static_cast<Reduction>(how);
     met_ = true;
     bool done = false;
@@ -134,7 +134,7 @@ class Collective {
   }
 
   void sleep_until_all_come() {
-    const Turn turn;
+    const CallLock lock;
     met_ = true;
     wait_in_collective(comm_, arguments_.call, [&] {
       detail::sleep_until_all_come(comm_);
@@ -144,7 +144,7 @@ class Collective {
 
  private:
   void meet_alone() {
-    const Turn turn;
+    const CallLock lock;
     meet(comm_, arguments_, false);
   }
 
@@ -154,15 +154,15 @@ class Collective {
   bool met_ = false;
   bool halfway_ = false;
   Collective* outer_ = nullptr;
-  TurnLock lock_;
+  HeldLock lock_;
 };
 
-CollectiveTurn::CollectiveTurn() : collective_(innermost) {
+CollectiveCallLock::CollectiveCallLock() : collective_(innermost) {
   if (collective_ == nullptr) throw std::logic_error("a collective call outside `with Collective(...)`");
-  collective_->begin_step(turn_);
+  collective_->begin_step(lock_);
 }
 
-CollectiveTurn::~CollectiveTurn() { collective_->end_step(); }
+CollectiveCallLock::~CollectiveCallLock() { collective_->end_step(); }
 
 namespace {
 
@@ -175,9 +175,9 @@ class Transfer {
   std::vector<nb::bytes> swap_notes(const std::vector<int>& peers, const nb::bytes& note) {
     const std::string_view mine(note.c_str(), note.size());
     const std::vector<std::string> theirs = [&] {
-      const Turn turn;
+      const CallLock lock;
       check_in_step(comm_, CallKind::transfer, call_);
-      lock_ = turn.extended();
+      lock_ = lock.extended();
       const detail::Interruptible waits(handle_signals);
       return detail::rendezvous(comm_, peers, shift_, mine, call_);
     }();
@@ -192,7 +192,7 @@ class Transfer {
   }
 
   void exit(nb::handle /*type*/, nb::handle error, nb::handle /*traceback*/) {
-    const TurnLock until_the_end = std::move(lock_);
+    const HeldLock until_the_end = std::move(lock_);
     if (until_the_end && !error.is_none()) leave_out_of_step(comm_, CallKind::transfer, left_halfway(call_));
   }
 
@@ -200,7 +200,7 @@ class Transfer {
   const PyComm& comm_;
   std::string call_;
   bool shift_;
-  TurnLock lock_;
+  HeldLock lock_;
 };
 
 }  // namespace
@@ -222,14 +222,14 @@ void bind_collective(nb::module_& module) {
   nb::class_<Transfer>(module, "Transfer")
       .def(nb::init<const PyComm&, std::string, bool>(), nb::keep_alive<1, 2>())
       .def("swap_notes", &Transfer::swap_notes)
-      .def("move", &Transfer::move, InTurn())
+      .def("move", &Transfer::move, Locked())
       .def("__enter__", [](nb::handle self) { return nb::borrow(self); })
       .def("__exit__", &Transfer::exit, arg().none(), arg().none(), arg().none());
   module.def("leave_out_of_step", [](const PyComm& comm, bool transfers, std::string cause) {
     leave_out_of_step(comm, transfers ? CallKind::transfer : CallKind::collective, std::move(cause));
   });
   module.def(
-      "tell_ring_of_leaving", [](const PyComm& comm) { detail::tell_ring_of_leaving(comm); }, InTurn());
+      "tell_ring_of_leaving", [](const PyComm& comm) { detail::tell_ring_of_leaving(comm); }, Locked());
 }
 
 }  // namespace haloport::python

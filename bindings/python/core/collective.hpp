@@ -2,7 +2,7 @@
 // the only wait that Ctrl-C ends. A rank that leaves one halfway can make no more of them on that Comm.
 #pragma once
 
-#include "turn.hpp"
+#include "call_lock.hpp"
 
 #include <haloport/rendezvous.hpp>
 
@@ -28,18 +28,18 @@ class Collective;
 
 /// The turn of a function that Python calls within `with Collective(...)`. The first begins with the
 /// rendezvous.
-class CollectiveTurn {
+class CollectiveCallLock {
  public:
-  CollectiveTurn();
-  CollectiveTurn(const CollectiveTurn&) = delete;
-  CollectiveTurn& operator=(const CollectiveTurn&) = delete;
-  ~CollectiveTurn();
+  CollectiveCallLock();
+  CollectiveCallLock(const CollectiveCallLock&) = delete;
+  CollectiveCallLock& operator=(const CollectiveCallLock&) = delete;
+  ~CollectiveCallLock();
 
  private:
-  Turn turn_;
+  CallLock lock_;
   Collective* collective_;
 };
 
-using InCollective = nanobind::call_guard<CollectiveTurn>;
+using InCollective = nanobind::call_guard<CollectiveCallLock>;
 
 }  // namespace haloport::python

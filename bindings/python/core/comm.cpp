@@ -45,7 +45,7 @@ std::pair<PyPending<PendingSum>, PyPending<PendingSum>> start_sums(const PyComm&
 
 std::vector<nb::bytes> gather_bytes(const PyComm& comm, Array piece, std::optional<int> root) {
   const Gathered<std::byte> all = [&] {
-    const CollectiveTurn turn;
+    const CollectiveCallLock lock;
     return root ? comm.gather(piece.bytes(), *root) : comm.all_gather(piece.bytes());
   }();
   std::vector<nb::bytes> pieces;
@@ -74,8 +74,8 @@ void bind_comm(nb::module_& module) {
       .def("size", &Comm::size)
       .def("same", [](const PyComm& a, const PyComm& b) { return static_cast<const Comm&>(a) == b; })
       .def(
-          "route", [](const PyComm& comm, int rank) { return static_cast<int>(comm.route(rank)); }, InTurn())
-      .def("fallback", &Comm::fallback, InTurn())
+          "route", [](const PyComm& comm, int rank) { return static_cast<int>(comm.route(rank)); }, Locked())
+      .def("fallback", &Comm::fallback, Locked())
       .def(
           "split",
           [](const PyComm& comm, int group, int key) {
@@ -85,7 +85,7 @@ void bind_comm(nb::module_& module) {
       .def("reduce", reduce_array, InCollective())
       .def("reduce_floats", reduce_floats, InCollective())
       .def("locate", locate_value, InCollective())
-      .def("start_sums", start_sums, InTurn())
+      .def("start_sums", start_sums, Locked())
       .def("broadcast", broadcast_array, InCollective())
       .def("gather", gather_bytes, nb::arg("piece"), nb::arg("root").none())
       .def("scatter", scatter_array, InCollective())

@@ -1,9 +1,9 @@
 // The private module under the Python package, which checks its arguments and gives it its public shape.
 #pragma once
 
+#include "call_lock.hpp"
 #include "collective.hpp"
 #include "handles.hpp"
-#include "turn.hpp"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/complex.h>
@@ -71,9 +71,9 @@ template <class Pending>
 nb::class_<PyPending<Pending>> bind_pending(nb::module_& module, const char* name) {
   return nb::class_<PyPending<Pending>>(module, name)
       .def(
-          "test", [](PyPending<Pending>& pending) { return pending->test(); }, InTurn())
+          "test", [](PyPending<Pending>& pending) { return pending->test(); }, Locked())
       .def(
-          "finish", [](PyPending<Pending>& pending) { pending->finish(); }, InInterruptibleTurn())
+          "finish", [](PyPending<Pending>& pending) { pending->finish(); }, LockedInterruptibly())
       .def("cancel", [](PyPending<Pending>& pending) {
         retire(std::shared_ptr<void>(
             nullptr, [call = std::shared_ptr<Pending>(pending)](void* /*null*/) { call->cancel(); }));

@@ -60,7 +60,7 @@ std::pair<PyExactSum, std::vector<std::int64_t>> total_of(const PyExactSum& sum,
   const std::size_t given = counts.size();
   for (const Accumulator& part : sum.parts) std::ranges::copy(part.words(), std::back_inserter(counts));
   {
-    const CollectiveTurn turn;  // only now, since the GIL guards `sum`
+    const CollectiveCallLock lock;  // only now, since the GIL guards `sum`
     comm.sum(counts);
   }
   PyExactSum total;

@@ -40,12 +40,12 @@ void bind_processes(nb::module_& module) {
       .def(
           "along",
           [](const PyProcessGrid& processes, const Index& axes) { return held(processes.along(axes)); },
-          InTurn())
+          Locked())
       .def(
-          "row", [](const PyProcessGrid& processes) { return held(processes.row()); }, InTurn())
+          "row", [](const PyProcessGrid& processes) { return held(processes.row()); }, Locked())
       .def(
-          "column", [](const PyProcessGrid& processes) { return held(processes.column()); }, InTurn())
-      .def("describe", &ProcessGrid::describe, InTurn());
+          "column", [](const PyProcessGrid& processes) { return held(processes.column()); }, Locked())
+      .def("describe", &ProcessGrid::describe, Locked());
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ void bind_grid(nb::module_& module) {
       .def("owner", &Grid::owner)
       .def("to_local", nb::overload_cast<const Index&>(&Grid::to_local, nb::const_))
       .def("to_global", nb::overload_cast<const LocalIndex&>(&Grid::to_global, nb::const_))
-      .def("describe", &Grid::describe, InTurn());
+      .def("describe", &Grid::describe, Locked());
 }
 
 }  // namespace haloport::python

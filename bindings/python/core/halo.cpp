@@ -124,7 +124,7 @@ thread_local std::string compiled_failure;
 Interrupted* compiled_interruption = nullptr;  // only the main thread is interrupted
 
 bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyField* const> fields) {
-  const Turn turn;
+  const CallLock lock;
   switch (call) {
     case CompiledCall::exchange: halo.exchange_fields(fields); break;
     case CompiledCall::start: halo.pending = halo.start_exchange(fields); break;
@@ -167,34 +167,34 @@ void bind_halo(nb::module_& module) {
   bind_pending<ExchangeInFlight>(module, "PendingExchange")
       .def(
           "interior_and_rims", [](const PyPendingExchange& pending) { return interior_and_rims(*pending); },
-          InTurn());
+          Locked());
   nb::class_<PyHalo>(module, "Halo")
       .def_static("make", make_halo, InCollective())
       .def("address", [](PyHalo& halo) { return reinterpret_cast<std::uintptr_t>(&halo); })
       .def(
-          "exchange", [](PyHalo& halo, const Fields& fields) { halo.exchange_fields(fields); }, InTurn())
+          "exchange", [](PyHalo& halo, const Fields& fields) { halo.exchange_fields(fields); }, Locked())
       .def(
           "exchange_one",
           [](PyHalo& halo, PyField* field) {
             halo.exchange_fields({&field, 1});
           },
-          InTurn())
+          Locked())
       .def(
           "start",
           [](PyHalo& halo, const Fields& fields) {
             return held_pending(ExchangeInFlight{halo.start_exchange(fields), halo.interrupted()});
           },
-          InTurn())
+          Locked())
       .def(
           "start_accumulate",
           [](PyHalo& halo, int how, const Fields& fields) {
             return held_pending(ExchangeInFlight{halo.start_accumulation(static_cast<Reduction>(how), fields),
                                                  halo.interrupted()});
           },
-          InTurn())
-      .def("interior_and_rims", interior_and_rims<PyHalo>, InTurn())
-      .def("peers", peers_of, InTurn())
-      .def("describe", &Halo::describe, InTurn());
+          Locked())
+      .def("interior_and_rims", interior_and_rims<PyHalo>, Locked())
+      .def("peers", peers_of, Locked())
+      .def("describe", &Halo::describe, Locked());
 }
 
 }  // namespace haloport::python

@@ -71,7 +71,7 @@ void bind_matrix(nb::module_& module) {
       .def_static("make", plan_shift, InCollective())
       .def(
           "start", [](PyShift& shift, PyMatrix& matrix) { return held_pending(shift.start(matrix)); },
-          InTurn());
+          Locked());
 }
 
 }  // namespace haloport::python

@@ -30,7 +30,7 @@ PyPorts make_ports(const PyComm& comm, haloport_type type, std::int64_t capacity
 // The array keeps the ports, and so both buffers of every edge.
 LentBytes lend_buffer(PyPorts& ports, std::size_t port, bool receive) {
   const std::span<std::byte> bytes = [&] {
-    const InterruptibleTurn turn;
+    const InterruptibleCallLock lock;
     return receive ? ports.ports.at(port).receive_bytes() : ports.ports.at(port).buffer_bytes();
   }();
   return {bytes.data(), {bytes.size()}, nb::find(ports)};
@@ -56,14 +56,14 @@ void bind_ports(nb::module_& module) {
       .def(
           "send",
           [](PyPorts& ports, std::size_t port, std::int64_t count) { ports.ports.at(port).send(count); },
-          InTurn())
+          Locked())
       .def(
-          "test", [](PyPorts& ports, std::size_t port) { return ports.ports.at(port).test(); }, InTurn())
+          "test", [](PyPorts& ports, std::size_t port) { return ports.ports.at(port).test(); }, Locked())
       .def(
           "wait_any",
           [](PyPorts& ports) { return ports.last = detail::wait_any(ports.list, ports.last + 1); },
-          InInterruptibleTurn())
-      .def("state", state_of_port, InTurn());
+          LockedInterruptibly())
+      .def("state", state_of_port, Locked());
 }
 
 }  // namespace haloport::python

@@ -48,7 +48,7 @@ void move_whole_array(FieldOrMatrix array, haloport_type type, Array whole, int 
 void bind_redistribution(nb::module_& module) {
   using nb::arg;
   nb::class_<PyRedistribution>(module, "Redistribution")
-      .def("start", start_redistribution, arg("source").none(), arg("target").none(), InTurn());
+      .def("start", start_redistribution, arg("source").none(), arg("target").none(), Locked());
   module
       .def("plan_or_run", plan_or_run, arg("source").none(), arg("target").none(), arg("axes"),
            arg("comm").none(), arg("name"), arg("run"), InCollective())

@@ -21,7 +21,7 @@ bool hurries = false;  // since MPI has a sum in flight that may never end
 // The interpreter is gone by now, so nothing that it runs at its end finds MPI finalized.
 void end_session(int status, void* /*nothing*/) {
   if (getpid() != session_process) return;  // a forked child
-  if (!take_last_turn()) Comm().abort("Python has ended while one of its threads waits in Haloport");
+  if (!lock_for_good()) Comm().abort("Python has ended while one of its threads waits in Haloport");
   struct Failure : std::exception {};
   try {
     // A session that an exception destroys waits only briefly for the others, and then ends the job.
@@ -126,12 +126,12 @@ void bind_session(nb::module_& module) {
   module.attr("is_open_mpi") = HALOPORT_OPEN_MPI != 0;
   module.attr("mpi_compiler") = HALOPORT_MPI_COMPILER;
   module.attr("has_blas") = HALOPORT_HAS_BLAS != 0;
-  module.def("start_session", start_session, InTurn())
+  module.def("start_session", start_session, Locked())
       .def("fail_within", fail_within)
       .def("hurry_at_exit", [] { hurries = true; })
       .def("mpi_is_started", mpi_is_started)
-      .def("adopt", adopt_handle, InTurn())
-      .def("handle_of", handle_of, InTurn())
+      .def("adopt", adopt_handle, Locked())
+      .def("handle_of", handle_of, Locked())
       .def("abort", [](std::string_view message, int status) { Comm().abort(message, status); })
       .def("under_launcher", under_launcher)
       .def("wall_time", wall_time);

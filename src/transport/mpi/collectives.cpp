@@ -37,7 +37,7 @@ class SumInFlight final : public Request {
 
 void MpiGroup::barrier(Patience patience, Describe what) {
   if (patience == Patience::eager) return collective(MPI_Barrier, MPI_Ibarrier, what);
-  complete([&](MPI_Request* request) { return MPI_Ibarrier(board().own(), request); }, what, patience);
+  complete([&](MPI_Request* request) { return MPI_Ibarrier(manager().own(), request); }, what, patience);
 }
 
 void MpiGroup::broadcast(std::span<std::byte> bytes, int root, Describe what) {
@@ -80,7 +80,7 @@ void MpiGroup::all_reduce_words(std::span<std::uint64_t> words, Reduction how, D
   const MpiReduction mpi = mpi_reduction(detail::reducer_for(detail::operand<std::uint64_t>, how));
   const auto start = [&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), mpi.type, mpi.op,
-                          board().own(), request);
+                          manager().own(), request);
   };
   complete(start, what);
   note_all_here();
@@ -95,7 +95,7 @@ void MpiGroup::exclusive_scan(std::span<std::byte> values, const detail::Reducer
 
 std::unique_ptr<Request> MpiGroup::start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
                                                     const detail::Reducer& reducer) {
-  MPI_Comm comm = board().own();
+  MPI_Comm comm = manager().own();
   const MpiReduction mpi = mpi_reduction(reducer);
   const auto work = std::make_shared<InFlight>(InFlight{.requests = {}, .memory = std::move(values)});
   in_parts(bytes, reducer.size, [&](std::size_t offset, int count) {
@@ -103,7 +103,7 @@ std::unique_ptr<Request> MpiGroup::start_all_reduce(std::shared_ptr<std::byte> v
                          &work->requests.emplace_back()));
   });
   const auto lock = control_lock();
-  board().keep(work);
+  manager().keep(work);
   return std::make_unique<SumInFlight>(work);
 }
 

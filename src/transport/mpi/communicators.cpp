@@ -1,8 +1,8 @@
 #include "transport/mpi/communicators.hpp"
 
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/calls.hpp"
 #include "transport/mpi/lifetime.hpp"
-#include "transport/mpi/watchdog.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -29,7 +29,7 @@ class Candidates {
  public:
   explicit Candidates(std::size_t most) {
     const auto lock = control_lock();
-    retire_unused_switchboards();
+    retire_unused_managers();
     const auto count = static_cast<std::ptrdiff_t>(std::min(unused().size(), most));
     list.splice(list.end(), unused(), std::prev(unused().end(), count), unused().end());
   }

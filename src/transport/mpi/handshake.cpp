@@ -1,7 +1,7 @@
 #include "transport/mpi/handshake.hpp"
 
 #include "core/text.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 
 #include <system_error>
 
@@ -13,13 +13,13 @@ Way after(Way way) { return way == Way::memfd ? Way::named : Way::none; }
 
 }  // namespace
 
-Handshake::Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role,
+Handshake::Handshake(ConnectionManager& manager, const EdgeRequest& request, std::uint64_t call, Role role,
                      Otherwise otherwise)
-    : board_(&board),
+    : manager_(&manager),
       request_(&request),
       call_(call),
       role_(role),
-      last_resort_(otherwise == Otherwise::link ? Step::greet : Step::over),
+      last_resort_(otherwise == Otherwise::edge ? Step::greet : Step::over),
       step_(role == Role::owner   ? Step::offer
             : role == Role::guest ? Step::await_offer
                                   : Step::greet) {}
@@ -41,7 +41,7 @@ bool Handshake::advance(bool may_offer) {
 bool Handshake::offer() {
   for (; way_ != Way::none; way_ = after(way_)) {
     try {
-      offer_ = board_->pool(request_->peer).offer(TradingEdge::block_size(request_->shared), way_);
+      offer_ = manager_->pool(request_->peer).offer(MemoryEdge::block_size(request_->shared), way_);
       post(Subject::Kind::offer, {.block = offer_.address});
       step_ = Step::await_answer;
       return true;
@@ -55,13 +55,13 @@ bool Handshake::offer() {
 }
 
 bool Handshake::await_answer() {
-  const std::optional<Note> answer = take(Subject::Kind::answer);
+  const std::optional<ControlMessage> answer = take(Subject::Kind::answer);
   if (!answer) return false;
   fallback_ = answer->reason.data();
   offer_.segment->withdraw();
   step_ = Step::over;
   if (!fallback_.empty()) {
-    board_->pool(request_->peer).discard(*offer_.segment);
+    manager_->pool(request_->peer).discard(*offer_.segment);
     way_ = after(offer_.address.segment.way);
     offer_ = {};
     step_ = Step::offer;
@@ -70,7 +70,7 @@ bool Handshake::await_answer() {
 }
 
 bool Handshake::await_offer() {
-  const std::optional<Note> offer = take(Subject::Kind::offer);
+  const std::optional<ControlMessage> offer = take(Subject::Kind::offer);
   if (!offer) return false;
   fallback_ = offer->reason.data();
   if (offer->block.segment.way == Way::none) {
@@ -78,7 +78,7 @@ bool Handshake::await_offer() {
     return true;
   }
   try {
-    offer_.block = board_->pool(request_->peer).accept(offer->block);
+    offer_.block = manager_->pool(request_->peer).accept(offer->block);
     step_ = Step::over;
   } catch (const std::system_error& error) {
     fallback_ = error.what();
@@ -88,14 +88,14 @@ bool Handshake::await_offer() {
 }
 
 bool Handshake::greet() {
-  receive_tag_ = board_->link_tags(request_->peer).take();
+  receive_tag_ = manager_->edge_tags(request_->peer).take();
   post(Subject::Kind::hello, {.tag = receive_tag_});
   step_ = Step::await_hello;
   return true;
 }
 
 bool Handshake::await_hello() {
-  const std::optional<Note> hello = take(Subject::Kind::hello);
+  const std::optional<ControlMessage> hello = take(Subject::Kind::hello);
   if (!hello) return false;
   send_tag_ = hello->tag;
   step_ = Step::over;
@@ -104,28 +104,27 @@ bool Handshake::await_hello() {
 
 std::unique_ptr<Edge> Handshake::edge() {
   if (offer_.block) {
-    const auto end = role_ == Role::owner ? TradingEdge::End::first : TradingEdge::End::second;
-    return std::make_unique<TradingEdge>(std::move(offer_.block), request_->shared, end,
-                                         Route::shared_memory);
+    const auto end = role_ == Role::owner ? MemoryEdge::End::first : MemoryEdge::End::second;
+    return std::make_unique<MemoryEdge>(std::move(offer_.block), request_->shared, end, Route::shared_memory);
   }
   if (last_resort_ == Step::over) return nullptr;
   if (send_tag_ == 0 || receive_tag_ == 0) {
-    if (receive_tag_ != 0) board_->link_tags(request_->peer).give_back(receive_tag_);
-    detail::fail("more than ", first_channel_tag - first_link_tag, " ports and plans would lead to rank ",
+    if (receive_tag_ != 0) manager_->edge_tags(request_->peer).give_back(receive_tag_);
+    detail::fail("more than ", first_channel_tag - first_edge_tag, " ports and plans would lead to rank ",
                  request_->peer,
                  " through MPI at once; destroy those that are no longer needed, on both ranks");
   }
-  return board_->open_link(request_->peer, send_tag_, receive_tag_, request_->mpi);
+  return manager_->open_mpi_edge(request_->peer, send_tag_, receive_tag_, request_->mpi);
 }
 
-void Handshake::post(Subject::Kind kind, Note note, const std::string& reason) {
+void Handshake::post(Subject::Kind kind, ControlMessage note, const std::string& reason) {
   note.subject = {.kind = kind, .id = request_->id, .call = call_};
   reason.copy(note.reason.data(), note.reason.size() - 1);
-  board_->mailbox().post(request_->peer, note);
+  manager_->mailbox().post(request_->peer, note);
 }
 
-std::optional<Note> Handshake::take(Subject::Kind kind) {
-  return board_->mailbox().take(request_->peer, {.kind = kind, .id = request_->id, .call = call_});
+std::optional<ControlMessage> Handshake::take(Subject::Kind kind) {
+  return manager_->mailbox().take(request_->peer, {.kind = kind, .id = request_->id, .call = call_});
 }
 
 }  // namespace haloport::transport

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "transport/group.hpp"
-#include "transport/mpi/switchboard.hpp"
+#include "transport/mpi/connection_manager.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -19,9 +19,9 @@ class Handshake {
  public:
   enum class Role { owner, guest, remote };
   /// What to make if no memory can be shared.
-  enum class Otherwise { link, nothing };
+  enum class Otherwise { edge, nothing };
 
-  Handshake(Switchboard& board, const EdgeRequest& request, std::uint64_t call, Role role,
+  Handshake(ConnectionManager& manager, const EdgeRequest& request, std::uint64_t call, Role role,
             Otherwise otherwise);
 
   /// Takes every step that the collected notes allow, and tells whether it is over.
@@ -41,10 +41,10 @@ class Handshake {
   bool greet();
   bool await_hello();
 
-  void post(Subject::Kind kind, Note note, const std::string& reason = {});
-  std::optional<Note> take(Subject::Kind kind);
+  void post(Subject::Kind kind, ControlMessage note, const std::string& reason = {});
+  std::optional<ControlMessage> take(Subject::Kind kind);
 
-  Switchboard* board_;
+  ConnectionManager* manager_;
   const EdgeRequest* request_;
   std::uint64_t call_;
   Role role_;

@@ -1,11 +1,11 @@
 #include "transport/mpi/lifetime.hpp"
 
 #include "core/text.hpp"
+#include "transport/hang/wait_query.hpp"
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/calls.hpp"
-#include "transport/mpi/hotline.hpp"
+#include "transport/mpi/connection_manager.hpp"
 #include "transport/mpi/reductions.hpp"
-#include "transport/mpi/switchboard.hpp"
-#include "transport/mpi/watchdog.hpp"
 #include "transport/runtime.hpp"
 
 #include <atomic>
@@ -19,7 +19,7 @@ namespace {
 
 struct Registry {
   std::recursive_mutex mutex;
-  std::list<std::shared_ptr<Switchboard>> boards;
+  std::list<std::shared_ptr<ConnectionManager>> managers;
   bool hooked = false;
   bool hurried = false;
 };
@@ -31,27 +31,27 @@ Registry& registry() {
 }
 
 std::atomic<bool> ended = false;
-std::atomic<const char*> doom = nullptr;
+std::atomic<const char*> abort_reason = nullptr;
 
 // Ends the boards that nothing is left in flight on: all of them, or only those without a user.
 void sweep(bool all) {
-  registry().boards.remove_if([all](const std::shared_ptr<Switchboard>& board) {
-    if (!all && board.use_count() > 1) return false;
-    board->close_all();
-    if (!board->reap()) return false;
-    mark_unused(board->communicators());
+  registry().managers.remove_if([all](const std::shared_ptr<ConnectionManager>& manager) {
+    if (!all && manager.use_count() > 1) return false;
+    manager->close_all();
+    if (!manager->reap()) return false;
+    mark_unused(manager->communicators());
     return true;
   });
 }
 
 // All ranks have come, so what does not end soon has no partner.
-void free_all_boards() {
+void free_all_managers() {
   const auto start = std::chrono::steady_clock::now();
   const auto all_freed = [&] {
     if (registry().hurried && std::chrono::steady_clock::now() - start > grace)
       abort_job("an exception has left a start_sum or a transfer without its partner, so the job ends", 1);
     sweep(true);
-    return registry().boards.empty();
+    return registry().managers.empty();
   };
   const auto what = [] {
     return Wait{.call = "MPI_Finalize", .detail = "a start_sum or a transfer has no partner"};
@@ -65,11 +65,11 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/
   const auto lock = control_lock();
   try {
     const auto what = [] { return Wait{.call = "MPI_Finalize"}; };
-    end_job_if_doomed();
+    abort_if_requested();
     sweep(true);
     meet_for_the_end(what);
-    free_all_boards();
-    close_hotlines(what);
+    free_all_managers();
+    close_query_comms(what);
     stop_watchdog();
     free_custom_reductions();
   } catch (const std::exception& error) {
@@ -91,22 +91,22 @@ void hook_finalize() {
 
 std::unique_lock<std::recursive_mutex> control_lock() { return std::unique_lock(registry().mutex); }
 
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users, Describe what) {
+std::shared_ptr<ConnectionManager> open_connection_manager(MPI_Comm own, MPI_Comm users, Describe what) {
   check(MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN));
   const Communicators communicators{own, users, agree_on_id(own, what)};
   const auto lock = control_lock();
   hook_finalize();
-  return registry().boards.emplace_back(std::make_shared<Switchboard>(communicators));
+  return registry().managers.emplace_back(std::make_shared<ConnectionManager>(communicators));
 }
 
-void retire_unused_switchboards() { sweep(false); }
+void retire_unused_managers() { sweep(false); }
 
 void hurry_finalize() { registry().hurried = true; }
 
-void doom_job(const char* reason) noexcept { doom = reason; }
+void abort_at_next_wait(const char* reason) noexcept { abort_reason = reason; }
 
-void end_job_if_doomed() {
-  if (const char* const reason = doom.load(std::memory_order_relaxed)) abort_job(reason, 1);
+void abort_if_requested() {
+  if (const char* const reason = abort_reason.load(std::memory_order_relaxed)) abort_job(reason, 1);
 }
 
 bool mpi_has_ended() noexcept { return ended.load(std::memory_order_relaxed); }

@@ -11,16 +11,16 @@
 
 namespace haloport::transport {
 
-class Switchboard;
+class ConnectionManager;
 
 /// Guards the opening and closing of edges, on all groups. Sending and receiving take no lock.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> control_lock();
 
 /// A switchboard that takes over these communicators. Collective.
-std::shared_ptr<Switchboard> open_switchboard(MPI_Comm own, MPI_Comm users, Describe what);
+std::shared_ptr<ConnectionManager> open_connection_manager(MPI_Comm own, MPI_Comm users, Describe what);
 /// Closes the switchboards that have no user, and ends those that nothing is left in flight on. Needs
 /// `control_lock()`.
-void retire_unused_switchboards();
+void retire_unused_managers();
 
 /// How long a rank that an exception has struck waits for others, who may never come.
 inline constexpr std::chrono::seconds grace(2);
@@ -30,8 +30,8 @@ void hurry_finalize();
 
 /// For a destructor that knows the job to be lost, while the user's handler has yet to print. The job ends at
 /// this rank's next long wait, or when MPI does.
-void doom_job(const char* reason) noexcept;
-void end_job_if_doomed();
+void abort_at_next_wait(const char* reason) noexcept;
+void abort_if_requested();
 
 /// Whether `MPI_Finalize` has closed every switchboard.
 bool mpi_has_ended() noexcept;

@@ -4,9 +4,9 @@
 
 namespace haloport::transport {
 
-void Mailbox::post(int peer, const Note& note) {
+void Mailbox::post(int peer, const ControlMessage& note) {
   Outgoing& entry = outgoing_.emplace_back(Outgoing{.note = note});
-  check(MPI_Isend(&entry.note, sizeof(Note), MPI_BYTE, peer, note_tag, comm_, &entry.request));
+  check(MPI_Isend(&entry.note, sizeof(ControlMessage), MPI_BYTE, peer, control_tag, comm_, &entry.request));
 }
 
 void Mailbox::collect() {
@@ -14,21 +14,22 @@ void Mailbox::collect() {
   for (;;) {
     int found = 0;
     MPI_Status status;
-    check(MPI_Iprobe(MPI_ANY_SOURCE, note_tag, comm_, &found, &status));
+    check(MPI_Iprobe(MPI_ANY_SOURCE, control_tag, comm_, &found, &status));
     if (found == 0) return;
-    Note note;
-    check(MPI_Recv(&note, sizeof(Note), MPI_BYTE, status.MPI_SOURCE, note_tag, comm_, MPI_STATUS_IGNORE));
+    ControlMessage note;
+    check(MPI_Recv(&note, sizeof(ControlMessage), MPI_BYTE, status.MPI_SOURCE, control_tag, comm_,
+                   MPI_STATUS_IGNORE));
     incoming_.emplace(std::pair(status.MPI_SOURCE, note.subject), note);
   }
 }
 
-std::optional<Note> Mailbox::take(int peer, const Subject& subject) {
+std::optional<ControlMessage> Mailbox::take(int peer, const Subject& subject) {
   const auto [oldest, end] = incoming_.equal_range({peer, subject});
   if (oldest == end) return std::nullopt;
   return incoming_.extract(oldest).mapped();
 }
 
-std::optional<Note> Mailbox::take_any(int peer, Subject::Kind kind) {
+std::optional<ControlMessage> Mailbox::take_any(int peer, Subject::Kind kind) {
   const auto first = incoming_.lower_bound({peer, {.kind = kind}});
   if (first == incoming_.end() || first->first.first != peer || first->first.second.kind != kind)
     return std::nullopt;

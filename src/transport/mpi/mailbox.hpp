@@ -17,10 +17,10 @@
 namespace haloport::transport {
 
 /// The tags, up to the 32767 that every MPI has. A link's receiver picks its tag, and a channel's sender.
-inline constexpr int note_tag = 0;
+inline constexpr int control_tag = 0;
 inline constexpr int first_message_tag = 1;   ///< one for each `MessageKind`
 inline constexpr int first_subgroup_tag = 4;  ///< Open MPI makes a subgroup with ordinary messages
-inline constexpr int first_link_tag = 12;
+inline constexpr int first_edge_tag = 12;
 inline constexpr int first_channel_tag = 16384;
 inline constexpr int last_tag = 32767;
 
@@ -66,7 +66,7 @@ struct Subject {
   friend auto operator<=>(const Subject&, const Subject&) = default;
 };
 
-struct Note {
+struct ControlMessage {
   Subject subject{};
   int tag = 0;
   std::int64_t count = 0;
@@ -80,26 +80,26 @@ class Mailbox {
  public:
   explicit Mailbox(MPI_Comm comm) : comm_(comm) {}
 
-  void post(int peer, const Note& note);
+  void post(int peer, const ControlMessage& note);
   /// Takes in what has arrived.
   void collect();
   /// The oldest collected note from `peer` on this subject.
-  std::optional<Note> take(int peer, const Subject& subject);
+  std::optional<ControlMessage> take(int peer, const Subject& subject);
   /// Any collected note of this kind from `peer`.
-  std::optional<Note> take_any(int peer, Subject::Kind kind);
+  std::optional<ControlMessage> take_any(int peer, Subject::Kind kind);
 
   /// Whether every posted note had left by the last `collect`.
   [[nodiscard]] bool all_sent() const noexcept { return outgoing_.empty(); }
 
  private:
   struct Outgoing {
-    Note note;
+    ControlMessage note;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
   MPI_Comm comm_;
   std::list<Outgoing> outgoing_;
-  std::multimap<std::pair<int, Subject>, Note> incoming_;
+  std::multimap<std::pair<int, Subject>, ControlMessage> incoming_;
 };
 
 }  // namespace haloport::transport

@@ -60,11 +60,11 @@ class Incoming final : public Request {
 }  // namespace
 
 std::unique_ptr<Request> MpiGroup::start_send(int peer, MessageKind kind, std::span<const std::byte> bytes) {
-  return std::make_unique<Outgoing>(board().own(), peer, tag_of(kind), bytes);
+  return std::make_unique<Outgoing>(manager().own(), peer, tag_of(kind), bytes);
 }
 
 std::unique_ptr<Request> MpiGroup::start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) {
-  return std::make_unique<Incoming>(board().own(), peer, tag_of(kind), bytes);
+  return std::make_unique<Incoming>(manager().own(), peer, tag_of(kind), bytes);
 }
 
 }  // namespace haloport::transport

@@ -1,12 +1,13 @@
 // Making groups, and edges within them.
 #include "transport/mpi/mpi_group.hpp"
 
+#include "core/crowded_cores.hpp"
 #include "core/text.hpp"
+#include "transport/channel/mpi_channel.hpp"
+#include "transport/hang/wait_query.hpp"
 #include "transport/mpi/adopt.hpp"
 #include "transport/mpi/communicators.hpp"
 #include "transport/mpi/handshake.hpp"
-#include "transport/mpi/hotline.hpp"
-#include "transport/mpi/mpi_channel.hpp"
 
 #include <sched.h>
 
@@ -71,7 +72,7 @@ std::unique_ptr<Group> adopt(MPI_Comm comm) {
                 .detail = detail::concat("all ", size, " of the MPI communicator make it together")};
   };
   // Duplicating blocks inside MPI, so wait here, where we can yield, until all have come.
-  meet_on_hotline(comm, what);
+  open_query_comm(comm, what);
   MPI_Comm own = duplicate(comm, what);
   free_unused_communicators(own, what);
   return std::make_unique<MpiGroup>(own, duplicate(comm, what), what);
@@ -85,15 +86,15 @@ MPI_Comm from_fortran(MPI_Fint handle) {
 }
 
 MPI_Comm users_communicator(const Group& group) {
-  return static_cast<const MpiGroup&>(group).board().users();
+  return static_cast<const MpiGroup&>(group).manager().users();
 }
 
 std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Describe what) {
-  free_unused_communicators(board().own(), what);  // the ranks meet in this, before they block in MPI
+  free_unused_communicators(manager().own(), what);  // the ranks meet in this, before they block in MPI
   MPI_Comm part = MPI_COMM_NULL;
   {
     const BlockingCall watched(what, Arrival::certain);
-    check(MPI_Comm_split(board().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
+    check(MPI_Comm_split(manager().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
   }
   return part != MPI_COMM_NULL ? group_on(part, for_users, what) : nullptr;
 }
@@ -102,7 +103,7 @@ std::unique_ptr<Group> MpiGroup::group_on(MPI_Comm part, bool for_users, Describ
   MPI_Comm users = for_users ? duplicate(part, what) : MPI_COMM_NULL;
   if (for_users) {  // they keep their own error handler
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    check(MPI_Comm_get_errhandler(board().users(), &handler));
+    check(MPI_Comm_get_errhandler(manager().users(), &handler));
     check(MPI_Comm_set_errhandler(users, handler));
     check(MPI_Errhandler_free(&handler));
   }
@@ -123,7 +124,7 @@ void MpiGroup::find_node(int node, Describe what) {
   MPI_Comm host = MPI_COMM_NULL;
   {
     const BlockingCall watched(what, Arrival::certain);
-    check(MPI_Comm_split_type(board().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
+    check(MPI_Comm_split_type(manager().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
   }
   std::vector<Member> members(static_cast<std::size_t>(size_of(host)));
   const auto gather = [&](MPI_Request* request) {
@@ -140,8 +141,8 @@ void MpiGroup::find_node(int node, Describe what) {
     if (member.rank == rank() || (node >= 0 && member.node == node)) node_ranks_.push_back(member.rank);
   }
   const int cores = CPU_COUNT(&self.cores);  // 0 on a host with more cores than a cpu_set_t holds
-  if (cores > 0 && std::ssize(members) > cores) note_crowded_cores();
-  std::uint64_t anywhere = cores_are_crowded() ? 1 : 0;
+  if (cores > 0 && std::ssize(members) > cores) detail::crowded_cores = true;
+  std::uint64_t anywhere = detail::cores_are_crowded() ? 1 : 0;
   all_reduce_words({&anywhere, 1}, Reduction::max, what);
   must_yield_ = anywhere != 0;
 }
@@ -162,7 +163,7 @@ std::string MpiGroup::fallback_to(int peer) const {
 int MpiGroup::world_rank_of(int rank) const {
   const auto lock = control_lock();
   const auto [entry, is_new] = world_ranks_.try_emplace(rank);
-  if (is_new) entry->second = in_world(board().own(), {rank}).front();
+  if (is_new) entry->second = in_world(manager().own(), {rank}).front();
   return entry->second;
 }
 
@@ -175,17 +176,17 @@ Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting mee
     const Role role = !on_node(request.peer)  ? Role::remote
                       : rank() < request.peer ? Role::owner
                                               : Role::guest;
-    handshakes.emplace_back(board(), request, call, role, Handshake::Otherwise::link);
+    handshakes.emplace_back(manager(), request, call, role, Handshake::Otherwise::edge);
   }
   {
     const auto lock = control_lock();
-    board().reap();
+    manager().reap();
   }
   // Channels may hold offers that nobody answers for a long time, so those do not count.
   const int limit = Segment::on_offer() + most_segments_on_offer;
   const auto all_over = [&] {
     const auto lock = control_lock();
-    board().mailbox().collect();
+    manager().mailbox().collect();
     bool over = true;
     for (Handshake& handshake : handshakes) over &= handshake.advance(Segment::on_offer() < limit);
     return over;
@@ -202,13 +203,13 @@ Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting mee
 
 void MpiGroup::allow_channels(int peer) {
   const auto lock = control_lock();
-  board().channels().allow(peer);
+  manager().channels().allow(peer);
 }
 
 std::unique_ptr<ChannelEnd> MpiGroup::open_channel(const ChannelRequest& request) {
   const auto lock = control_lock();
-  board().reap();
-  return std::make_unique<MpiChannel>(*this, board_, request, on_node(request.peer));
+  manager().reap();
+  return std::make_unique<MpiChannel>(*this, manager_, request, on_node(request.peer));
 }
 
 }  // namespace haloport::transport

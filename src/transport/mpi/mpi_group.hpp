@@ -1,10 +1,10 @@
 #pragma once
 
 #include "transport/group.hpp"
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/calls.hpp"
+#include "transport/mpi/connection_manager.hpp"
 #include "transport/mpi/lifetime.hpp"
-#include "transport/mpi/switchboard.hpp"
-#include "transport/mpi/watchdog.hpp"
 
 #include <mpi.h>
 
@@ -20,11 +20,13 @@ class MpiGroup final : public Group {
  public:
   /// Takes over both communicators. Collective.
   MpiGroup(MPI_Comm own, MPI_Comm users, Describe what)
-      : Group(rank_in(own), size_of(own)), board_(open_switchboard(own, users, what)), node_ranks_{rank()} {}
+      : Group(rank_in(own), size_of(own)),
+        manager_(open_connection_manager(own, users, what)),
+        node_ranks_{rank()} {}
 
-  [[nodiscard]] Switchboard& board() const {
+  [[nodiscard]] ConnectionManager& manager() const {
     if (mpi_has_ended()) refuse_after_finalize();
-    return *board_;
+    return *manager_;
   }
 
   [[nodiscard]] int world_rank() const override { return rank_in(MPI_COMM_WORLD); }
@@ -64,18 +66,18 @@ class MpiGroup final : public Group {
   // MPI's blocking collectives are the better tuned, but may never yield the core.
   template <class Blocking, class Starting, class... Args>
   void collective(Blocking blocking, Starting starting, Describe what, Args... args) {
-    MPI_Comm comm = board().own();
+    MPI_Comm comm = manager().own();
     if (must_yield_)
       return complete([&](MPI_Request* request) { return starting(args..., comm, request); }, what);
     const BlockingCall watched(what, all_here() ? Arrival::certain : Arrival::in_doubt);
     check(blocking(args..., comm));
   }
 
-  std::shared_ptr<Switchboard> board_;
+  std::shared_ptr<ConnectionManager> manager_;
   std::vector<int> node_ranks_;
   // Lines that have no group yet use this one, maybe from several threads. So the two maps need
   // `control_lock()`.
-  std::array<std::atomic<bool>, first_link_tag - first_subgroup_tag>
+  std::array<std::atomic<bool>, first_edge_tag - first_subgroup_tag>
       subgroup_tags_{};                     // whether each is in use
   std::map<int, std::string> unshared_;     // peers on the node whose last edge had to use MPI, and why
   mutable std::map<int, int> world_ranks_;  // those that were asked for

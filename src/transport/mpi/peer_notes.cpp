@@ -6,7 +6,7 @@ namespace haloport::transport {
 
 namespace {
 
-Mailbox& mailbox_of(Group& group) { return static_cast<MpiGroup&>(group).board().mailbox(); }
+Mailbox& mailbox_of(Group& group) { return static_cast<MpiGroup&>(group).manager().mailbox(); }
 
 // The opening of a subgroup has the ids from 0 up.
 Subject subject_of(Topic topic) {
@@ -16,7 +16,7 @@ Subject subject_of(Topic topic) {
 }  // namespace
 
 void post_note(Group& group, int peer, Topic topic, std::string_view text) {
-  Note note{.subject = subject_of(topic)};
+  ControlMessage note{.subject = subject_of(topic)};
   text.copy(note.reason.data(), note.reason.size() - 1);
   const auto lock = control_lock();
   mailbox_of(group).post(peer, note);
@@ -25,7 +25,7 @@ void post_note(Group& group, int peer, Topic topic, std::string_view text) {
 std::optional<std::string> take_note(Group& group, int peer, Topic topic) {
   const auto lock = control_lock();
   mailbox_of(group).collect();
-  const std::optional<Note> note = mailbox_of(group).take(peer, subject_of(topic));
+  const std::optional<ControlMessage> note = mailbox_of(group).take(peer, subject_of(topic));
   if (!note) return std::nullopt;
   return note->reason.data();
 }

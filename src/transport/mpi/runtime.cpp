@@ -1,11 +1,11 @@
 #include "transport/runtime.hpp"
 
 #include "core/text.hpp"
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/adopt.hpp"
 #include "transport/mpi/calls.hpp"
 #include "transport/mpi/lifetime.hpp"
 #include "transport/mpi/mailbox.hpp"
-#include "transport/mpi/watchdog.hpp"
 
 #include <array>
 #include <atomic>
@@ -21,7 +21,7 @@ namespace haloport::transport {
 namespace {
 
 // Ranks meet on this before MPI_Finalize, so that one that failed can tell whether it is alone.
-MPI_Comm farewell = MPI_COMM_NULL;
+MPI_Comm finalize_comm = MPI_COMM_NULL;
 // Whether MPI was started by a Session that an exception destroyed, and still has to be ended.
 bool orphaned = false;
 
@@ -38,8 +38,8 @@ void end_mpi(bool failed) noexcept {
   const auto start = std::chrono::steady_clock::now();
   MPI_Request request = MPI_REQUEST_NULL;
   std::array<int, 2> any{failed ? 1 : 0, failed ? 0 : 1};  // that failed, and that did not
-  end_job_if_doomed();
-  MPI_Iallreduce(MPI_IN_PLACE, any.data(), 2, MPI_INT, MPI_MAX, farewell, &request);
+  abort_if_requested();
+  MPI_Iallreduce(MPI_IN_PLACE, any.data(), 2, MPI_INT, MPI_MAX, finalize_comm, &request);
   const auto all_here = [&] {
     if (failed && std::chrono::steady_clock::now() - start > grace) {
       abort_job("an exception ended this rank's Session while other ranks go on, so the job ends", 1);
@@ -48,7 +48,7 @@ void end_mpi(bool failed) noexcept {
   };
   wait_until(
       all_here, [] { return Wait{.call = "the end of the Session"}; }, Patience::endless);
-  MPI_Comm_free(&farewell);
+  MPI_Comm_free(&finalize_comm);
   if (any[0] != 0) hurry_finalize();
   MPI_Finalize();
   if (!failed || any[1] == 0) return;
@@ -82,7 +82,7 @@ class MpiRuntime final : public Runtime {
     check(MPI_Init_thread(argc, argv, level_of(threads).mpi, &provided));
     const auto what = [] { return Wait{.call = "Session", .detail = "every rank makes one, or none does"}; };
     const BlockingCall watched(what, Arrival::certain);
-    check(MPI_Comm_dup(MPI_COMM_WORLD, &farewell));
+    check(MPI_Comm_dup(MPI_COMM_WORLD, &finalize_comm));
     owner_ = true;
     std::atexit([] {
       if (orphaned) end_mpi(true);
@@ -122,7 +122,7 @@ std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel thre
 
 void progress() {
   if (mpi_has_ended()) return;
-  end_job_if_doomed();
+  abort_if_requested();
   // A probe takes no message, but one that finds something does no other work: then try another tag.
   static std::atomic<int> tag = last_tag;
   int found = 0;

@@ -15,11 +15,11 @@ std::unique_ptr<Group> MpiGroup::open_subgroup(const Subgroup& subgroup, std::st
   MPI_Group all = MPI_GROUP_NULL;
   MPI_Group members = MPI_GROUP_NULL;
   MPI_Comm part = MPI_COMM_NULL;
-  check(MPI_Comm_group(board().own(), &all));
+  check(MPI_Comm_group(manager().own(), &all));
   check(MPI_Group_incl(all, static_cast<int>(subgroup.members.size()), subgroup.members.data(), &members));
   {
     const BlockingCall watched(what, Arrival::certain);
-    check(MPI_Comm_create_group(board().own(), members, first_subgroup_tag + static_cast<int>(tag), &part));
+    check(MPI_Comm_create_group(manager().own(), members, first_subgroup_tag + static_cast<int>(tag), &part));
   }
   subgroup_tags_[tag] = false;
   check(MPI_Group_free(&members));
@@ -49,13 +49,13 @@ bool MpiGroup::true_on_all_members(const Subgroup& subgroup, bool claim, std::st
     const int before = members[(own + members.size() - step) % members.size()];
     {
       const auto lock = control_lock();
-      board().mailbox().post(members[(own + step) % members.size()],
-                             {.subject = subject, .count = claim ? 1 : 0});
+      manager().mailbox().post(members[(own + step) % members.size()],
+                               {.subject = subject, .count = claim ? 1 : 0});
     }
     const auto has_come = [&] {
       const auto lock = control_lock();
-      board().mailbox().collect();
-      const std::optional<Note> note = board().mailbox().take(before, subject);
+      manager().mailbox().collect();
+      const std::optional<ControlMessage> note = manager().mailbox().take(before, subject);
       if (note && note->count == 0) claim = false;
       return note.has_value();
     };

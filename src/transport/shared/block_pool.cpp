@@ -1,7 +1,7 @@
 #include "transport/shared/block_pool.hpp"
 
 #include "core/memory.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 
 #include <algorithm>
 #include <atomic>

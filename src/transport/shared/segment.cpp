@@ -1,7 +1,7 @@
 #include "transport/shared/segment.hpp"
 
 #include "core/text.hpp"
-#include "transport/trading_edge.hpp"
+#include "transport/memory_edge.hpp"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,0 +1,1 @@
+target_sources(haloport_objects PRIVATE profile.cpp report.cpp)

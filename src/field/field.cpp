@@ -1,0 +1,192 @@
+#include "core/checks.hpp"
+#include "core/hash.hpp"
+#include "core/memory.hpp"
+#include "field/field_shape.hpp"
+#include "field/rules.hpp"
+#include "field/staggering.hpp"
+#include "grid/grid_state.hpp"
+
+#include <haloport/field.hpp>
+
+namespace haloport {
+
+using namespace detail;
+
+namespace {
+
+std::uint64_t fingerprint_of(const Grid& grid, const ElementType& element, const Layout& layout) {
+  std::vector<std::int64_t> values{static_cast<std::int64_t>(Access::state(grid).fingerprint),
+                                   static_cast<std::int64_t>(element.kind),
+                                   static_cast<std::int64_t>(element.size), layout.spec.components};
+  for (int axis = 0; axis <= layout.axes(); ++axis) {
+    // The stride of a single layer means nothing.
+    values.insert(values.end(), {layout.extent(axis), layout.extent(axis) > 1 ? layout.stride(axis) : 0});
+  }
+  values.insert(values.end(), layout.spec.ghosts.low.begin(), layout.spec.ghosts.low.end());
+  values.insert(values.end(), layout.spec.staggered.begin(), layout.spec.staggered.end());
+  values.push_back(is_staggered(layout.spec) && layout.spec.owned_face == Side::high ? 1 : 0);
+  values.push_back(static_cast<std::int64_t>(hash_of_rules(layout.spec)));
+  return hash_of_values(values);
+}
+
+std::string storage_text(const Layout& layout) {
+  std::string text;
+  for (int axis = 0; axis < layout.axes(); ++axis) {
+    text += concat(axis > 0 ? " x (" : "(", layout.spec.ghosts.low[axis], " + ", layout.cells[axis],
+                   layout.spec.staggered[axis] ? " + 1 + " : " + ", layout.spec.ghosts.high[axis], ")");
+  }
+  return concat(text, " cells of ", counted(layout.spec.components, "component"));
+}
+
+void check_component(std::int64_t component, std::int64_t components, std::string_view call) {
+  if (component < 0 || component >= components)
+    fail(call, ": there is no component ", component, "; give 0 to ", components - 1);
+}
+
+}  // namespace
+
+std::int64_t storage_size(const Grid& grid, const FieldSpec& spec) {
+  return Layout(grid.owned().extents(), spec, "storage_size").size;
+}
+
+FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element) {
+  Layout layout(grid.owned().extents(), spec, "Field");
+  spell_out_rules(layout.spec, grid.periodic());
+  if (element.size == 0 || element.alignment == 0)
+    fail("Field: the element's size or alignment is 0; describe it with element_type<T>");
+  if (static_cast<std::size_t>(layout.size) > static_cast<std::size_t>(most_cells) / element.size) {
+    fail("Field: ", storage_text(layout), " of ", element,
+         " take more than 2^60 bytes; use more ranks or less data");
+  }
+  std::shared_ptr<const Decomposition> points(Access::pointer(grid), &Access::state(grid).decomposition);
+  LocalBox local = grid.local();
+  Index first = Index::filled(grid.axes(), 0);
+  if (is_staggered(layout.spec)) {
+    first = first_points(*points, layout.spec);
+    local = grid.to_local(owned_points(*points, layout.spec, grid.owned()));
+    layout.own(local);
+    points = std::make_shared<Decomposition>(decomposition_of_points(*points, layout.spec));
+  }
+  state_ = std::make_shared<FieldShape>(
+      FieldShape{grid, points, element, layout, local, first, fingerprint_of(grid, element, layout)});
+  origin_ = layout.zero;
+  strides_ = layout.strides;
+}
+
+const Grid& FieldBase::grid() const { return Access::state(*this).grid; }
+
+const FieldSpec& FieldBase::spec() const { return Access::state(*this).layout.spec; }
+
+ElementType FieldBase::element() const { return Access::state(*this).element; }
+
+LocalBox FieldBase::local() const { return Access::state(*this).local; }
+
+LocalBox FieldBase::local(const LocalBox& cells) const {
+  LocalBox points = local();
+  if (cells.axes() != axes())
+    detail::fail("Field::local: the box has ", cells.axes(), " axes, but the field ", axes());
+  if (cells.empty()) return cells;
+  for (int axis = 0; axis < axes(); ++axis) {
+    const std::int64_t step = spec().staggered[axis] && spec().owned_face == Side::high ? 1 : 0;
+    if (cells.start[axis] > 0) points.start[axis] = cells.start[axis] + step;
+    if (cells.stop[axis] < grid().owned().extent(axis)) points.stop[axis] = cells.stop[axis] + step;
+  }
+  return points;
+}
+
+Box FieldBase::domain() const {
+  const FieldShape& shape = Access::state(*this);
+  Box box{shape.first_point, shape.points->cells()};
+  for (int axis = 0; axis < box.axes(); ++axis) box.stop[axis] += box.start[axis];
+  return box;
+}
+
+LocalBox FieldBase::with_ghosts() const {
+  const Layout& layout = Access::state(*this).layout;
+  LocalBox box;
+  for (int axis = 0; axis < layout.axes(); ++axis) {
+    box.start.push_back(-layout.spec.ghosts.low[axis]);
+    box.stop.push_back(box.start[axis] + layout.extent(axis));
+  }
+  return box;
+}
+
+FieldBase FieldBase::component_layout(std::int64_t component) const {
+  check_component(component, components(), "Field::component");
+  FieldSpec one = rules_of_component(spec(), component);
+  one.components = 1;
+  one.strides = std::span(strides_).first(static_cast<std::size_t>(axes()));
+  one.component_stride = 0;
+  return {grid(), one, element()};
+}
+
+void FieldBase::check_element(const ElementType& element) const {
+  if (element.kind != this->element().kind || element.size != this->element().size)
+    fail("AnyField::as: the field holds ", this->element(), ", not ", element, "; ask for that type");
+}
+
+std::int64_t FieldBase::stride(int axis) const {
+  check_axis(axis, axes(), "Field::stride");
+  return state_->layout.stride(axis);
+}
+
+std::int64_t FieldBase::component_stride() const { return Access::state(*this).layout.stride(axes()); }
+
+std::int64_t FieldBase::size() const noexcept { return state_ ? state_->layout.size : 0; }
+
+void FieldBase::check_storage(const void* data, std::size_t elements) const {
+  const Layout& layout = Access::state(*this).layout;
+  const auto needed = static_cast<std::size_t>(layout.size);
+  if (layout.padded() ? elements < needed : elements != needed) {
+    fail("FieldView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"),
+         ", but rank ", grid().comm().rank(), " needs ", layout.padded() ? "at least " : "", needed, " for ",
+         storage_text(layout), "; allocate storage_size(grid, spec) elements",
+         layout.padded() ? "" : ", or describe padding with strides");
+  }
+  if (needed > 0 &&
+      (data == nullptr || reinterpret_cast<std::uintptr_t>(data) % state_->element.alignment != 0)) {
+    fail("FieldView: the storage is null, or not aligned to ", state_->element.alignment,
+         " bytes; give an array of ", state_->element);
+  }
+}
+
+void FieldBase::check_axes(int axes) const {
+  if (axes != this->axes()) {
+    fail("Field::fixed<", axes, ">: the field has ", counted(this->axes(), "axis", "axes"),
+         "; ask for that many");
+  }
+}
+
+std::int64_t FieldBase::checked_offset(const LocalIndex& cell, std::int64_t component) const {
+  const LocalIndex at = one_per_axis(cell, axes(), "Field::at", "the index");
+  const Layout& layout = state_->layout;
+  for (int axis = 0; axis < at.size(); ++axis) {
+    if (at[axis] < -layout.spec.ghosts.low[axis] ||
+        at[axis] >= layout.extent(axis) - layout.spec.ghosts.low[axis]) {
+      fail("Field::at: the index ", at, " is outside ", with_ghosts(),
+           "; give local indices, which count from the first owned cell");
+    }
+  }
+  check_component(component, components(), "Field::at");
+  return offset(at, component);
+}
+
+std::int64_t FieldBase::checked_offset_of(std::span<const std::int64_t> indices) const {
+  const auto count = static_cast<std::size_t>(axes());
+  if (indices.size() != count && indices.size() != count + 1) {
+    fail("Field::at: ", counted(std::ssize(indices), "index", "indices"), " for ",
+         counted(axes(), "axis", "axes"), "; give one per axis, and optionally a component");
+  }
+  return checked_offset(LocalIndex(indices.first(count)), indices.size() > count ? indices.back() : 0);
+}
+
+void* detail::allocate_elements(const ElementType& element, std::int64_t count) {
+  return allocate_bytes(static_cast<std::size_t>(count) * element.size, element.alignment, "a Field")
+      .release();
+}
+
+void FreeElements::operator()(void* elements) const noexcept {
+  FreeBytes{}(static_cast<std::byte*>(elements));
+}
+
+}  // namespace haloport

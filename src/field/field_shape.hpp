@@ -1,0 +1,24 @@
+// What every kind of field stands for, apart from its elements.
+#pragma once
+
+#include "field/layout.hpp"
+#include "grid/decomposition.hpp"
+
+#include <haloport/element_type.hpp>
+#include <haloport/grid.hpp>
+
+#include <cstdint>
+
+namespace haloport::detail {
+
+struct FieldShape {
+  Grid grid;
+  std::shared_ptr<const Decomposition> points;  ///< who owns which of the field's points
+  ElementType element;
+  Layout layout;
+  LocalBox local;                 ///< the owned points
+  Index first_point;              ///< the global index of point 0 of `points`
+  std::uint64_t fingerprint = 0;  ///< equal for fields that one plan can serve
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,155 @@
+#include "core/checks.hpp"
+#include "core/reducer.hpp"
+#include "field/field_shape.hpp"
+#include "field/staggering.hpp"
+#include "grid/grid_state.hpp"
+
+#include <haloport/field_sums.hpp>
+
+#include <cstring>
+
+namespace haloport::detail {
+
+namespace {
+
+struct Dimension {
+  std::int64_t count;
+  std::int64_t a;
+  std::int64_t b;
+};
+
+// Slowest first in the order of `a`, with those merged that continue each other in both.
+std::vector<Dimension> dimensions_of(const Index& extents, const Layout& a, const Layout& b) {
+  std::vector<Dimension> dimensions{{1, 0, 0}};
+  for (const int axis : std::span(a.nesting).first(static_cast<std::size_t>(a.axes()) + 1)) {
+    const Dimension inner{axis < a.axes() ? extents[axis] : a.spec.components, a.stride(axis),
+                          b.stride(axis)};
+    Dimension& outer = dimensions.back();
+    if (outer.count == 1 || (outer.a == inner.count * inner.a && outer.b == inner.count * inner.b)) {
+      outer = {outer.count * inner.count, inner.a, inner.b};
+    } else if (inner.count != 1) {
+      dimensions.push_back(inner);
+    }
+  }
+  return dimensions;
+}
+
+void visit_lines(std::span<const Dimension> dimensions, std::int64_t a, std::int64_t b,
+                 const std::function<void(const Line&)>& visit) {
+  const Dimension& first = dimensions.front();
+  if (dimensions.size() == 1) return visit({first.count, a, first.a, b, first.b});
+  for (std::int64_t i = 0; i < first.count; ++i)
+    visit_lines(dimensions.subspan(1), a + i * first.a, b + i * first.b, visit);
+}
+
+template <Reduction How, class T>
+T extreme_element(const FieldBase& field, const T* data) {
+  using Limits = std::numeric_limits<T>;
+  constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  constexpr T bottom = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+  T best = How == Reduction::min ? top : bottom;
+  for_each_line(field, field, [&](const Line& line) {
+    T found = best;
+    for (std::int64_t i = 0; i < line.count; ++i)
+      found = combined<How>(found, data[line.a + i * line.a_stride]);
+    best = found;
+  });
+  return How == Reduction::min ? field.grid().comm().min(best) : field.grid().comm().max(best);
+}
+
+// The ranks of a line along the summed axes have the same `kept` points, even one that owns nothing.
+template <class T>
+void sum_lines(const FieldShape& shape, const T* data, const Comm& line, const Box& kept,
+               const Index& all_kept, const Index& summed, std::span<T> results) {
+  constexpr std::size_t most_at_once = 256;
+  const Layout& layout = shape.layout;
+  const std::vector<Dimension> dimensions = dimensions_of(summed, layout, layout);
+  std::vector<ExactSum<T>> sums;
+  std::vector<std::size_t> places;
+  for (std::int64_t left = kept.volume(); const Index& point : kept) {
+    std::int64_t first = layout.origin;
+    std::int64_t place = 0;
+    for (int axis = 0; axis < kept.axes(); ++axis) {
+      first += (point[axis] - kept.start[axis]) * layout.stride(axis);
+      place = place * all_kept[axis] + point[axis];
+    }
+    places.push_back(static_cast<std::size_t>(place));
+    ExactSum<T>& sum = sums.emplace_back();
+    if (!shape.local.empty())
+      visit_lines(dimensions, first, first,
+                  [&](const Line& run) { sum.add(run.count, data + run.a, run.a_stride); });
+    if (--left > 0 && sums.size() < most_at_once) continue;
+    const std::vector<T> totals = line.exact_sum(sums);
+    for (std::size_t i = 0; i < totals.size() && line.rank() == 0; ++i) results[places[i]] = totals[i];
+    sums.clear();
+    places.clear();
+  }
+}
+
+template <class T>
+void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
+                  const std::function<void*(std::size_t)>& make_room) {
+  const FieldShape& shape = Access::state(field);
+  const ProcessGrid& processes = field.grid().processes();
+  const Comm& line = processes.along(axes);
+  const Index here = processes.coords();
+  Box kept;
+  Index all_kept;
+  Index summed;
+  for (int axis = 0; axis < field.axes(); ++axis) {
+    const bool sums = axes.bare() ? axes[0] == axis : std::ranges::count(axes, axis) > 0;
+    const Interval own = sums || here.empty() ? Interval{0, 1} : shape.points->along(axis).owned(here[axis]);
+    kept.start.push_back(own.start);
+    kept.stop.push_back(own.stop);
+    all_kept.push_back(sums ? 1 : shape.points->cells()[axis]);
+    summed.push_back(sums ? shape.local.extent(axis) : 1);
+  }
+  const auto count = static_cast<std::size_t>(Box{Index::filled(field.axes(), 0), all_kept}.volume());
+  const std::span results(static_cast<T*>(make_room(count)), count);
+  std::ranges::fill(results, T{});
+  if (line) sum_lines(shape, static_cast<const T*>(data), line, kept, all_kept, summed, results);
+  // One rank has each result. Adding the others' zeros as integers changes no bit in any floating-point mode.
+  field.grid().comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
+                                    results.size_bytes() / sizeof(std::uint32_t)));
+}
+
+}  // namespace
+
+void sum_along(const FieldBase& field, const void* data, const Index& axes,
+               const std::function<void*(std::size_t)>& results) {
+  for (const std::int64_t axis : axes.bare() ? Index{axes[0]} : axes)
+    check_axis(axis, field.axes(), "exact_sum");
+  const ElementType element = field.element();
+  if (element == element_type<float>) return sum_along_as<float>(field, data, axes, results);
+  if (element == element_type<double>) return sum_along_as<double>(field, data, axes, results);
+  if (element == element_type<std::complex<float>>)
+    return sum_along_as<std::complex<float>>(field, data, axes, results);
+  sum_along_as<std::complex<double>>(field, data, axes, results);
+}
+
+void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<void(const Line&)>& visit) {
+  if (Access::state(a.grid()).fingerprint != Access::state(b.grid()).fingerprint ||
+      a.components() != b.components() || !staggered_alike(a.spec(), b.spec())) {
+    const auto text = [](const FieldBase& field) {
+      return concat(counted(field.components(), "component"), " at ", staggering_text(field.spec()), " on ",
+                    grid_text(field.grid()));
+    };
+    fail("dot: one field has ", text(a), ", and the other ", text(b),
+         "; give fields of one grid with as many components and the same staggering");
+  }
+  const Layout& first = Access::state(a).layout;
+  const Layout& second = Access::state(b).layout;
+  if (!a.local().empty())
+    visit_lines(dimensions_of(first.owned, first, second), first.origin, second.origin, visit);
+}
+
+void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result) {
+  with_real_type(field.element(), [&]<class T>(T best) {
+    const auto* const elements = static_cast<const T*>(data);
+    best = how == Reduction::min ? extreme_element<Reduction::min>(field, elements)
+                                 : extreme_element<Reduction::max>(field, elements);
+    std::memcpy(result, &best, sizeof best);
+  });
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,51 @@
+// Reading the line-based files that describe machines.
+#pragma once
+
+#include "core/function_ref.hpp"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace haloport::topology {
+
+inline constexpr std::int64_t most_file_bytes = std::int64_t{1} << 28;
+
+/// Text copied from a web page has these spaces, which would hide in a host's name.
+inline constexpr std::string_view no_break = "\xc2\xa0";
+
+/// Runs `work`, and puts `where` before the cause of an Error that it throws.
+void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<void()> work);
+
+/// Throws, naming the file, if it cannot be read, is too large, or is not text.
+std::string read_text(const std::string& path);
+
+/// `#` always starts a comment. Open MPI's host files also have `//` and `/* */`.
+enum class Comments { hash, hash_and_slash };
+
+/// Visits each line that says something, without its comment and outer blanks. A backslash at the end joins
+/// the next line on, with its indentation. An Error from `visit` gets the file and the line.
+void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
+                        Comments comments = Comments::hash);
+
+/// `"hosts", line 3`, or without the line if that is 0.
+std::string file_position(const std::string& path, int line = 0);
+
+/// `key=value`, or a bare word, which has no key.
+struct Word {
+  std::string key;  ///< in lower case
+  std::string value;
+};
+
+/// Blanks around `=`, around a comma and within a value's quotes separate nothing. A key that another follows
+/// has an empty value. Throws if a key comes twice.
+std::vector<Word> words_of(std::string_view line);
+
+/// A whole number from `least` to `most`. `what` names it in the message.
+int count_from(std::string_view text, std::string_view what, std::int64_t least, std::int64_t most);
+
+/// The start of a user's text in quotes, so that a message stays short.
+std::string excerpt(std::string_view text);
+
+}  // namespace haloport::topology

@@ -1,0 +1,108 @@
+#include "redistribution/distribution.hpp"
+
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+namespace haloport::detail {
+
+std::vector<EvenPart> even_parts(const DistributedAxis& axis, const Selection& selection,
+                                 std::int64_t longest) {
+  std::vector<EvenPart> parts;
+  const std::int64_t block = axis.indices.block();
+  std::int64_t position = 0;
+  for (const Interval& interval : selection) {
+    const std::int64_t stop = axis.indices.before(axis.coord, interval.stop);
+    for (std::int64_t local = axis.indices.before(axis.coord, interval.start); local < stop;) {
+      const std::int64_t length =
+          std::min({stop - local, longest, axis.tile_stride != 0 ? block - local % block : stop});
+      const std::int64_t offset = axis.offset(local);
+      if (!parts.empty() && parts.back().offset + parts.back().length * axis.stride == offset &&
+          parts.back().length <= longest - length) {
+        parts.back().length += length;
+      } else {
+        parts.push_back({offset, position, length});
+      }
+      local += length;
+      position += length;
+    }
+  }
+  return parts;
+}
+
+void assign_slots(Distribution& distribution, const RankMap& map, int rank) {
+  const Index here = map.coords(rank);
+  distribution.present = !here.empty();
+  std::int64_t slots = 1;
+  for (int axis = map.axes() - 1; axis >= 0; --axis) {
+    DistributedAxis& along = distribution.axes[static_cast<std::size_t>(axis)];
+    along.slot_step = std::exchange(slots, slots * map.ranks()[axis]);
+    if (distribution.present) along.coord = here[axis];
+  }
+  distribution.ranks.reserve(static_cast<std::size_t>(slots));
+  for (const Index& coords : Box{Index::filled(map.axes(), 0), map.ranks()})
+    distribution.ranks.push_back(map.rank_at(coords));
+}
+
+Footprint::Footprint(const Distribution& distribution) : origin_(distribution.origin) {
+  const auto empty = [](const DistributedAxis& axis) { return axis.count() == 0; };
+  if (!distribution.present || std::ranges::any_of(distribution.axes, empty)) return;
+  reach_ = static_cast<std::int64_t>(distribution.element.size);
+  bool lattice = true;
+  for (const DistributedAxis& axis : distribution.axes) {
+    reach_ += axis.offset(axis.count() - 1);
+    lattice &= axis.tile_stride == 0;
+    if (axis.count() > 1) levels_.push_back({axis.stride, axis.count()});
+  }
+  std::ranges::sort(levels_, std::greater(), &Level::stride);
+  levels_.push_back({1, static_cast<std::int64_t>(distribution.element.size)});
+  if (!lattice) levels_ = {{1, reach_}};
+}
+
+// A stride is at least as long as all that lies inside it, so only two of its multiples come near `distance`.
+// A lattice that lacks a stride takes one step of it.
+bool Footprint::intersect(std::span<const Level> a, std::span<const Level> b, std::int64_t distance) {
+  if (a.empty()) return distance == 0;
+  const std::int64_t stride = std::max(a[0].stride, b[0].stride);
+  const auto steps = [&](std::span<const Level>& levels) {
+    if (levels[0].stride != stride) return std::int64_t{1};
+    return std::exchange(levels, levels.subspan(1))[0].count;
+  };
+  const auto fits = [&](std::span<const Level> levels) {
+    std::int64_t last = 0;
+    for (const Level& level : levels) last += level.stride * (level.count - 1);
+    return last < stride;
+  };
+  const std::int64_t a_steps = steps(a);
+  const std::int64_t b_steps = steps(b);
+  if (!fits(a) || !fits(b) || a.empty() != b.empty()) return true;
+  const std::int64_t below = distance / stride - (distance % stride < 0 ? 1 : 0);
+  const auto near = [&](std::int64_t step) {
+    return step > -b_steps && step < a_steps && intersect(a, b, distance - step * stride);
+  };
+  return near(below) || near(below + 1);
+}
+
+bool Footprint::overlaps(const void* data, const Footprint& other, const void* other_data) const {
+  if (reach_ == 0 || other.reach_ == 0) return false;
+  const std::int64_t distance = (reinterpret_cast<std::intptr_t>(other_data) + other.origin_) -
+                                (reinterpret_cast<std::intptr_t>(data) + origin_);
+  return distance > -other.reach_ && distance < reach_ && intersect(levels_, other.levels_, distance);
+}
+
+std::string outline_text(const Distribution& distribution) {
+  std::string text = concat(distribution.element);
+  for (const DistributedAxis& axis : distribution.axes) {
+    if (axis.indices.extent() == 1 && axis.indices.ranks() == 1 && axis.tile_stride == 0 &&
+        &axis == &distribution.axes.back())
+      break;  // one component
+    text += concat(&axis == distribution.axes.data() ? ", " : " by ", axis.indices,
+                   axis.first != 0 ? concat(" counted from ", axis.first) : "",
+                   axis.tile_stride != 0 ? " as tiles" : "");
+  }
+  return text;
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,89 @@
+// How an array is spread over ranks, and where this rank keeps its part. Plain data.
+#pragma once
+
+#include "redistribution/axis_distribution.hpp"
+
+#include <haloport/element_type.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+/// Offsets and strides count bytes.
+struct DistributedAxis {
+  AxisDistribution indices;
+  std::int64_t slot_step = 0;  ///< in `Distribution::ranks`, from one coordinate to the next
+  std::int64_t first = 0;      ///< the user's name for index 0; staggered fields may count from 1
+
+  // The rest is this rank's own.
+  std::int64_t coord = 0;
+  std::int64_t stride = 0;
+  std::int64_t tile_stride = 0;  ///< from block to block, or 0 where they follow on by `stride`
+  bool packed = false;           ///< whether the storage holds only the indices that are being moved
+
+  [[nodiscard]] std::int64_t offset(std::int64_t local) const {
+    if (tile_stride == 0) return local * stride;
+    return local / indices.block() * tile_stride + local % indices.block() * stride;
+  }
+  [[nodiscard]] std::int64_t count() const { return indices.count(coord); }
+};
+
+/// Own indices that follow each other by the axis's stride.
+struct EvenPart {
+  std::int64_t offset = 0;    ///< bytes
+  std::int64_t position = 0;  ///< among the selected ones
+  std::int64_t length = 0;
+};
+
+/// This rank's indices among `selection`, in as few parts of at most `longest` as can be.
+std::vector<EvenPart> even_parts(const DistributedAxis& axis, const Selection& selection,
+                                 std::int64_t longest = most_cells);
+
+struct Distribution {
+  ElementType element{};
+  std::vector<DistributedAxis> axes{};
+  /// The axes from the slowest in memory to the fastest. Cells travel in this order, so all ranks give the
+  /// same.
+  std::vector<std::size_t> nesting{};
+  /// The rank in each slot. The slot of some coordinates is their sum, weighted by `slot_step`.
+  std::vector<int> ranks{};
+  /// Added to that slot, for each rank that holds the same indices: copies in a target, terms in a source.
+  std::vector<std::int64_t> replicas{0};
+
+  // The rest is this rank's own.
+  bool present = false;  ///< whether it stands in a slot
+  std::int64_t origin = 0;
+  std::int64_t replica_stride = 0;  ///< in a target, between what the source's replicas give
+};
+
+/// Gives the first axes of a spread the slots of a process grid, and finds the place of `rank`.
+void assign_slots(Distribution& distribution, const RankMap& map, int rank);
+
+/// Elements on a lattice, for telling whether two arrays share memory.
+class Footprint {
+ public:
+  Footprint() = default;
+  explicit Footprint(const Distribution& distribution);
+
+  /// Exact for equal strides, as parts of one array have; otherwise it compares the first and last bytes.
+  [[nodiscard]] bool overlaps(const void* data, const Footprint& other, const void* other_data) const;
+
+ private:
+  struct Level {
+    std::int64_t stride = 0;
+    std::int64_t count = 0;
+  };
+
+  static bool intersect(std::span<const Level> a, std::span<const Level> b, std::int64_t distance);
+
+  std::int64_t origin_ = 0;
+  std::int64_t reach_ = 0;     // 0 without elements
+  std::vector<Level> levels_;  // the slowest first, and the element's bytes last
+};
+
+/// "float64, 100 on 2 ranks in blocks of 8 from 0 x ...": what all ranks must agree on.
+std::string outline_text(const Distribution& distribution);
+
+}  // namespace haloport::detail

@@ -1,0 +1,35 @@
+// A field as a spread.
+#include "comm/comm_state.hpp"
+#include "field/field_shape.hpp"
+#include "redistribution/agree_on_distribution.hpp"
+
+namespace haloport::detail {
+
+namespace {
+
+LocalDescription describe_field(const void* pointer) {
+  const auto& shape = *static_cast<const FieldShape*>(pointer);
+  const Layout& layout = shape.layout;
+  const auto size = static_cast<std::int64_t>(shape.element.size);
+  LocalDescription field{shape.grid.comm(), {.element = shape.element, .origin = layout.origin * size}};
+  Distribution& distribution = field.distribution;
+  for (int axis = 0; axis <= layout.axes(); ++axis) {
+    distribution.axes.push_back({.indices = axis < layout.axes()
+                                                ? AxisDistribution(shape.points->along(axis).list())
+                                                : AxisDistribution(layout.spec.components),
+                                 .first = axis < layout.axes() ? shape.first_point[axis] : 0,
+                                 .stride = layout.stride(axis) * size});
+    distribution.nesting.push_back(static_cast<std::size_t>(layout.nesting[static_cast<std::size_t>(axis)]));
+  }
+  assign_slots(distribution, *shape.points->map, field.comm.rank());
+  return field;
+}
+
+}  // namespace
+
+ArrayRef array_ref(const FieldBase& field, const void* data) {
+  const FieldShape* const shape = Access::pointer(field).get();
+  return shape != nullptr ? ArrayRef{shape, describe_field, shape->fingerprint, data} : ArrayRef{};
+}
+
+}  // namespace haloport::detail

@@ -1,0 +1,65 @@
+// What a group remembers of channels, so that either end can go at any time, or never come.
+#pragma once
+
+#include "transport/mpi/mailbox.hpp"
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <memory>
+#include <set>
+
+namespace haloport::transport {
+
+class MpiChannel;
+class ConnectionManager;
+
+/// A sender's last note says what it sent. Once the receiver is gone too, its rank throws away what was not
+/// received, and releases the tag. Every call needs `control_lock()`.
+class ChannelRegistry {
+ public:
+  /// A receiver that is gone.
+  struct Departed {
+    int peer = 0;
+    Subject subject;
+    std::int64_t posted = 0;                 ///< receives
+    MPI_Request request = MPI_REQUEST_NULL;  ///< the last of them, if it is being cancelled
+    std::shared_ptr<std::byte> buffer{};
+
+    /// Whether no receive is left. One that was cancelled no longer counts as posted.
+    bool quiet();
+  };
+
+  explicit ChannelRegistry(ConnectionManager& manager) : manager_(&manager) {}
+
+  void allow(int peer) { peers_[peer]; }
+  Tags& tags(int peer) { return peers_.at(peer).tags; }
+
+  void enter(MpiChannel& channel) { open_.insert(&channel); }
+  void leave(MpiChannel& channel) { open_.erase(&channel); }
+  void retire_receiver(Departed receiver) { departed_.push_back(std::move(receiver)); }
+
+  /// Closes every channel and says goodbye, once.
+  void close_all();
+  /// Returns whether every peer has said goodbye too, and nothing is left.
+  bool reap();
+
+ private:
+  struct Peer {
+    Tags tags{first_channel_tag, last_tag};
+    bool gone = false;
+  };
+
+  bool settle(Departed& receiver);
+  void drain(int peer, const ControlMessage& last_round, std::int64_t received);
+
+  ConnectionManager* manager_;
+  std::map<int, Peer> peers_;
+  std::set<MpiChannel*> open_;
+  std::list<Departed> departed_;
+  bool closed_ = false;
+};
+
+}  // namespace haloport::transport

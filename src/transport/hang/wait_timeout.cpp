@@ -1,0 +1,116 @@
+#include "transport/hang/wait_timeout.hpp"
+
+#include "core/hash.hpp"
+#include "core/settings.hpp"
+#include "transport/group.hpp"
+#include "transport/hang/wait_query.hpp"
+#include "transport/mpi/calls.hpp"
+#include "transport/mpi/lifetime.hpp"
+#include "transport/runtime.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <bit>
+#include <limits>
+
+namespace haloport::transport {
+
+using detail::concat;
+
+namespace {
+
+// Long enough for a question to reach the ranks of the next turn.
+constexpr double seconds_a_turn = 0.1;
+
+// By this rank or another. It covers all waits that had begun, since a rank may poll several things at once.
+std::atomic<std::chrono::steady_clock::time_point> last_report;
+
+int turns_for(int world_size) { return static_cast<int>(std::bit_width(static_cast<unsigned>(world_size))); }
+
+double seconds_to_answer(int world_size) { return 1 + 1e-4 * world_size; }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+diagnosis::Account own_account(Describe what) {
+  const Wait wait = what();
+  return account_of(wait, rank_in(MPI_COMM_WORLD),
+                    wait.peer == no_rank ? no_rank : wait.group->world_rank_of(wait.peer));
+}
+
+}  // namespace
+
+const Limits& limits() {
+  static const Limits once = [] {
+    static constexpr double never = std::numeric_limits<double>::infinity();
+    const auto of = [](const detail::Settings& given) {
+      return Limits{given.warn_after.value_or(never), given.timeout.value_or(never)};
+    };
+    try {
+      return of(detail::settings());
+    } catch (const Error&) {
+      return of({});
+    }
+  }();
+  return once;
+}
+
+// Half of the ranks have the last turn, a quarter the one before, and so on.
+double delay_of(int world_rank, int world_size) {
+  if (world_rank == 0) return 0;
+  const int early = std::countl_zero(detail::hash_of_values(std::span(&world_rank, 1)));
+  return seconds_a_turn * std::max(turns_for(world_size) - early, 1);
+}
+
+double longest_report(int world_size) {
+  return seconds_a_turn * turns_for(world_size) + seconds_to_answer(world_size) + 1;
+}
+
+diagnosis::Account account_of(const Wait& wait, int world_rank, int peer) {
+  std::string whom = "the other ranks";
+  if (wait.peer != no_rank) {
+    whom =
+        concat("rank ", peer, peer != wait.peer ? concat(", which is rank ", wait.peer, " of its Comm") : "");
+  } else if (wait.group != nullptr) {
+    whom = concat("all ", wait.group->size(), " ranks of its Comm");
+  }
+  return {world_rank, peer, wait.call,
+          concat(wait.call, " waits for ", whom, wait.detail.empty() ? "" : concat(" (", wait.detail, ")")),
+          host_name()};
+}
+
+void attend(LongWait& wait, Describe what, Patience patience) {
+  if (mpi_has_ended()) return;
+  const int rank = rank_in(MPI_COMM_WORLD);
+  const int size = size_of(MPI_COMM_WORLD);
+  const auto account = [&] { return own_account(what); };
+  const auto leave_to_another = [&](bool ends_job) {
+    last_report = std::chrono::steady_clock::now();
+    if (ends_job) wait.deferred_until = wait.waited + 2 * longest_report(size);
+  };
+  // What the first look finds may have been asked long ago.
+  const std::optional<Question> asked = answer_questions(account);
+  if (wait.looks++ > 0 && asked) leave_to_another(asked->ends_job);
+
+  const double late = wait.waited - delay_of(rank, size);
+  const bool ends_job =
+      patience != Patience::endless && late > limits().end && wait.waited > wait.deferred_until;
+  const bool reported = last_report.load() > wait.since;
+  if (!ends_job && (reported || late < limits().warning || limits().warning >= limits().end)) return;
+  last_report = std::chrono::steady_clock::now();
+  // Before the first Comm is made nobody can be asked, and nobody can be told to keep quiet.
+  if (!ends_job && !has_query_comm() && rank >= ranks_that_warn) return;
+
+  const std::optional<WaitSnapshot> snapshot = take_snapshot(account, ends_job, seconds_to_answer(size));
+  if (!snapshot) return leave_to_another(ends_job);
+  detail::say(diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job) +
+              diagnosis::report(account(), snapshot->accounts, snapshot->silent));
+  if (ends_job) end_job(1);
+}
+
+}  // namespace haloport::transport

@@ -1,0 +1,5 @@
+target_sources(unit_tests PRIVATE detection_test.cpp machine_test.cpp)
+if(HALOPORT_HWLOC)
+  target_sources(unit_tests PRIVATE hwloc_test.cpp)
+  target_link_libraries(unit_tests PRIVATE hwloc::hwloc)
+endif()
