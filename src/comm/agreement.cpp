@@ -33,7 +33,7 @@ void Agreement::settle() {
   const std::uint64_t hash = hash_of(mine);
   const auto size = static_cast<std::uint64_t>(group_->size());
   const auto rank = static_cast<std::uint64_t>(group_->rank());
-  // The least of a value and of its complement give its least and its greatest.
+  // The minimum of ~hash gives the maximum of hash, so one reduction finds both.
   std::array<std::uint64_t, 4> least{hash, ~hash, failure_.empty() ? size : rank, failure_.empty() ? 0U : 1U};
   group_->all_reduce_words(least, Reduction::min, [&] { return waiting(); });
   const auto [low_hash, not_high_hash, first_failed, all_failed] = least;
@@ -63,7 +63,7 @@ std::string Agreement::serialised() const {
   return text;
 }
 
-// Counts come before what they count, so the first difference is between like terms.
+// A list's length is a term before its entries, so the first two values that differ have the same subject.
 std::string Agreement::difference_from(std::string_view first_rank) const {
   const std::vector<std::string_view> theirs = split(first_rank, '\n');
   for (std::size_t i = 0; i < terms_.size() && i < theirs.size(); ++i) {

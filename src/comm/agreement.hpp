@@ -11,13 +11,13 @@
 
 namespace haloport::detail {
 
-/// Collects this rank's view of a collective call. When all agree, settling costs one small reduction.
+/// Collects this rank's arguments and errors. If all ranks agree, `settle` costs one small reduction.
 class Agreement {
  public:
   /// `call` opens the messages, as in `Halo "pressure"`.
   Agreement(transport::Group& group, std::string call);
 
-  /// Runs local work, unless some has failed already. `settle` throws what it threw, on every rank.
+  /// Runs local work, unless earlier work has failed. `settle` rethrows its error on every rank.
   void attempt(FunctionRef<void()> work);
 
   /// A value that must be the same on every rank. A difference reads
@@ -27,16 +27,16 @@ class Agreement {
     terms_.push_back({std::move(subject), concat(value), remedy, unit});
   }
 
-  /// A plan's name, which alone tells apart two plans with the same options.
+  /// Compares a plan's name, the only thing that distinguishes two plans with the same options.
   void same_name(std::string_view name);
 
   /// Throws on every rank if any has failed or differs from rank 0. Collective.
   void settle();
 
-  /// The lowest rank that gives true, or the group's size. Collective.
+  /// The lowest rank that passes true, or the group's size if none does. Collective.
   int first_rank_with(bool claim);
 
-  /// For the report of a wait in this call.
+  /// Describes this call, for the report of a long wait.
   [[nodiscard]] transport::Wait waiting() const;
 
  private:
@@ -57,8 +57,8 @@ class Agreement {
   std::string failure_;
 };
 
-/// For work that mixes local and collective steps, each of which opens with an agreement: a rank that runs
-/// out of memory between them says so in the next. Collective.
+/// Runs `work`, whose collective steps must each start with an Agreement. A rank that runs out of memory
+/// between two steps joins the next Agreement with that error, so all ranks throw. Collective.
 void despite_lack_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work);
 
 }  // namespace haloport::detail

@@ -18,7 +18,7 @@ Ensemble::Ensemble(const Comm& world, int instances) : world_(world) {
   }
   const int each = world.size() / instances;
   comm_ = world.split(world.rank() / each);
-  // Instances never talk while they make grids, so each places its ranks as if it ran where the first does.
+  // Instances make their grids independently, so all place them on the first instance's nodes.
   std::vector<int> first_ranks(static_cast<std::size_t>(each));
   std::iota(first_ranks.begin(), first_ranks.end(), 0);
   detail::Access::state(comm_).instance = {

@@ -10,7 +10,7 @@ namespace haloport::detail {
 
 namespace {
 
-// Below this, halving the data saves less than its extra round costs.
+// Below this size, recursive halving saves less than its extra round costs.
 constexpr std::size_t least_bytes_to_halve = 4096;
 
 int corners_for(int members) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(members))); }
@@ -49,8 +49,8 @@ NodeCollectives::NodeCollectives(int member, int members, std::vector<Partner> p
       partners_(std::move(partners)),
       cube_(std::span(partners_).subspan(place_.paired ? 1 : 0)) {}
 
-// A member that has met another signature goes on with that of no call. Each dimension has one swap on the
-// way out, whatever the length, so after the last all members know.
+// A member that has seen a different signature sends an empty one from then on. Every dimension has one such
+// exchange at any length, so after the last dimension all members know of the mismatch.
 template <class Sink>
 void NodeCollectives::swap_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job) {
   const Call& call = *job.call;
@@ -95,7 +95,7 @@ void NodeCollectives::reduce_over(std::size_t dimension, const std::byte* in, st
       combine_with(partner, {in, out.size()}, in, out, job);
       continue;
     }
-    // Each of the two finishes one half, so that the work does not grow with the dimensions.
+    // Recursive halving: each partner reduces one half, so the work does not grow with the dimensions.
     const std::size_t cut = out.size() / job.reducer->size / 2 * job.reducer->size;
     const std::span<std::byte> mine = first ? out.first(cut) : out.subspan(cut);
     const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
@@ -109,14 +109,14 @@ void NodeCollectives::reduce_over(std::size_t dimension, const std::byte* in, st
 
 void NodeCollectives::broadcast(std::span<std::byte> bytes, int root, const Call& call) {
   const Place from = place_of(root, members_);
-  // No bytes make one empty piece, which ends a barrier.
+  // An empty broadcast still sends one piece, because it is the last step of a barrier.
   for (std::size_t offset = 0; offset <= bytes.size(); offset += Queue::capacity) {
     relay(bytes.subspan(offset, std::min(Queue::capacity, bytes.size() - offset)), from, call);
   }
 }
 
-// Down a binomial tree: a corner reads along the highest dimension in which it differs from the root, and
-// writes along those above.
+// A binomial tree: a vertex reads along the highest dimension in which it differs from the root, and writes
+// along the higher ones.
 void NodeCollectives::relay(std::span<std::byte> piece, const Place& root, const Call& call) {
   const auto read = [&](Partner& partner) {
     partner.in->read(piece, [&] { return waiting_for_partner(partner, call); });

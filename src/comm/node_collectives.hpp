@@ -15,14 +15,14 @@
 
 namespace haloport::detail {
 
-/// The largest power of two of the members form a hypercube. Each of the others is the guest of the member
-/// before it, which speaks for it. So every sum has one tree, over the members in order, whatever its length.
+/// Recursive doubling. The largest power of two of the members form a hypercube. Each extra member is paired
+/// with the member before it, which acts for both. So a sum has the same order at every length.
 ///
-/// Members share nothing but the buffers of their edges, so `MemoryEdge`'s memory order covers all of it.
+/// Members share only the buffers of their edges, so `MemoryEdge` provides all the memory ordering.
 class NodeCollectives {
  public:
   struct Partner {
-    int rank = 0;  ///< for messages
+    int rank = 0;  ///< for error messages
     std::unique_ptr<transport::Edge> pipe;
     std::optional<Queue> out;
     std::optional<Queue> in;
@@ -31,20 +31,20 @@ class NodeCollectives {
   struct Call {
     Signature signature;
     const transport::Group* group = nullptr;  ///< for reports
-    bool beyond_node = false;  ///< whether all members have come, and what is missing is on other nodes
+    bool beyond_node = false;  ///< whether this node's ranks have arrived, and the wait is for other nodes
     transport::Patience patience = transport::Patience::eager;
   };
 
-  /// The members that one talks to: its host or its guest if it has one, and then one for each dimension.
+  /// A member's partners: the one it is paired with, if any, then one for each hypercube dimension.
   static std::vector<int> partners_of(int member, int members);
 
   NodeCollectives(int member, int members, std::vector<Partner> partners);
 
   /// `in` may be `out`. With no bytes it is a barrier. If the members' signatures differ, it returns false on
-  /// all of them, with anything in `out`.
+  /// all of them, and `out` is undefined.
   [[nodiscard]] bool all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
                                 const Call& call);
-  /// The members have agreed on the root and the length.
+  /// All members must give the same root and length.
   void broadcast(std::span<std::byte> bytes, int root, const Call& call);
 
  private:
@@ -56,7 +56,7 @@ class NodeCollectives {
   struct Job {
     const Reducer* reducer;
     const Call* call;
-    bool agreed = true;  // whether the members heard of so far have this one's signature
+    bool agreed = true;  // false once another signature has been seen
   };
 
   static Place place_of(int member, int members);

@@ -11,30 +11,30 @@
 
 namespace haloport::detail {
 
-/// Pieces alternate over two lanes, so that one is copied while the other travels. Every element's size
-/// divides a piece.
+/// Pieces alternate between two lanes, so that one is copied while the other travels. The size of a piece is
+/// a multiple of every element's size.
 inline constexpr std::size_t pipe_piece = std::size_t{32} << 10;
 
-/// Each piece follows the sender's signature.
+/// Each piece starts with the sender's signature.
 inline transport::Lanes pipe_lanes() {
   return {.capacities = std::vector(2, sizeof(Signature) + pipe_piece), .alignment = 16};
 }
 
-/// Both ends send one message, which may be empty. Each ends with a short piece, so neither end needs to know
-/// the other's length, and a mistake in it leaves the edge in step.
+/// Both ends send one message, which may be empty. A short piece marks its end, so neither end needs to know
+/// the other's length, and a wrong length does not disturb later messages.
 ///
-/// `sink(offset, piece)` gets what arrives, always after the same part of `out` has been read. It gets
-/// nothing if the two ends' signatures differ.
+/// `sink(offset, piece)` receives the data, always after the same part of `out` has been read. It is not
+/// called if the two signatures differ.
 template <class Sink>
 class Pipe {
  public:
   Pipe(transport::Edge& edge, const Signature& signature, std::span<const std::byte> out, Sink sink)
       : edge_(&edge), signature_(signature), out_(out), sink_(sink) {}
 
-  /// Does what it can without waiting, and tells whether both messages are through.
+  /// Makes progress without waiting. Returns whether both messages are complete.
   bool advance() {
     for (;; ++taken_) {
-      // Rounds go on while either message does.
+      // Keep sending pieces, empty ones if need be, until both messages have ended.
       for (; sent_ < taken_ + 2 && (sent_ <= out_.size() / pipe_piece || sent_ <= received_ / pipe_piece);
            ++sent_) {
         const std::size_t offset = std::min(sent_ * pipe_piece, out_.size());
@@ -55,7 +55,7 @@ class Pipe {
   }
 
   [[nodiscard]] std::size_t received() const noexcept { return received_; }
-  /// The other end's, once both messages are through.
+  /// The other end's signature, valid once `advance` has returned true.
   [[nodiscard]] const Signature& theirs() const noexcept { return theirs_; }
 
  private:
@@ -69,7 +69,7 @@ class Pipe {
   std::size_t received_ = 0;
 };
 
-/// A sink that fills `in`, with the pieces that belong to a message of its size.
+/// A sink that copies into `in`. It ignores pieces that cannot be part of a message of that size.
 struct CopyInto {
   std::span<std::byte> in;
 

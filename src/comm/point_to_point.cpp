@@ -16,8 +16,8 @@ using namespace detail;
 
 namespace {
 
-// Both at once, since in a ring each rank would otherwise wait for the next to finish with another. An
-// unopened line has no messages of its own, so it uses pipes on every route.
+// Connects to both peers at once; otherwise each rank of a ring would wait for the next. A line of a process
+// grid that has no communicator yet uses pipes between nodes too.
 void open_pipes(CommState& comm, transport::Group& group, int to, int from, std::string_view call) {
   const auto on_node = [&](int peer) { return std::ranges::binary_search(group.node_ranks(), peer); };
   std::vector<transport::EdgeRequest> requests;
@@ -56,11 +56,10 @@ transport::Edge* pipe_to(const CommState& comm, int peer) {
   return entry != comm.pipes.end() ? entry->second.get() : nullptr;
 }
 
-// One direction, or through a pipe both directions with one peer.
+// One direction of a transfer. A pipe carries both directions if they have the same peer.
 struct Leg {
   std::optional<Pipe<CopyInto>> swap;
-  std::unique_ptr<SignedSend>
-      send;  // on the heap, since clearing their room would double the time of a short swap
+  std::unique_ptr<SignedSend> send;  // on the heap: zeroing them would double a short transfer's time
   std::unique_ptr<SignedReceive> receive;
 
   [[nodiscard]] bool done() {
@@ -69,7 +68,7 @@ struct Leg {
   [[nodiscard]] std::size_t received() const {
     return swap ? swap->received() : receive ? receive->head().bytes : 0;
   }
-  // Null where the peer sends nothing.
+  // The peer's signature, or null if the peer sends nothing.
   [[nodiscard]] const Signature* theirs() const {
     return swap ? &swap->theirs() : receive ? &receive->head().signature : nullptr;
   }
@@ -90,7 +89,7 @@ void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, in
   transport::Edge* const back = pipe_to(comm, comm.in_peer_group(from));
   const bool one_pipe = back != nullptr && back == forward;
 
-  // On two legs, what arrives could overwrite what has not left yet.
+  // In place, with separate directions, incoming data could overwrite data that is not yet sent.
   std::vector<std::byte> copy;
   std::span<const std::byte> bytes = out.bytes;
   if (bytes.data() == in.bytes.data() && to != no_rank && from != no_rank && !one_pipe) {
@@ -150,7 +149,7 @@ void Comm::pass_token_items(const Items& token, const Items& received,
     send_and_receive(*state_, no_rank, token, before, received, call);
     std::ranges::copy(received.bytes, token.bytes.begin());
   }
-  // The later ranks get their turn even if this one's visit throws.
+  // Pass the token on even if `visit` throws, or the later ranks would hang.
   std::exception_ptr failure;
   try {
     visit();

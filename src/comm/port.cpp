@@ -15,7 +15,7 @@ namespace {
 
 bool arrived(PortState& port) { return !port.edge || port.edge->arrived(0); }
 
-// Only this thread could send on the other end, and it is here.
+// Whether the port waits for another port of this rank, which nobody can send on while this thread waits.
 bool hopeless(PortState& port) { return port.edge && port.edge->route() == Route::self && !arrived(port); }
 
 transport::Wait waiting_on(const PortState& port, const char* call) {

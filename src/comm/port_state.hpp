@@ -1,4 +1,4 @@
-// What a Port stands for.
+// The state behind a Port.
 #pragma once
 
 #include "transport/edge.hpp"

@@ -12,7 +12,7 @@ void Queue::write(std::span<const std::byte> message, transport::Describe what) 
   }
   std::ranges::copy(message, edge_->buffer(lane));
   edge_->send(lane, message.size());
-  // MPI may move a message only while its sender is inside it, and the reader has already answered.
+  // MPI may progress a send only during the sender's calls. The reader has already answered.
   if (edge_->route() == Route::mpi) transport::wait_until([&] { return edge_->arrived(lane); }, what);
 }
 

@@ -10,7 +10,7 @@
 
 namespace haloport::detail {
 
-/// The reader sends each buffer back empty, so the writer can be two laps of the lanes ahead.
+/// The reader returns each buffer as an empty message, so the writer can be `2 * lanes` messages ahead.
 class Queue {
  public:
   static constexpr std::size_t capacity = std::size_t{8} << 10;
@@ -24,7 +24,7 @@ class Queue {
   }
 
   void write(std::span<const std::byte> message, transport::Describe what);
-  /// The next message has the size of `message`.
+  /// `message` must have the size that was written.
   void read(std::span<std::byte> message, transport::Describe what);
 
  private:

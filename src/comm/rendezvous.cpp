@@ -22,8 +22,8 @@ constexpr std::size_t rendezvous_rounds = 2;
 
 enum class NoteKind { transfer, shift, opening, left_collective, left_transfer };
 
-// The notes of one kind between the ranks of a Comm. An unopened line sends them through its parent. Without
-// MPI there are no peers.
+// Short texts of one kind between the ranks of a Comm. A line without a communicator yet sends them through
+// its parent. Without MPI there are no peers.
 class PeerNotes {
  public:
   PeerNotes(const CommState& comm, NoteKind kind)
@@ -56,8 +56,7 @@ class PeerNotes {
   transport::Topic topic_;
 };
 
-// The ranks 1, 2, 4 and so on places after this one, or with a `sign` of -1 before it. Through them news
-// reaches all.
+// The peers of a dissemination barrier: 1, 2, 4, ... ranks after this one, or before it if `sign` is -1.
 std::vector<int> dissemination_peers(const Comm& comm, int sign) {
   std::vector<int> peers;
   for (std::int64_t step = 1; step < comm.size(); step *= 2)
@@ -65,8 +64,8 @@ std::vector<int> dissemination_peers(const Comm& comm, int sign) {
   return peers;
 }
 
-// A rank that is interrupted in `wait` tells `peers(1)`, which would wait for it for ever. They listen to
-// `peers(-1)`, and pass the news on.
+// A rank that is interrupted in `wait` notifies `peers(1)`, which would otherwise wait for ever. Each rank
+// polls `peers(-1)` for such a message, and forwards it.
 template <class Peers, class Wait>
 void wait_unless_one_leaves(const Comm& comm, NoteKind kind, std::string_view call, const Peers& peers,
                             const Wait& wait) {
@@ -102,11 +101,11 @@ void wait_for_all_unless_one_leaves(const Comm& comm, std::string_view call, con
 
 bool is_one_node(const transport::Group& group) { return std::ssize(group.node_ranks()) == group.size(); }
 
-// Whether the collectives of the node serve. Between nodes they wait inside MPI, and so does their opening.
+// Whether shared-memory collectives can be used. Between nodes they block in MPI, and so does their set-up.
 bool meets_on_node(const CommState& comm) { return comm.levels && is_one_node(*comm.group); }
 
-// What the ranks of a node combine in a round. It has one size in every call, so that ranks in different
-// calls find out.
+// What the ranks of a node reduce in a round. Its size is the same in every call, so that ranks in different
+// calls still match and detect the mismatch.
 struct RoundMessage {
   std::uint64_t word = 0;
   std::array<double, 7> values{};
@@ -136,7 +135,7 @@ std::uint64_t sum_on_node(CommState& comm, std::uint64_t word, Reduction how, st
 
 std::uint64_t interruptible_sum(CommState& comm, std::uint64_t word, std::string_view call) {
   if (meets_on_node(comm)) return sum_on_node(comm, word, Reduction::sum, {});
-  // MPI cannot give up a collective call, so it keeps this word for good if the wait is interrupted.
+  // MPI cannot cancel a collective call, so if the wait is interrupted this word is leaked on purpose.
   auto* const sum = new std::uint64_t(word);
   comm.group->all_reduce_words({sum, 1}, Reduction::sum, waiting_for_all(call, *comm.group));
   return *std::unique_ptr<std::uint64_t>(sum);
@@ -164,7 +163,7 @@ void compare_calls(const Comm& comm, const CallArguments& arguments, bool call_f
   const std::string refusal =
       arguments.refusal.empty() ? take_unfinished_sum(state, arguments.call) : arguments.refusal;
 
-  // A rank that refuses adds 1, so that no rank finds the sum of equal hashes.
+  // A rank with an error adds 1 to its hash, so that every rank sees a mismatch.
   const std::uint64_t hash = hash_of_call(arguments);
   const bool opens_node = !state.levels && is_one_node(group);
   bool agreed = false;

@@ -16,7 +16,7 @@ Session::Session(int& argc, char**& argv, const SessionSpec& spec) : Session(&ar
 Session::Session(int* argc, char*** argv, const SessionSpec& spec)
     : runtime_(transport::start_runtime(argc, argv, spec.threads)),
       world_(detail::make_comm(runtime_->world())) {
-  // A program started from within a job sees the same variables, so this cannot be an error.
+  // Only a warning, because a program started from within a job inherits the launcher's variables.
   const detail::Launch& launch = detail::settings().launch;
   if (world_.size() == 1 && launch.ranks > 1) {
     detail::say(detail::concat(

@@ -1,4 +1,4 @@
-// What ranks must give a call alike, small enough to ride on its messages.
+// The arguments that must match across ranks, packed small enough to travel with a call's messages.
 #pragma once
 
 #include <haloport/comm.hpp>
@@ -23,9 +23,9 @@ class Signature {
     std::string_view remedy;
   };
 
-  /// That of no call.
+  /// A signature that matches no call.
   Signature() = default;
-  /// `bytes` are those of all elements; 0 where ranks may give different numbers.
+  /// `bytes` is the total size, or 0 where ranks may give different counts.
   explicit Signature(CommCall call, const Operand& element = {}, std::size_t bytes = 0, int root = 0) noexcept
       : bytes_(bytes),
         rest_(std::uint64_t{static_cast<std::uint8_t>(call)} |

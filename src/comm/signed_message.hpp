@@ -1,5 +1,5 @@
-// A transfer or a shift through MPI, with its sender's signature. Little data travels in one message with it,
-// and more in a second, straight from and to the user's memory.
+// A transfer or a shift through MPI, with its sender's signature. Small data shares one message with the
+// signature. Larger data follows in a second, without a copy.
 #pragma once
 
 #include "comm/signature.hpp"
@@ -39,7 +39,7 @@ class SignedReceive {
                 std::span<std::byte> data);
 
   [[nodiscard]] bool done();
-  /// What the sender gave, once it is done.
+  /// The sender's signature and length, valid once `done` has returned true.
   [[nodiscard]] const MessageHead& head() const noexcept { return head_; }
 
  private:

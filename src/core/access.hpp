@@ -1,4 +1,4 @@
-// The way from a public handle to its state, and back.
+// Access to the private state of public handles.
 #pragma once
 
 #include <haloport/config.hpp>

@@ -1,5 +1,4 @@
-// Adding terms without rounding: few of them straight into the long number, many into tables by exponent
-// first.
+// Exact summation. A few terms go straight into the long number; many are first binned by exponent.
 #include "core/long_number.hpp"
 #include "core/text.hpp"
 
@@ -18,13 +17,13 @@ using long_number::Words;
 // Zeroing and reading a table costs about as much as this many terms do without it.
 constexpr std::int64_t terms_worth_a_table = 2048;
 
-// A bin is a sign and an exponent. Neighbouring terms often share one, and in a single table each would wait
-// for the store before it. The tables lie off a page's stride, or a load would wait for a store to its twin.
+// There is one bin for each sign and exponent. Consecutive terms often share a bin, so they alternate between
+// two tables to avoid waiting on the previous store. The padding avoids 4K aliasing between the tables.
 constexpr std::size_t bins = 4096;
 constexpr std::size_t tables = 2;
 constexpr std::size_t table_stride = bins + 40;
 
-// So few terms cannot fill a bin that was empty.
+// This many terms cannot overflow a bin that was empty.
 constexpr std::int64_t block_terms = 1024;
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
@@ -105,7 +104,7 @@ Wide product_total(const std::uint64_t* table, std::size_t bin) {
   table[2 * bin + 1] = static_cast<std::uint64_t>(total >> 64);
 }
 
-// Looks no further than the first term that is not -0.
+// Records whether all terms are -0. Stops at the first that is not.
 template <class IsMinusZero>
 void note_zeros(Words& words, std::int64_t count, const IsMinusZero& is_minus_zero) {
   for (std::int64_t i = 0; i < count && words[long_number::other_term] == 0; ++i) {
@@ -118,7 +117,7 @@ void note_zeros(Words& words, std::int64_t count, const IsMinusZero& is_minus_ze
   total = 0;
 }
 
-// Takes every term for a normal number, and mends afterwards if the bins of the others show that one was not.
+// Treats every term as a normal number. If the bins of subnormals, infinities or NaNs were hit, redoes those.
 template <class T>
 void add_block(Words& words, std::uint64_t* table, const T* next, std::int64_t stride, std::int64_t count) {
   const Strided<T> block{next, stride};
@@ -150,7 +149,7 @@ void add_block(Words& words, std::uint64_t* table, const T* next, std::int64_t s
 
 }  // namespace
 
-// Carries in time, and tells whether tables are worth it by now.
+// Propagates carries before a digit can overflow. Returns whether there are enough terms to use tables.
 bool Accumulator::count_terms(std::int64_t count) {
   if ((terms_ + count) / long_number::most_additions != terms_ / long_number::most_additions)
     long_number::carry(words_);

@@ -11,7 +11,7 @@
 
 namespace haloport::detail {
 
-/// A list of exactly `axes` entries, from a list, a bare value or nothing (which gives zeros).
+/// Expands a list, a bare value, or an empty list (which gives zeros) to exactly `axes` entries.
 template <class T, class Space>
 PerAxis<T, Space> spell_out(const PerAxis<T, Space>& given, int axes, std::string_view call,
                             std::string_view member) {

@@ -4,7 +4,7 @@
 
 namespace haloport::detail {
 
-/// How many parts of that length cover `total`.
+/// Division that rounds up.
 constexpr std::int64_t divided_up(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
 
 }  // namespace haloport::detail

@@ -17,7 +17,7 @@ void carry(Words& words) noexcept {
 
 namespace {
 
-// The 64 bits from `position` up, of a carried number.
+// The 64 bits from `position` up. The carries must have been propagated.
 std::uint64_t bits_from(const Words& words, int position) {
   Wide window = 0;
   const auto first = static_cast<std::size_t>(position / 32);

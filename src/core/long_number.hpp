@@ -18,11 +18,11 @@ inline constexpr int lowest_exponent = -2148;
 inline constexpr std::size_t digits = 137;
 inline constexpr std::int64_t most_additions = std::int64_t{1} << 30;
 
-/// The words after the digits are not 0 if there has been such a term. A sum is -0 only if all its terms are.
+/// The words after the digits are flags for special terms. A sum is -0 only if all its terms are.
 enum Special : std::size_t { not_a_number = digits, plus_infinity, minus_infinity, minus_zero, other_term };
 static_assert(other_term + 1 == Words().size());
 
-/// Adds or subtracts `magnitude` times 2^`position` of bit 0.
+/// Adds or subtracts `magnitude`, shifted left by `position` bits.
 inline void add(Words& words, Wide magnitude, unsigned position, bool negative) noexcept {
   std::size_t digit = position / 32;
   const std::int64_t sign = negative ? -1 : 1;

@@ -12,7 +12,7 @@ constexpr std::size_t round_up(std::size_t size, std::size_t unit) { return (siz
 
 inline void prefetch_to_write(const std::byte* address) noexcept {
 #if defined(__x86_64__)
-  asm("prefetchw %0" : : "m"(*address));  // the builtin only reads, unless the compiler is told the processor
+  asm("prefetchw %0" : : "m"(*address));  // the builtin prefetches for reading, unless -march is given
 #else
   __builtin_prefetch(address, 1);
 #endif

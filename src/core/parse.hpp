@@ -1,4 +1,4 @@
-// Taking users' text apart.
+// Helpers for parsing users' text.
 #pragma once
 
 #include <charconv>

@@ -7,7 +7,7 @@ namespace {
 template <Reduction How, class T>
 T winner(T a, T b) noexcept {
   const T value = combined<How>(a, b);
-  // Which of two NaNs a sum keeps is the compiler's choice, loop by loop.
+  // Return one fixed NaN, since the compiler may keep a different operand's NaN in each loop.
   if constexpr (How == Reduction::sum && std::is_floating_point_v<T>)
     return std::isnan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
   return value;

@@ -16,8 +16,8 @@
 namespace haloport::detail {
 
 struct Reducer {
-  /// out = a op b, over `bytes` of each. `out` may be `a` or `b`. Swapping those changes no bit, which MPI
-  /// counts on.
+  /// out = a op b, over `bytes` of each. `out` may be `a` or `b`. It is commutative bit for bit, because MPI
+  /// is told that it commutes.
   using Combine = void (*)(const std::byte* a, const std::byte* b, std::byte* out,
                            std::size_t bytes) noexcept;
 
@@ -27,14 +27,14 @@ struct Reducer {
   Combine combine = nullptr;
 };
 
-/// Throws if the operand cannot be reduced so.
+/// Throws if the operand's type does not support this reduction.
 Reducer reducer_for(const Operand& operand, Reduction how);
 
 /// Whether `a` is less than `b`, with -0 less than +0. Neither is NaN.
 template <class T>
 bool precedes(T a, T b) noexcept {
   if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    // By their bits, since a process may be set to read subnormal numbers as 0, as -ffast-math does.
+    // Compare the bits, since a process may be set to read subnormal numbers as 0, as -ffast-math does.
     using Bits = std::conditional_t<std::is_same_v<T, float>, std::int32_t, std::int64_t>;
     const auto ordered = [](Bits bits) { return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits; };
     return ordered(std::bit_cast<Bits>(a)) < ordered(std::bit_cast<Bits>(b));
@@ -45,7 +45,6 @@ bool precedes(T a, T b) noexcept {
   }
 }
 
-/// Two numbers combined.
 template <Reduction How, class T>
 T combined(T a, T b) noexcept {
   if constexpr (How == Reduction::sum && std::is_integral_v<T>) {

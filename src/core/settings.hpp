@@ -9,7 +9,7 @@
 
 namespace haloport::detail {
 
-/// A launcher's own word on how many ranks it started.
+/// How many ranks the launcher says it started, and the variable that says so.
 struct Launch {
   std::string variable;
   int ranks = 1;

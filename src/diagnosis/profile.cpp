@@ -15,7 +15,7 @@ namespace haloport::diagnosis {
 namespace {
 
 constexpr std::size_t most_plans_shown = 20;
-// A remark is a record of one line. No plan's name starts so.
+// Marks a one-line record as a remark. No plan's name starts like this.
 constexpr std::string_view remark_prefix = "remark ";
 
 struct AllCounters {
@@ -54,7 +54,7 @@ struct PlanProfile {
   std::array<std::int64_t, 3> bytes{};
   Seconds packing;
   Seconds waiting;
-  // The time that others waited for a rank, less its own: one that only passes a delay on comes to nothing.
+  // The time that others waited for a rank, minus its own waits. A rank that only passes a delay on scores 0.
   std::map<int, double> blame;
 
   void add(int rank, const Totals& totals) {

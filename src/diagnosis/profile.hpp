@@ -1,4 +1,4 @@
-// Where the time of each named plan goes, with HALOPORT_PROFILE. Nothing here communicates.
+// The profile of HALOPORT_PROFILE: time and bytes for each named plan. Nothing here communicates.
 #pragma once
 
 #include <haloport/route.hpp>
@@ -20,15 +20,15 @@ struct Totals {
   std::map<int, double> waited_for{};   ///< seconds, by the rank in the whole job
 };
 
-/// Threads with plans of one name share one.
+/// Shared by all plans of one name, on any thread.
 class ProfileCounters {
  public:
-  /// Null without HALOPORT_PROFILE. It lives for ever.
+  /// Null without HALOPORT_PROFILE. The counters are never destroyed.
   static ProfileCounters* of(const std::string& plan);
 
   void add_call();
   void add_bytes(Route route, std::size_t bytes);
-  /// With a rank, as time spent waiting for it; that is part of the time added without one.
+  /// Adds to the time spent waiting for `awaited`, or with `no_rank` to the total, which includes the waits.
   void add_time(double seconds, int awaited);
   [[nodiscard]] Totals totals();
 
@@ -37,7 +37,7 @@ class ProfileCounters {
   Totals totals_;
 };
 
-/// Adds its own lifetime to a tally, if there is one.
+/// Adds its own lifetime to the counters, unless they are null.
 class Timed {
  public:
   explicit Timed(ProfileCounters* counters, int awaited = no_rank) : counters_(counters), awaited_(awaited) {

@@ -20,7 +20,7 @@ constexpr int most_ranges = 8;
 
 using Accounts = std::vector<const Account*>;
 
-// The end names the cause, and the start is the rank that speaks.
+// A long chain loses its middle: the start is the reporting rank, and the end is the cause.
 std::string chain_text(const Accounts& chain) {
   std::string text;
   for (std::size_t i = 0; i < chain.size(); ++i) {
@@ -34,7 +34,7 @@ std::string chain_text(const Accounts& chain) {
   return text;
 }
 
-// A rank in a call that few others are in is the likeliest to be astray, so those come first.
+// Calls with few ranks in them come first, since those ranks are the likeliest cause.
 std::string others_text(const std::map<int, const Account*>& rest) {
   std::map<std::pair<std::string_view, bool>, Accounts> by_call;
   for (const auto& [rank, account] : rest)

@@ -20,11 +20,11 @@ struct Account {
   [[nodiscard]] std::string line() const;
 };
 
-/// The opening of a report.
+/// The first line of a report.
 std::string headline(double seconds, bool ends_job);
 
-/// The chain of waits from `own`, a line for each other kind of wait, and the ranks that are `silent`, which
-/// are sorted. It has at most 20 lines, each after a line break.
+/// Lists the chain of waits that starts at `own`, one line for each other kind of wait, and the `silent`
+/// ranks (sorted), which did not answer. At most 20 lines, each preceded by a line break.
 std::string report(const Account& own, std::span<const Account> others, std::span<const int> silent);
 
 }  // namespace haloport::diagnosis

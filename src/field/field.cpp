@@ -19,7 +19,7 @@ std::uint64_t fingerprint_of(const Grid& grid, const ElementType& element, const
                                    static_cast<std::int64_t>(element.kind),
                                    static_cast<std::int64_t>(element.size), layout.spec.components};
   for (int axis = 0; axis <= layout.axes(); ++axis) {
-    // The stride of a single layer means nothing.
+    // An axis of extent 1 may have any stride.
     values.insert(values.end(), {layout.extent(axis), layout.extent(axis) > 1 ? layout.stride(axis) : 0});
   }
   values.insert(values.end(), layout.spec.ghosts.low.begin(), layout.spec.ghosts.low.end());

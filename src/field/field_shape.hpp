@@ -1,4 +1,4 @@
-// What every kind of field stands for, apart from its elements.
+// Everything about a field except its data.
 #pragma once
 
 #include "field/layout.hpp"

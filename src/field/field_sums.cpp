@@ -18,7 +18,7 @@ struct Dimension {
   std::int64_t b;
 };
 
-// Slowest first in the order of `a`, with those merged that continue each other in both.
+// The loops over both fields, the slowest in `a` first. Loops that are contiguous in both are merged.
 std::vector<Dimension> dimensions_of(const Index& extents, const Layout& a, const Layout& b) {
   std::vector<Dimension> dimensions{{1, 0, 0}};
   for (const int axis : std::span(a.nesting).first(static_cast<std::size_t>(a.axes()) + 1)) {
@@ -57,7 +57,7 @@ T extreme_element(const FieldBase& field, const T* data) {
   return How == Reduction::min ? field.grid().comm().min(best) : field.grid().comm().max(best);
 }
 
-// The ranks of a line along the summed axes have the same `kept` points, even one that owns nothing.
+// All ranks of `line` have the same `kept` points, even a rank that owns nothing.
 template <class T>
 void sum_lines(const FieldShape& shape, const T* data, const Comm& line, const Box& kept,
                const Index& all_kept, const Index& summed, std::span<T> results) {
@@ -108,7 +108,7 @@ void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
   const std::span results(static_cast<T*>(make_room(count)), count);
   std::ranges::fill(results, T{});
   if (line) sum_lines(shape, static_cast<const T*>(data), line, kept, all_kept, summed, results);
-  // One rank has each result. Adding the others' zeros as integers changes no bit in any floating-point mode.
+  // Only one rank has each result. Adding the others' zeros as integers is exact in any floating-point mode.
   field.grid().comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
                                     results.size_bytes() / sizeof(std::uint32_t)));
 }

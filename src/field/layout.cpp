@@ -11,7 +11,7 @@ namespace haloport::detail {
 
 namespace {
 
-// Sums and products that stay within what a field may hold.
+// Arithmetic on sizes that throws if a result exceeds `most_cells`.
 class SizeArithmetic {
  public:
   explicit SizeArithmetic(std::string_view call) : call_(call) {}
@@ -54,7 +54,7 @@ void nest_by_order(Layout& layout) {
   for (int i = 0; i < axes; ++i) *next++ = layout.spec.order == Order::row_major ? i : axes - 1 - i;
 }
 
-// Each stride that was not given follows densely on the ones inside it.
+// A stride that was not given is the dense one: the size of everything nested inside it.
 void fill_strides(Layout& layout, const SizeArithmetic& checked, std::string_view call) {
   const FieldSpec& spec = layout.spec;
   const Index given =

@@ -24,7 +24,7 @@ struct Layout {
   void own(const LocalBox& points);
 
   [[nodiscard]] int axes() const noexcept { return owned.size(); }
-  /// Ghosts included. `axes()` stands for the components.
+  /// The stored extent, ghosts included. Axis `axes()` is the components.
   [[nodiscard]] std::int64_t extent(int axis) const noexcept {
     if (axis == axes()) return spec.components;
     return spec.ghosts.low[axis] + cells[axis] + (spec.staggered[axis] ? 1 : 0) + spec.ghosts.high[axis];
@@ -36,12 +36,12 @@ struct Layout {
   [[nodiscard]] bool padded() const noexcept { return !spec.strides.empty() || spec.component_stride != 0; }
 
   Index cells;
-  Index owned;     ///< points
-  FieldSpec spec;  ///< with the ghost widths and the staggering spelled out
+  Index owned;     ///< the extents of the owned points
+  FieldSpec spec;  ///< with one ghost width and one staggering flag for each axis
   std::array<std::int64_t, max_axes + 1> strides{};
   Nesting nesting{};
-  std::int64_t zero = 0;    ///< local index 0
-  std::int64_t origin = 0;  ///< the first owned point
+  std::int64_t zero = 0;    ///< the offset of local index 0
+  std::int64_t origin = 0;  ///< the offset of the first owned point
   std::int64_t size = 0;
 };
 

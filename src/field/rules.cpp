@@ -152,7 +152,7 @@ void spell_out_rules(FieldSpec& spec, const PerAxis<bool>& periodic) {
 }
 
 const Wall& wall_of(const FieldSpec& spec, int axis, Side side) {
-  static const auto* const nothing = new Wall;  // static fields may outlive a static object
+  static const auto* const nothing = new Wall;  // never destroyed, since static fields may use it during exit
   const std::vector<Wall>& rules = (side == Side::low ? spec.walls.low : spec.walls.high).rules;
   return rules.empty() ? *nothing : rules[static_cast<std::size_t>(axis)];
 }
@@ -229,7 +229,7 @@ void check_rules(const FieldSpec& spec, const ElementType& element, const Index&
 
 std::vector<std::byte> constant_cell(const Wall& wall, const ElementType& element, std::int64_t components,
                                      std::string_view who) {
-  // An array for an element that is one.
+  // If the element is itself an array, such as std::array, the list of constants is one element.
   if (components == 1 && element.kind == ElementKind::opaque && constants_in(wall) > 1 &&
       wall.values.size() == element.size)
     return wall.values;

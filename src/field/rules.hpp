@@ -1,4 +1,4 @@
-// A field's walls and factors: spelling them out, telling them apart, and refusing those that make no sense.
+// A field's wall rules and periodic factors: expanding, comparing and checking them.
 #pragma once
 
 #include <haloport/field_spec.hpp>
@@ -19,11 +19,11 @@ inline std::string_view name_of(Side side) { return side == Side::low ? "low" : 
 /// Leaves each list empty or with an entry for each axis.
 void spell_out_rules(FieldSpec& spec, const PerAxis<bool>& periodic);
 
-// The rest takes specs that are spelled out.
+// The functions below need a spec that `spell_out_rules` has expanded.
 
 const Wall& wall_of(const FieldSpec& spec, int axis, Side side);
 std::complex<double> factor_of(const FieldSpec& spec, int axis);
-/// Of a mirror.
+/// The sign that a mirror wall gives to a component.
 int sign_of(const Wall& wall, std::int64_t component);
 
 /// Whether some ghost is a negative multiple of its cell.
@@ -40,7 +40,7 @@ FieldSpec rules_of_component(FieldSpec spec, std::int64_t component);
 void check_rules(const FieldSpec& spec, const ElementType& element, const Index& cells,
                  const PerAxis<bool>& periodic, std::string_view who);
 
-/// A constant wall's value for each component, as elements of the field. Throws if it has none.
+/// A constant wall's value for each component, converted to the field's type. Throws if it does not fit.
 std::vector<std::byte> constant_cell(const Wall& wall, const ElementType& element, std::int64_t components,
                                      std::string_view who);
 

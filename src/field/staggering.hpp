@@ -29,7 +29,7 @@ struct Stagger {
   bool owns_high;
 };
 
-// These take specs whose lists are spelled out.
+// These need specs with one entry per axis.
 
 bool is_staggered(const FieldSpec& spec);
 bool staggered_alike(const FieldSpec& a, const FieldSpec& b);
@@ -39,7 +39,7 @@ std::string staggering_text(const FieldSpec& spec);
 Box owned_points(const Decomposition& grid, const FieldSpec& spec, const Box& cells);
 /// 1 on a periodic axis whose cells own their high faces, and else 0.
 Index first_points(const Decomposition& grid, const FieldSpec& spec);
-/// It counts from `first_points`.
+/// Who owns which points, with indices counted from `first_points`.
 Decomposition decomposition_of_points(const Decomposition& grid, const FieldSpec& spec);
 
 }  // namespace haloport::detail

@@ -14,7 +14,7 @@ using namespace detail;
 
 namespace {
 
-// The end that is made first leaves the block for the other.
+// A channel from this rank to itself. The end that is made first allocates the block, and the other takes it.
 std::unique_ptr<transport::ChannelEnd> open_own_channel(ChannelLedger& ledger,
                                                         const transport::ChannelRequest& request) {
   using transport::MemoryEdge;
@@ -56,7 +56,7 @@ class detail::ChannelState {
                 .sends = spec.sends,
                 .direction = 2 * spec.axis + (upward ? 1 : 0)};
     if (spec.own_buffer) request_.owner = allocate_bytes(bytes, spec.element.alignment, "a Channel");
-    // A sender only reads it.
+    // The const_cast is safe, because a sender only reads the buffer.
     request_.buffer = {
         spec.own_buffer ? request_.owner.get() : static_cast<std::byte*>(const_cast<void*>(spec.buffer)),
         bytes};

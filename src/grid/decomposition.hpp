@@ -49,7 +49,7 @@ class AxisCuts {
 struct Decomposition {
   std::shared_ptr<const RankMap> map;
   std::vector<AxisCuts> cuts;
-  std::map<int, Box> idle{};  ///< the empty boxes of ranks that stand nowhere in `map`
+  std::map<int, Box> idle{};  ///< the empty boxes of ranks that are not in `map`
 
   [[nodiscard]] int axes() const noexcept { return map->axes(); }
   [[nodiscard]] const AxisCuts& along(int axis) const { return cuts[static_cast<std::size_t>(axis)]; }
@@ -66,7 +66,7 @@ inline constexpr std::int64_t most_cells = std::int64_t{1} << 60;
 /// Throws unless every axis has a cell, and all together at most `most_cells`.
 void check_cells(const Index& cells, std::string_view call);
 
-/// The decomposition in which rank r owns `boxes[r]`. Throws on gaps, overlaps and cuts that stop short.
+/// The decomposition in which rank r owns `boxes[r]`. Throws on gaps, overlaps and partial cuts.
 Decomposition infer_decomposition(std::span<const Box> boxes, const PerAxis<bool>& periodic);
 
 }  // namespace haloport::detail

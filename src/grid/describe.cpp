@@ -1,4 +1,4 @@
-// Grids in words.
+// Text descriptions of grids.
 #include "grid/grid_state.hpp"
 
 #include "core/text.hpp"

@@ -1,4 +1,4 @@
-// Questions to a Grid.
+// The accessors of Grid.
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
 

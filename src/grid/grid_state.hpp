@@ -1,4 +1,4 @@
-// What a ProcessGrid and a Grid stand for.
+// The state behind a ProcessGrid and a Grid.
 #pragma once
 
 #include "core/access.hpp"
@@ -17,18 +17,18 @@
 
 namespace haloport::detail {
 
-/// What pairs this rank's channels with those of its neighbours.
+/// Channels pair up by direction and by the order in which they are made.
 struct ChannelLedger {
   struct Block {
     std::shared_ptr<std::byte> block;
     std::size_t bytes = 0;
   };
-  std::map<std::pair<int, bool>, std::uint32_t> made;  ///< by direction, and whether they send
+  std::map<std::pair<int, bool>, std::uint32_t> made;  ///< counts, by direction and whether they send
   std::map<std::pair<int, std::uint64_t>, Block>
-      unpaired;  ///< of channels within this rank, by direction and number
+      unpaired;  ///< channels to this rank, by direction and number
 };
 
-/// What a process grid that kept its order would have been placed by.
+/// For a process grid without `reorder`: what is needed to estimate how much reordering would save.
 struct Unplaced {
   Machine machine;
   PlacementSpec spec;
@@ -55,18 +55,17 @@ struct GridState {
   std::uint64_t fingerprint = 0;  ///< equal for grids that give every rank the same cells and neighbours
 };
 
-/// Every rank of `comm` calls it, in the same order, but none waits.
+/// Every rank of `comm` must call it, in the same order, but it does not communicate.
 ProcessGrid make_process_grid(const Comm& comm, std::shared_ptr<const RankMap> map, bool may_reorder = false,
                               std::optional<Unplaced> unplaced = {});
 
-/// What `reorder` would save, as a sentence; empty if nothing. It runs the search, and involves no other
-/// rank.
+/// A sentence on what `reorder` would save; empty if nothing. Runs the placement search, on this rank only.
 std::string saving_text(const ProcessGrid& processes);
 
 /// One line that tells grids apart, for messages.
 std::string grid_text(const Grid& grid);
 
-/// The length of the first list of a spec that has one. Bare values alone make one axis.
+/// The number of axes: the first length that is not 0, or 1 if a spec has only bare values.
 int count_axes(std::initializer_list<int> lengths);
 
 }  // namespace haloport::detail

@@ -1,4 +1,4 @@
-// From every rank's own box to the cuts.
+// Deriving the cuts of a grid from the box that each rank owns.
 #include "core/checks.hpp"
 #include "grid/decomposition.hpp"
 
@@ -27,7 +27,7 @@ bool overlap(const Box& a, const Box& b) {
   return true;
 }
 
-// Some other box ends or begins inside this one's range on the axis.
+// Throws because another box starts or ends at `cut`, which lies inside `owner`'s box.
 [[noreturn]] void refuse_short_cut(std::span<const Owner> owners, const Owner& owner, int axis,
                                    std::int64_t cut) {
   for (const Owner& other : owners) {

@@ -19,7 +19,7 @@ constexpr std::string_view same_spec = "give every rank the same GridSpec";
 
 using CutList = std::vector<std::int64_t>;
 
-// A GridSpec with every list spelled out.
+// A GridSpec with one entry per axis in every list.
 struct Wishes {
   Index cells;
   Index ranks;

@@ -35,8 +35,8 @@ Renumbering search_on_first_rank(const Comm& comm, const Machine& job, const Pla
   return order;
 }
 
-// Only for advice, so a machine that cannot be detected stops no grid. That error comes on all ranks or on
-// none.
+// This is used only for advice, so a machine that cannot be detected is no error. Detection fails on all
+// ranks or on none.
 std::optional<Unplaced> what_placement_needs(const Comm& comm, const PlacementSpec& spec,
                                              std::string_view call) {
   if (std::ssize(group_of(comm).node_ranks()) == comm.size()) return std::nullopt;

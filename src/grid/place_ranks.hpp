@@ -9,7 +9,7 @@
 
 namespace haloport::detail {
 
-/// What `GridSpec` and `ProcessGridSpec` ask of placement, with every list spelled out.
+/// What `GridSpec` and `ProcessGridSpec` ask of placement, with one entry per axis.
 struct PlacementWishes {
   PlacementSpec spec;
   bool reorder = false;
@@ -27,8 +27,8 @@ struct PlacementWishes {
   }
 };
 
-/// Settles `agreement`, which has been through the rest of the spec, and places the ranks. A rank that is
-/// left out gets an empty process grid. Collective.
+/// Settles `agreement`, which already holds the rest of the spec, and places the ranks. A rank that is left
+/// out gets an empty process grid. Collective.
 ProcessGrid place_ranks(const Comm& comm, const PlacementWishes& wishes, Agreement& agreement,
                         std::string_view call, std::string_view remedy);
 

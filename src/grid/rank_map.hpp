@@ -1,4 +1,4 @@
-// Which rank stands where in a process grid. Plain data: nothing here communicates.
+// The mapping between ranks and their coordinates in a process grid. Nothing here communicates.
 #pragma once
 
 #include "core/hash.hpp"
@@ -12,11 +12,10 @@ namespace haloport::detail {
 class RankMap {
  public:
   RankMap() = default;
-  /// Ranks in order.
   RankMap(const Index& ranks, const PerAxis<bool>& periodic, Order numbering = Order::row_major)
       : ranks_(ranks), periodic_(periodic), numbering_(numbering) {}
 
-  /// Puts `rank_in_slot[s]` where rank s was. Of the `size` ranks, those not listed stand nowhere.
+  /// Puts `rank_in_slot[s]` where rank s was. Of the `size` ranks, those not listed are outside the grid.
   void renumber(std::vector<int> rank_in_slot, int size);
 
   [[nodiscard]] int axes() const noexcept { return ranks_.size(); }
@@ -28,7 +27,7 @@ class RankMap {
     return numbering_ == Order::row_major ? depth : axes() - 1 - depth;
   }
 
-  /// An empty list for a rank that stands nowhere.
+  /// Empty for a rank outside the grid.
   [[nodiscard]] Index coords(int rank) const;
   /// Wraps on periodic axes, and gives `no_rank` beyond a wall.
   [[nodiscard]] int rank_at(const Index& coords) const;

@@ -1,4 +1,4 @@
-// Talking along the axes of a process grid.
+// Communicators and shifts along the axes of a process grid.
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
@@ -48,7 +48,7 @@ const Comm& ProcessGrid::along(const Index& axes) const {
   }
   if (const auto known = state.sub_grids.find(chosen); known != state.sub_grids.end()) return known->second;
 
-  // A rank that stands outside the grid is in no line.
+  // A rank outside the grid belongs to no line.
   const Comm line = state.coords.empty() ? Comm() : make_line(state.comm, line_through(state, chosen));
   return state.sub_grids.emplace(chosen, line).first->second;
 }

@@ -25,7 +25,7 @@ std::int64_t most_stored(Shapes fields, int axis, Side side) {
   return most;
 }
 
-// A bare number also covers the axes and sides that store fewer.
+// A bare number may exceed what some axes or sides store, as long as one stores that many.
 Index checked_layers(const Index& given, Side side, Shapes fields, const std::string& call) {
   if (given.empty()) return given;
   const int axes = fields[0]->layout.axes();

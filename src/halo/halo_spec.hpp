@@ -14,7 +14,7 @@ namespace haloport::detail {
 
 using Shapes = std::span<const std::shared_ptr<const FieldShape>>;
 
-/// The spec with its lists spelled out and sorted. Throws, naming `call`, unless it suits the fields.
+/// The spec with its lists expanded and sorted. Throws, naming `call`, unless it suits the fields.
 HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call);
 
 void agree_on_halo_spec(Agreement& agreement, const HaloSpec& spec);

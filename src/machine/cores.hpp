@@ -1,4 +1,4 @@
-// What is inside a node. The build takes these from hwloc, or from a file that knows nothing.
+// The packages and NUMA domains of a node. Implemented with hwloc, or by a stub without it.
 #pragma once
 
 #include "machine/model.hpp"
@@ -14,8 +14,7 @@ std::vector<Domain> cores_of_this_host();
 /// The same for the node that an XML file of hwloc describes.
 std::vector<Domain> cores_in_xml(const std::string& path);
 
-/// The most hardware threads in a core of that node, or of this host if `path` is empty; 1 if it is not
-/// known.
+/// The most hardware threads per core in that file, or on this host if `path` is empty; 1 if unknown.
 int most_threads_in_a_core(const std::string& path);
 
 /// The domain that this process is bound within; nothing if it is unbound, or spans several.

@@ -21,7 +21,7 @@ Topology new_topology() {
   return {topology, hwloc_topology_destroy};
 }
 
-// The first object of a type that has all of `cpus`. Of the memories beside some cores, DRAM comes first.
+// The first object of a type that contains all of `cpus`. Among NUMA nodes, hwloc lists DRAM first.
 int object_holding(const Topology& topology, hwloc_obj_type_t type, hwloc_const_cpuset_t cpus) {
   hwloc_obj_t object = nullptr;
   while ((object = hwloc_get_next_obj_by_type(topology.get(), type, object)) != nullptr) {
@@ -45,7 +45,7 @@ std::vector<Domain> cores_of(const Topology& topology) {
   return cores;
 }
 
-// Looking at each core through CPUID would move this thread about, and its pages' first touch with it.
+// hwloc must not rebind this thread to probe each core, since that would change where its pages are placed.
 Topology this_host() {
   Topology topology = new_topology();
 #if HWLOC_API_VERSION >= 0x00020500
@@ -100,7 +100,7 @@ std::optional<Domain> domain_of_this_process() {
   hwloc_bitmap_and(cpus.get(), cpus.get(), hwloc_topology_get_topology_cpuset(topology.get()));
   const Domain domain = domain_holding(topology, cpus.get());
   if (domain.numa >= 0) return domain;
-  // Bound to a package with several NUMA domains: then the package is what matters.
+  // The process is bound to a package with several NUMA domains, so treat the package as one domain.
   return domain.package >= 0 ? std::optional(Domain{domain.package, -1 - domain.package}) : std::nullopt;
 }
 

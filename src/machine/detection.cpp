@@ -21,8 +21,7 @@ using namespace detail;
 
 namespace {
 
-// The fields of a report, which hold no comma: the host, Slurm's name for it, what its address leaves
-// open, and its switches.
+// A host's report is comma-separated: the host, Slurm's name for it, a warning, and then its switches.
 constexpr char field_mark = ',';
 constexpr std::size_t first_switch_field = 3;
 
@@ -44,7 +43,7 @@ std::string first_name_in(std::string_view list) {
   return first;
 }
 
-// Where the node's name starts among the parts of an address, which any name's dots have split further.
+// The index of the part at which the node's name starts. Names may contain dots, so the pattern cannot tell.
 std::size_t start_of_node(std::span<const std::string_view> parts, std::size_t levels, std::string_view host,
                           std::string_view node_name) {
   if (levels == 0) return 0;
@@ -89,7 +88,7 @@ void read_reports(std::string_view reports, Model& model) {
     leaves.push_back(above >= 0 && switches[above].depth < most_switch_levels ? above : -1);
   }
   if (!tell_apart(model.hosts)) model.hosts.clear();
-  // A launcher that copies its own environment gives every node the address of one.
+  // A launcher that copies its own environment gives every node the same address, which is then useless.
   if (tell_apart(slurm_names) && std::ranges::min(leaves) >= 0) {
     model.set_switches(switches, leaves);
   } else if (!switches.empty()) {
@@ -172,7 +171,7 @@ Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {
     stop =
         std::find_if(first, rank_in_slot.end(), [&](int rank) { return seen(rank).first_on_host != *first; });
     model.add_nodes(1, stop - first);
-    // A rank that may roam belongs to no domain, and then little is gained by placing the others.
+    // If any rank of a node is unbound, ignore the node's domains: placing the others would gain little.
     if (std::any_of(first, stop, [&](int rank) { return seen(rank).domain.numa == Sighting::unbound; }))
       continue;
     std::stable_sort(first, stop, [&](int a, int b) { return seen(a).domain < seen(b).domain; });

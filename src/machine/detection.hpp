@@ -1,4 +1,4 @@
-// Machines from what processes see around them.
+// Detecting the machine from the environment and from the running job.
 #pragma once
 
 #include "machine/model.hpp"
@@ -25,13 +25,13 @@ struct Sighting {
   static constexpr int unbound = -(1 << 30);
 };
 
-/// What the first rank on a host says of it, as one line. Slurm gives a task the switches above it, from the
-/// root down, as an address like `root.leaf.node` with a pattern like `switch.switch.node`. Its
-/// `node_name` need not be the host's `name`.
+/// One line that describes a host, made by its first rank. Slurm gives a task the switches above it, from the
+/// root down, as an address like `root.leaf.node` with a pattern like `switch.switch.node`. Its `node_name`
+/// need not be the host's `name`.
 std::string host_report(std::string_view name, std::string_view address, std::string_view pattern,
                         std::string_view node_name = {});
 
-/// From every rank's sighting, and the hosts' reports in order of their first ranks.
+/// The job's machine, from every rank's location and the hosts' reports in order of their first ranks.
 Model model_of_job(std::span<const Sighting> ranks, std::string_view reports);
 
 }  // namespace haloport::topology

@@ -24,7 +24,7 @@ Model read_node_list(std::string_view nodes, std::string_view tasks_per_node);
 
 void read_topology_conf(const std::string& path, Model& model);
 
-/// Each sets the launch order of a torus.
+/// These two set the launch order of a torus.
 void read_launch_order(std::string_view letters, Model& model);
 void read_map_file(const std::string& path, Model& model);
 

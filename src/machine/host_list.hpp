@@ -22,7 +22,7 @@ void check_name(std::string_view name);
 /// Whether `name` is letters, digits, dots, dashes and underscores, and starts with a letter or a digit.
 bool has_host_characters(std::string_view name);
 
-/// Throws unless it has those, and is no number either, though it may be an IPv4 address.
+/// Throws unless `has_host_characters(name)`. Also throws on a plain number, but not on an IPv4 address.
 void check_host_name(std::string_view name);
 
 }  // namespace haloport::topology

@@ -28,7 +28,7 @@ std::string_view take_line(std::string_view& text) {
   std::string_view line = text.substr(0, length);
   text.remove_prefix(length);
   text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-  // Not only on the first line, since files get joined.
+  // Strip a byte order mark from any line, since files may have been concatenated.
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; line.starts_with(mark))
     line.remove_prefix(mark.size());
   // To Slurm, \# is a character of a name. Taking it for a comment would join the next line on.
@@ -39,7 +39,7 @@ std::string_view take_line(std::string_view& text) {
   return line.substr(0, line.find_last_not_of(" \t") + 1);
 }
 
-// Blanks out `//` and `/* */` comments, but for their line ends.
+// Replaces `//` and `/* */` comments with blanks, keeping their line breaks.
 void blank_slash_comments(std::string& text, const std::string& path) {
   for (std::size_t at = text.find_first_of("#/"); at < text.size(); at = text.find_first_of("#/", at)) {
     std::size_t end = at + 1;
@@ -171,7 +171,7 @@ int count_from(std::string_view text, std::string_view what, std::int64_t least,
 std::string excerpt(std::string_view text) {
   std::size_t length = 80;
   if (text.size() <= length) return detail::quoted(text);
-  while (length > 0 && (text[length] & 0xc0) == 0x80) --length;  // not within a character
+  while (length > 0 && (text[length] & 0xc0) == 0x80) --length;  // do not cut a UTF-8 character
   return detail::quoted(text.substr(0, length)) + "...";
 }
 

@@ -12,7 +12,7 @@ namespace haloport::topology {
 
 inline constexpr std::int64_t most_file_bytes = std::int64_t{1} << 28;
 
-/// Text copied from a web page has these spaces, which would hide in a host's name.
+/// The UTF-8 no-break space. Text copied from a web page has it, and it would be invisible in a host's name.
 inline constexpr std::string_view no_break = "\xc2\xa0";
 
 /// Runs `work`, and puts `where` before the cause of an Error that it throws.
@@ -24,8 +24,8 @@ std::string read_text(const std::string& path);
 /// `#` always starts a comment. Open MPI's host files also have `//` and `/* */`.
 enum class Comments { hash, hash_and_slash };
 
-/// Visits each line that says something, without its comment and outer blanks. A backslash at the end joins
-/// the next line on, with its indentation. An Error from `visit` gets the file and the line.
+/// Visits each non-empty line, without its comment and outer blanks. A backslash at the end joins the next
+/// line on, with its indentation. The file and the line are added to an Error from `visit`.
 void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
                         Comments comments = Comments::hash);
 
@@ -38,8 +38,8 @@ struct Word {
   std::string value;
 };
 
-/// Blanks around `=`, around a comma and within a value's quotes separate nothing. A key that another follows
-/// has an empty value. Throws if a key comes twice.
+/// Splits a line at blanks, except around `=`, around a comma and inside quotes. A key directly followed by
+/// another key has an empty value. Throws if a key comes twice.
 std::vector<Word> words_of(std::string_view line);
 
 /// A whole number from `least` to `most`. `what` names it in the message.

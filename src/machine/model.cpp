@@ -10,7 +10,7 @@ using namespace detail;
 
 namespace {
 
-// Appends a switch and all below it, and notes their new numbers.
+// Appends a switch and its subtree, and records their new numbers.
 void add_subtree(const Table<Switch>& given, const Table<Table<int>>& children, int top, int parent,
                  Table<Switch>& ordered, Table<int>& number) {
   number[top] = ordered.count();

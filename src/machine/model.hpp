@@ -1,4 +1,4 @@
-// What a Machine stands for. Slots are numbered through all nodes, node by node.
+// The state behind a Machine. Slots are numbered across all nodes, node by node.
 #pragma once
 
 #include "machine/table.hpp"
@@ -12,7 +12,7 @@
 namespace haloport::topology {
 
 struct Switch {
-  std::string name;  ///< empty for the one that joins several roots
+  std::string name;  ///< empty for an artificial root above several real ones
   int parent = -1;
   int depth = 0;
 };
@@ -33,7 +33,7 @@ struct Domain {
   friend auto operator<=>(const Domain&, const Domain&) = default;
 };
 
-/// Tables that would say nothing stay empty, so that a plain machine costs one `int` for each node.
+/// Tables with only default values stay empty, so that a plain machine costs one `int` for each node.
 struct Model {
   Table<int> first_slot = Table<int>(1);  ///< of each node, and then the slot count
   Table<std::string> hosts;
@@ -65,15 +65,15 @@ struct Model {
   [[nodiscard]] bool tree() const { return !switches.empty(); }
   [[nodiscard]] Interior interior(int node) const;
   [[nodiscard]] int distance(int a, int b) const;
-  /// The switches on the way from one to another, both included.
+  /// The number of switches on the path from switch `a` to switch `b`, both included.
   [[nodiscard]] int switches_between(int a, int b) const;
 
-  /// Throws past the limits.
+  /// Throws if the machine would exceed the size limits.
   void add_nodes(std::int64_t count, std::int64_t slots_each);
   void set_interior(int node, const Interior& divided);
   /// Takes switches in any order, and drops those without a node below. Throws on a loop.
   void set_switches(const Table<Switch>& given, const Table<int>& leaf_of_node);
-  /// Takes distinct slots. Those left out come last.
+  /// Sets the launch order from distinct slots. Slots that are not listed come last.
   void set_launch(Table<int> slots_in_order);
 };
 

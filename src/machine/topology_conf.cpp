@@ -1,4 +1,4 @@
-// Slurm's topology.conf. It describes the whole site, and need not be a tree; the job's tree is cut from it.
+// Slurm's topology.conf. The job's tree is taken from the whole site's graph, which need not be a tree.
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "machine/formats.hpp"
@@ -38,7 +38,7 @@ class Site {
     });
   }
 
-  // Under several switches, a node or a switch belongs to the smallest, which says most about it.
+  // A node or a switch with several parents gets the smallest, which locates it most precisely.
   void cut_tree(Model& model) {
     for (Entry& entry : entries_) with_context([&] { return entry.position; }, [&] { find_children(entry); });
     Table<Switch> switches;
@@ -69,7 +69,7 @@ class Site {
     std::string children{};
     Table<int> below{};  // switches
     Table<int> nodes{};  // those of the job
-    double size = 0;     // the site's nodes, in the end with all those below
+    double size = 0;     // the site's nodes under it; after `measure`, at any depth
     int height = 0;      // 0 until measured
   };
 

@@ -20,7 +20,7 @@ Index offset_shape(const Model& model) {
   return shape;
 }
 
-// Shapes form in the upper half of the range, so most of the time is spent there, and then it is quenched.
+// Good shapes form in the upper half of the temperature range, so cool slowly there and then quench.
 double temperature_at(double first, double progress) {
   constexpr double slow_part = 0.85;
   if (progress < slow_part) return first * (1 - progress / slow_part / 2);
@@ -87,7 +87,7 @@ class Annealer::Run {
     return rise;
   }
 
-  // A partner's node, on a torus often one beside that, and rarely any node.
+  // Picks a target: a partner's node, on a torus often a neighbour of that, and rarely any node.
   [[nodiscard]] int pick_node(int vertex, std::uint64_t bits) const {
     const auto dice = static_cast<int>(bits >> 16 & 63);
     if (dice == 0) return static_cast<int>((bits >> 32) % static_cast<std::uint64_t>(model_.nodes()));
@@ -98,8 +98,8 @@ class Annealer::Run {
     return shared_.adjacent_[std::int64_t{node} * ways + pick_below(ways, bits >> 32)];
   }
 
-  // Few vertices of a large node would gain from going to a given other one, so the last that would is
-  // remembered until one wants to come the other way.
+  // On large nodes a random swap seldom gains. So remember the last vertex that wanted to move from `from` to
+  // `to`, as the partner for one that wants to move the other way.
   int& waiting(int from, int to) {
     return waiting_[(std::int64_t{from} * 40503 + to) & (waiting_.count() - 1)];
   }
@@ -152,7 +152,7 @@ class Annealer::Run {
   Assignment node_;
   Table<int> label_;
   Table<int> slot_;      // the slot of each vertex; those of a node are in use from its first on
-  Table<int> held_;      // by each node
+  Table<int> held_;      // the number of vertices on each node
   Table<int> occupant_;  // of each slot
   Table<int> waiting_;
 };
@@ -180,7 +180,7 @@ Annealer::Annealer(const Problem& problem)
     : problem_(problem), degree_(degree(problem.pattern)), label_(first_numbers(problem.model.nodes())) {
   list_partners();
   const double mean_weight = std::accumulate(weights_.begin(), weights_.end(), 0.0) / degree_;
-  // Many partners make every move weigh more.
+  // With transposes a vertex has many partners, so a move changes the cost by more.
   const double unit = mean_weight * (problem.pattern.traffic == Traffic::halo ? 1 : std::sqrt(degree_) / 2);
   for (int level = 0; level < luck_levels; ++level)
     luck_.push_back(-unit * std::log((level + 0.5) / luck_levels));

@@ -10,13 +10,13 @@ class Annealer {
  public:
   /// Whether the tables stay small.
   static bool suits(const Problem& problem);
-  /// The partners of each vertex, which is the work of weighing one move.
+  /// The number of partners of each vertex, which is the cost of evaluating one move.
   static int degree(const Pattern& pattern);
 
   explicit Annealer(const Problem& problem);
 
-  /// Tries to move every vertex `sweeps` times, cooling from `temperature` times the mean weight of a link,
-  /// and gives the best state that it met after the start.
+  /// Tries to move every vertex `sweeps` times, cooling from `temperature` times the mean weight of a link.
+  /// Returns the best assignment at the end of any sweep.
   [[nodiscard]] Assignment run(const Assignment& start, double temperature, int sweeps,
                                std::uint64_t seed) const;
 
@@ -32,7 +32,7 @@ class Annealer {
   int degree_;
   Table<int> partners_;  // `degree_` for each vertex; the vertex itself beyond a wall
   Table<int> weights_;   // of each of a vertex's partners
-  Table<double> luck_;   // evenly spaced quantiles of the rise that a move may cause at a heat of 1
+  Table<double> luck_;   // quantiles of the rise in cost that is accepted at temperature 1
 
   Table<int> label_;  // of each node: what `hops_` is indexed by
   Table<std::uint16_t> hops_;

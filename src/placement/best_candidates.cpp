@@ -7,10 +7,10 @@ namespace haloport::placement {
 
 namespace {
 
-// Large grids get no local search, so runners-up would only take memory.
+// Large grids get no local search, so keeping more than the best would only take memory.
 int leaders_kept(int vertices) { return vertices <= 1 << 15 ? 6 : 1; }
 
-// Costs that differ by less are sums of the same fractions in another order.
+// Costs that differ by less than this fraction differ only by rounding.
 constexpr double rounding = 1e-9;
 
 void relieve_overfull(const Model& model, Assignment& nodes) {
@@ -28,7 +28,7 @@ void relieve_overfull(const Model& model, Assignment& nodes) {
   }
 }
 
-// Turns periodic axes and mirrors the others, so that a vertex on `home` becomes vertex 0.
+// Shifts periodic axes and mirrors the others, so that a vertex on `pinned_node` becomes vertex 0.
 bool turn_grid_home(const Pattern& pattern, int home, Assignment& nodes) {
   const Index& ranks = pattern.ranks;
   for (int vertex = 0; vertex < nodes.count(); ++vertex) {

@@ -43,7 +43,7 @@ class Bisector {
     int stop;
   };
 
-  // At the highest switch, and as near the middle as that allows.
+  // Splits the nodes at the highest switch, as near the middle as that allows.
   [[nodiscard]] int halve_tree(const Part& part) const {
     const auto merit = [&](int at) {
       const int a = model_.tree() ? model_.leaf[nodes_[at - 1]] : 0;
@@ -58,7 +58,7 @@ class Bisector {
     return best;
   }
 
-  // Across the longest side.
+  // Splits the nodes across the longest side of their bounding box.
   int halve_box(const Part& part) {
     const std::span<int> nodes = part_of(nodes_, part.first_node, part.stop_node);
     const auto [low, high] = bounds_of(nodes);
@@ -93,7 +93,7 @@ class Bisector {
     return number_in(model_.shape, centre);
   }
 
-  // How much the neighbours outside would gain if `vertices` stood at `to` and not at `from`.
+  // The cost saved on links that leave the part, if `vertices` were at `to` and not at `from`.
   [[nodiscard]] double pull(std::span<const int> vertices, int from, int to) const {
     const Index strides = strides_of(pattern_.ranks);
     double gain = 0;

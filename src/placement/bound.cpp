@@ -1,4 +1,4 @@
-// A lower bound: all traffic, less the most that each node could keep inside.
+// A lower bound on the cost: all traffic, minus the most that each node could keep inside.
 #include "placement/loads.hpp"
 
 #include <algorithm>
@@ -8,7 +8,7 @@ namespace haloport::placement {
 
 namespace {
 
-// The table below takes a little over the square of this in time. Larger parts give no bound.
+// The bound takes about quadratic time in the size of a part, so larger parts get none.
 constexpr int largest_bounded_part = 2048;
 constexpr double impossible = -1;
 
@@ -18,8 +18,8 @@ double earlier_partners(const Pattern& pattern, int axis, int layer) {
   return pattern.periodic[axis] && layer == pattern.ranks[axis] - 1 ? 2 : 1;
 }
 
-// From the most that n vertices can keep among themselves on the earlier axes, to the same with one more.
-// Pushing a set against the start of an axis loses no link, so its layers can be taken to shrink.
+// Extends the table of the most traffic that n vertices can keep among themselves by one more axis. Pushing a
+// set against the start of an axis loses no link, so only layers of decreasing size need be tried.
 Table<double> stack_layers(const Pattern& pattern, int axis, const Table<double>& within_layer) {
   const int most = within_layer.count() - 1;
   const auto layers = static_cast<int>(std::min<std::int64_t>(pattern.ranks[axis], most));
@@ -44,7 +44,7 @@ Table<double> stack_layers(const Pattern& pattern, int axis, const Table<double>
   return best;
 }
 
-// The least bytes between parts with the given room.
+// A lower bound on the bytes between parts whose capacities are `rooms`.
 double least_between(const Pattern& pattern, Table<int> rooms) {
   std::ranges::sort(rooms, std::greater<>());
   if (rooms[0] >= pattern.size() || rooms[0] > largest_bounded_part) return 0;
@@ -91,7 +91,7 @@ double least_cost(const Pattern& pattern, const Model& model) {
       if (model.switches[at].depth == depth) rooms.push_back(below[at]);
     }
     if (rooms.empty()) return bound;
-    // Between two subtrees bytes go up one link and down another; to a node that hangs higher, only up.
+    // Bytes between two subtrees cross two links of this level; bytes to a node attached higher up, only one.
     rooms.push_back(model.slots() - std::accumulate(rooms.begin(), rooms.end(), 0));
     bound += (rooms.back() == 0 ? 2 : 1) * least_between(pattern, rooms);
   }

@@ -14,8 +14,8 @@ using namespace detail;
 
 namespace {
 
-// Packing a byte costs something on any route: this much of a hop. Otherwise a grid of thin slices would win
-// by saving the network next to nothing.
+// The cost of packing a byte, in hops. Without it a grid of thin slices could win by a tiny saving on the
+// network, though it packs far more.
 constexpr double packing = 0.25;
 
 // The most ranks, up to `slots`, that the grid can have.
@@ -59,7 +59,7 @@ Pattern pattern_for(PlacementSpec spec, const Index& ranks) {
   return pattern;
 }
 
-// Bounds sort the shapes, and a quick search scores those that could still win.
+// Sorts the shapes by their lower bounds, and runs a quick search on those that could still win.
 Index cheapest_shape(const Model& model, const PlacementSpec& spec, const Table<Index>& shapes) {
   Table<std::pair<double, int>> bounds;
   for (int i = 0; i < shapes.count(); ++i) {

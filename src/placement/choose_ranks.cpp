@@ -15,7 +15,7 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-// The best use of some number of ranks on the axes from one on.
+// A way to divide some number of ranks among one axis and all later ones.
 struct Choice {
   std::int64_t busy = 1;  // ranks that get a cell
   Wide halo = 0;          // cells on all cuts
@@ -67,7 +67,7 @@ Table<Index> best_shapes(int size, const Index& ranks, const Index& cells, bool 
   const std::int64_t free_ranks = size / *checked_product(fixed);
   const std::vector<std::int64_t> divisors = divisors_of(free_ranks);
 
-  // From the last axis back, for every number of ranks that the earlier axes could leave.
+  // Dynamic programming from the last axis back, for every number of ranks that the earlier axes could leave.
   std::map<std::int64_t, Table<Choice>> best{{1, Table<Choice>(1, {.ranks = ranks})}};
   for (int axis = ranks.size() - 1; axis >= 0; --axis) {
     if (ranks[axis] != 0) continue;

@@ -64,7 +64,7 @@ class FoldSearch {
     for (std::int64_t layers = std::min(room, wanted); layers > 0; --layers) {
       missing_[axis] = divided_up(wanted, layers);
       if (missing_[axis] > later) break;
-      // Of the counts that leave as much missing, the least leaves most room.
+      // Of the layer counts that leave the same remainder, the smallest leaves most room for other axes.
       layers = divided_up(wanted, missing_[axis]);
       if (layers > 1) shares.push_back({axis, static_cast<int>(layers)});
       share_out(turn, axis + 1, room / layers, later);
@@ -97,7 +97,7 @@ class FoldSearch {
     return cost;
   }
 
-  // Swaps which grid axis lies inside which, while that helps.
+  // Swaps the nesting of grid axes while that lowers the cost, and keeps the fold if it is among the best.
   void nest_and_keep() {
     Fold fold{block_, shares_, cost_of_shares(shares_)};
     for (double before = -1; before != fold.cost;) {

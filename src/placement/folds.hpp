@@ -1,6 +1,6 @@
-// Folding a grid into a box of a torus. Each machine axis is shared out among the grid axes, as layers
-// within layers, and each grid axis walks through the box that its layers span. A snake, a no-fold and an
-// accordion are all cases of this.
+// Folding a grid into a box of a torus. Each machine axis is divided among the grid axes, as nested layers,
+// and each grid axis follows a path through the box that its layers span. Snake, unfolded and accordion
+// mappings are all special cases.
 #pragma once
 
 #include "placement/pattern.hpp"

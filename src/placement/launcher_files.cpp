@@ -24,7 +24,7 @@ std::string blue_gene_line(const Model& model, const Place& place) {
   return concat(line, place.slot, "\n");
 }
 
-// The inverse of the others: which rank runs in each slot.
+// Unlike the other formats, this lists the rank in each slot.
 std::string cray_order(const Plan& plan) {
   Table<int> ranks(plan.slots.count());
   for (int rank = 0; rank < ranks.count(); ++rank) {

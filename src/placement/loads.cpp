@@ -8,7 +8,7 @@ namespace {
 
 constexpr double most_routed_pairs = 1 << 26;
 
-// Counts how often each number occurs, and forgets in time proportional to those that did.
+// Counts how often each key occurs. `clear` takes time proportional to the keys that were used.
 class ProfileCounters {
  public:
   explicit ProfileCounters(std::int64_t range) : counts_(range) {}
@@ -43,7 +43,7 @@ void for_each_crossing(const Pattern& pattern, const Assignment& nodes, const Vi
   });
 }
 
-// Calls `visit(line, counters)` with the number of the line's vertices on each node.
+// Calls `visit(line, counts)` with the number of the line's vertices on each node.
 template <class Visit>
 void for_each_plan(const Pattern& pattern, const Model& model, const Assignment& nodes, const Visit& visit) {
   ProfileCounters counters(model.nodes());
@@ -59,7 +59,7 @@ double hops_between_all(ProfileCounters& positions, std::int64_t extent, bool wr
   positions.sort();
   const Table<int>& keys = positions.keys();
   double hops = 0;
-  double near_count = 0, near_sum = 0, far_count = 0, far_sum = 0;  // far ones are reached round the back
+  double near_count = 0, near_sum = 0, far_count = 0, far_sum = 0;  // far ones are reached by wrapping round
   int first_near = 0;
   for (const int at : keys) {
     for (; wraps && 2 * (at - keys[first_near]) > extent; ++first_near) {
@@ -136,7 +136,7 @@ class TorusLinks {
         strides_(strides_of(model.shape)),
         steps_(strides_.size(), Table<double>(model.nodes())) {}
 
-  // The way back takes other links, and half of the bytes.
+  // Each direction has its own route, and half of the bytes.
   void route(int a, int b, double bytes) {
     send(a, b, bytes / 2);
     send(b, a, bytes / 2);
@@ -209,7 +209,7 @@ double cost_of(const Pattern& pattern, const Model& model, const Assignment& nod
     return cost;
   }
   if (model.torus()) return transposes_on_torus(pattern, model, nodes);
-  // A way through n switches has two links at nodes, and n - 1 between switches.
+  // A path through n switches has two links at nodes, and n - 1 between switches.
   const TreeLoads loads = tree_loads(pattern, model, nodes);
   return std::accumulate(loads.nodes.begin(), loads.nodes.end(), 0.0) / 2 +
          std::accumulate(loads.uplinks.begin(), loads.uplinks.end(), 0.0);

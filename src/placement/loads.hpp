@@ -1,4 +1,4 @@
-// What an assignment costs, and what the best one must cost.
+// The cost of an assignment, and lower bounds on it.
 #pragma once
 
 #include "placement/pattern.hpp"

@@ -1,5 +1,5 @@
-// How the work of the local search is spent. Which start and which heat do best differs from problem to
-// problem, so many get a short run, and the best of those longer and longer ones.
+// Schedules the annealing runs. The best start and temperature differ from problem to problem, so many get a
+// short run, and the best of those get longer and longer ones.
 #include "placement/annealer.hpp"
 #include "placement/loads.hpp"
 
@@ -9,7 +9,7 @@ namespace haloport::placement {
 
 namespace {
 
-// At an effort of 1: partners weighed in all, and moves tried for one vertex.
+// At an effort of 1: the partners evaluated in total, and the moves tried for one vertex.
 constexpr double partners_weighed = 3e8;
 constexpr double most_sweeps = 1e5;
 constexpr int fewest_sweeps = 30;

@@ -14,7 +14,7 @@ using namespace topology;
 /// The node of each vertex.
 using Assignment = Table<int>;
 
-/// The vertices along one axis, and the bytes between each two that talk.
+/// A line of vertices along one axis, and the bytes between each pair that communicates.
 struct Line {
   int first = 0;
   int stride = 1;
@@ -27,10 +27,10 @@ struct Pattern {
   Index ranks;
   PerAxis<bool> periodic;
   Traffic traffic = Traffic::halo;
-  Table<double> weight;  ///< the mean between two vertices that talk along each axis; the search uses this
-  Index uneven_cells;    ///< the cells, where faces differ in size; scores use this
+  Table<double> weight;  ///< per axis, the mean bytes between two partners; the search uses this
+  Index uneven_cells;    ///< the cells, if faces differ in size; exact costs use this
 
-  /// From a spec whose lists are spelled out, and whose ranks are all chosen.
+  /// From a spec with one entry per axis, and with all ranks chosen.
   static Pattern of(const PlacementSpec& spec);
 
   [[nodiscard]] int axes() const { return ranks.size(); }

@@ -18,7 +18,7 @@ namespace {
 
 constexpr int most_effort = 1000;
 
-// The spec with its lists spelled out, and its ranks chosen.
+// The spec with one entry per axis, and with its ranks chosen.
 PlacementSpec completed(const Machine& machine, PlacementSpec spec, std::string_view name) {
   if (spec.cells.empty() && spec.ranks.empty())
     fail(name, ": cells and ranks are both empty; give either, as in {.ranks = {32, 32}}");

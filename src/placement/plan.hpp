@@ -1,4 +1,4 @@
-// What a Placement stands for, and the steps that make one.
+// The state behind a Placement, and the steps that make one.
 #pragma once
 
 #include "placement/pattern.hpp"
@@ -16,8 +16,8 @@ struct Plan {
   std::string strategy;
 };
 
-/// Fills the entries of `spec.ranks` that are 0, for the domain and the machine together. The spec's lists
-/// are spelled out. Throws, naming `call` and the `holder` of the ranks, if no grid fits.
+/// Fills the entries of `spec.ranks` that are 0, for the domain and the machine together. The spec has one
+/// entry per axis. Throws, naming `call` and the `holder` of the ranks, if no grid fits.
 Index choose_grid(const Model& model, const PlacementSpec& spec, std::string_view call,
                   std::string_view holder);
 

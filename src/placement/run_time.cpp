@@ -12,7 +12,7 @@ namespace haloport::placement {
 
 namespace {
 
-// A job waits for this search, where `haloport plan` can take its time.
+// The whole job waits for this search, so it is shorter than that of `haloport plan`.
 constexpr double effort_at_run_time = 0.1;
 constexpr std::string_view job_holder = "the communicator";
 

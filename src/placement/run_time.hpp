@@ -19,16 +19,16 @@ struct Renumbering {
 /// The process grid that suits the domain alone. Throws, naming `call`, if none fits `size` ranks.
 Index ranks_for_domain(int size, const PlacementSpec& spec, std::string_view call);
 
-/// Whether `renumber` could do anything but keep the order and the grid of `ranks_for_domain`.
+/// Whether the job has several nodes or NUMA domains. If not, `renumber` would change nothing.
 bool has_structure(const Machine& job);
 
-/// For a spec whose lists are spelled out, and a machine with one slot for each rank. Rank 0 stays rank 0.
+/// Needs a spec with one entry per axis, and a machine with one slot for each rank. Rank 0 stays rank 0.
 Renumbering renumber(const Machine& job, PlacementSpec spec, std::string_view call);
 
 /// What `renumber` gains over the order and the grid of `ranks_for_domain`.
 struct Saving {
-  Index ranks;       ///< that it would choose
-  double share = 0;  ///< of the cost
+  Index ranks;       ///< the process grid that `renumber` would choose
+  double share = 0;  ///< the fraction of the cost that is saved
 };
 Saving saving_of_renumbering(const Machine& job, const PlacementSpec& spec);
 

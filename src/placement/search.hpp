@@ -1,4 +1,4 @@
-// The search for an assignment: strategies offer candidates to a contest, which scores them.
+// The search for an assignment: each strategy offers candidates, and BestCandidates keeps the cheapest.
 #pragma once
 
 #include "placement/pattern.hpp"
@@ -12,7 +12,7 @@ struct Problem {
   const Pattern& pattern;
   const Model& model;
   Order order = Order::row_major;
-  int home = -1;      ///< the node that vertex 0 must stand on, if any
+  int home = -1;      ///< the node that vertex 0 must be on, if any
   double effort = 1;  ///< scales every bound on work
   std::uint64_t seed = 0;
 };
@@ -28,7 +28,7 @@ class BestCandidates {
  public:
   explicit BestCandidates(const Problem& problem);
 
-  /// Moves vertices off overfull nodes, and vertex 0 to its home, before it scores.
+  /// Moves vertices off overfull nodes, and vertex 0 to `pinned_node`, and then scores the candidate.
   void offer(Assignment nodes, std::string_view strategy);
 
   /// Whether the best has reached the lower bound.
@@ -60,7 +60,7 @@ void offer_strips(const Problem& problem, BestCandidates& candidates);
 void offer_bisection(const Problem& problem, BestCandidates& candidates);
 /// Snakes, no-folds and folds on a torus, and the same after stretching the grid to a shape that folds.
 void offer_folds(const Problem& problem, BestCandidates& candidates);
-/// Anneals the leaders.
+/// Anneals the best candidates so far.
 void offer_local_search(const Problem& problem, BestCandidates& candidates);
 
 /// Up to `count` shapes of block that fit `slots` and cover the grid with at most `nodes`; those with the

@@ -28,7 +28,7 @@ void select_at(Table<std::int64_t>& keys, int first, int stop, std::span<const i
   select_at(keys, cuts[middle], stop, cuts.subspan(middle + 1));
 }
 
-// The vertex rides below its key.
+// The vertex is stored in the low bits of its sort key.
 constexpr int vertex_bits = std::bit_width(unsigned{max_machine_ranks - 1});
 
 template <class Key>

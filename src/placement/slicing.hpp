@@ -13,8 +13,8 @@ Index rotated(const Index& order, int first);
 /// Orders of the axes worth trying: all for up to three, else their rotations. Axes of one rank come last.
 Table<Index> axis_orders(const Index& ranks);
 
-/// Rearranges `vertices` so that each of `cuts`, which rise, has before it those that come first when
-/// coordinates are compared in `order`. So a cut is flat but for one step on each further axis.
+/// Partitions `vertices` at each of the ascending `cuts`, comparing coordinates lexicographically in `order`.
+/// So a cut is flat, except for one step on each further axis.
 void slice(const Index& ranks, std::span<int> vertices, const Index& order, std::span<const int> cuts);
 
 /// As `slice` across `axis`, but a cut steps up and down about every `period` vertices along another axis. So
@@ -22,7 +22,7 @@ void slice(const Index& ranks, std::span<int> vertices, const Index& order, std:
 void slice_rippled(const Index& ranks, std::span<int> vertices, int axis, int along, int period,
                    std::span<const int> cuts);
 
-/// The axes, with that first across which `vertices` are probably cheapest to cut.
+/// The axes, sorted by the estimated cost of cutting `vertices` across each.
 Index cheapest_cuts(const Pattern& pattern, std::span<const int> vertices);
 
 /// The vertices from `first` up to `stop`.

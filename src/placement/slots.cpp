@@ -85,7 +85,7 @@ class Usher {
            between_labels(pattern_, vertices_, groups_of(slots_, interior_.numa, first_slot_));
   }
 
-  // The boundary nearest the middle, or `first` if there is none.
+  // The package boundary, or else the NUMA boundary, nearest the middle; `first` if there is none.
   [[nodiscard]] int boundary(int first, int stop) const {
     for (const Table<int>* groups : {&packages_, &domains_}) {
       int best = first;
@@ -135,7 +135,7 @@ class Usher {
   const Pattern& pattern_;
   Interior interior_;
   int first_slot_;
-  int home_slot_;  // that vertex 0 must keep, if it is on this node
+  int home_slot_;  // the slot that vertex 0 must keep, if it is on this node
   Table<int> vertices_;
   Table<int> slots_;
   Table<int> packages_;  // of each of `slots_`

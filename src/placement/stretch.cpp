@@ -1,5 +1,5 @@
-// The folds that a torus is offered. A grid that no fold suits, such as 37x27 in 10x10x10, is first
-// stretched to a nearby shape that one does.
+// Offers folds on a torus. A grid that no fold suits, such as 37x27 in 10x10x10, is first stretched to a
+// nearby shape that one does.
 #include "placement/choose_ranks.hpp"
 #include "placement/folds.hpp"
 #include "placement/search.hpp"
@@ -62,8 +62,8 @@ Table<Index> shapes_near(const Index& ranks, const NodeBox& box, int count) {
   return shapes;
 }
 
-// Deals the vertices evenly to the layers of `shape`, one axis after another. Flat cuts keep most neighbours
-// together, but shift a layer against the next by up to its length. Rippled cuts keep the layers in step.
+// Distributes the vertices evenly over the layers of `shape`, axis by axis. Flat cuts keep most neighbours
+// together, but shift a layer against the next by up to its length. Rippled cuts keep the layers aligned.
 struct Stretcher {
   const Index& ranks;
   const Index& shape;

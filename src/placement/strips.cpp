@@ -11,10 +11,10 @@ namespace {
 
 struct StripRecipe {
   Index order;
-  int more_slabs = 0;   // than would make the nodes' parts cubes
+  int more_slabs = 0;   // added to the count that would make the nodes' parts cubes
   int more_strips = 0;  // likewise, in each slab
   int line_up = 0;      // which order of the nodes
-  int oddity = 0;       // plainer recipes are tried first
+  int oddity = 0;       // recipes with lower values are tried first
 };
 
 // Nodes in the order of filling, and the vertices before each.

@@ -33,7 +33,7 @@ class Walker {
     for (int side = box.count() - 1; side > 0; --side) strides_[side - 1] = strides_[side] * box[side].count;
   }
 
-  // Snakes with the cheapest steps most often. The slowest side decides the way home, so each has a turn.
+  // Tries snakes that take the cheapest steps most often. A closed walk tries each side as the slowest.
   Walk run() && {
     Table<int> sides = first_numbers(box_.count());
     std::ranges::stable_sort(sides, {},
@@ -77,7 +77,7 @@ class Walker {
     return sum;
   }
 
-  // Reverses stretches while that shortens a round trip. It finds the spirals that odd rings allow.
+  // 2-opt: reverses stretches while that shortens a closed walk. It finds the spirals that odd rings allow.
   void polish(Table<int>& points) const {
     for (bool shorter = true; shorter;) {
       shorter = false;

@@ -10,10 +10,9 @@ namespace haloport::detail {
 
 namespace {
 
-// What each rank tells the others.
 struct Attendance {
   std::int64_t slot = -1;
-  std::int64_t words = 0;  // of its outline; 0 if it has no array
+  std::int64_t words = 0;  // the length of its `outline_words`; 0 if it has no array
 };
 
 std::vector<std::int64_t> outline_words(const Distribution& distribution) {
@@ -69,7 +68,7 @@ Distribution agree_on_distribution(const Comm& comm, const std::optional<LocalDe
     all[static_cast<std::size_t>(group.rank())] = {own_slot(mine->distribution), std::ssize(words)};
   }
   group.all_gather(std::as_writable_bytes(std::span(all)), waiting);
-  // Strides may order the axes differently on each rank; the first cell's owner decides how they travel.
+  // Strides may order the axes differently on each rank, so messages use the first cell's owner's order.
   const auto speaker = std::ranges::find(all, 0, &Attendance::slot);
   if (speaker == all.end()) {
     fail(call, ": none of the ", counted(group.size(), "rank"), " holds the start of the ", role,

@@ -1,4 +1,4 @@
-// How the indices of one axis are dealt to the ranks along it. Plain data: nothing here communicates.
+// How the indices of one axis are distributed over the ranks along it. Nothing here communicates.
 #pragma once
 
 #include "grid/decomposition.hpp"
@@ -13,13 +13,13 @@ namespace haloport::detail {
 /// Indices in ascending, disjoint intervals.
 using Selection = std::vector<Interval>;
 
-/// Blocks that go round the ranks, or one block for each rank. A rank is named by its coordinate, and numbers
-/// its own indices from 0 in ascending order.
+/// Block-cyclic, or one block of any size for each rank. A rank is named by its coordinate, and numbers its
+/// own indices from 0 in ascending order.
 class AxisDistribution {
  public:
   /// All on one rank.
   explicit AxisDistribution(std::int64_t extent) : AxisDistribution(extent, extent, 1, 0) {}
-  /// Round the ranks, beginning with `first`.
+  /// Block-cyclic, with block 0 on rank `first`.
   AxisDistribution(std::int64_t extent, std::int64_t block, std::int64_t ranks, std::int64_t first);
   /// Each rank's first index, and then the extent.
   explicit AxisDistribution(std::vector<std::int64_t> cuts);
@@ -41,17 +41,17 @@ class AxisDistribution {
     return wraps_ ? extent_ : block_end(index);
   }
 
-  // The next four are for blocks that go round.
+  // The next four are for block-cyclic distributions only.
 
   [[nodiscard]] std::int64_t block() const noexcept { return block_; }
-  /// The count of the rank that has most.
+  /// The largest count of any rank.
   [[nodiscard]] std::int64_t most() const { return count(first_); }
-  /// The index with a local number. Past the rank's last, it lies past the extent.
+  /// The global index of a local number. A number beyond the rank's count gives an index beyond the extent.
   [[nodiscard]] std::int64_t global(std::int64_t coord, std::int64_t local) const;
   /// The indices whose local number, on whichever rank, lies in `window`.
   [[nodiscard]] Selection select(Interval window) const;
 
-  /// For sending to a rank that lacks it.
+  /// Appends this distribution to `words`, for sending to another rank.
   void write(std::vector<std::int64_t>& words) const;
   /// Takes what `write` wrote from the front of `words`.
   static AxisDistribution read(std::span<const std::int64_t>& words);
@@ -69,7 +69,7 @@ class AxisDistribution {
   std::vector<std::int64_t> cuts_;
 };
 
-/// The length of the fewest parts of at most `most` that cover `total`, if all are to be about equal.
+/// The part length that splits `total` into the fewest, about equal parts of at most `most`.
 constexpr std::int64_t even_share(std::int64_t total, std::int64_t most) {
   const std::int64_t parts = (total + most - 1) / most;
   return parts > 0 ? (total + parts - 1) / parts : 1;

@@ -7,7 +7,7 @@ namespace haloport::detail {
 
 namespace {
 
-// Equal runs at equal distances. It is made from indices alone, so that both ends make the same.
+// Equal runs at equal distances. They depend only on global indices, so both ends find the same.
 struct EvenRuns {
   std::int64_t start = 0;
   std::int64_t length = 0;
@@ -15,7 +15,7 @@ struct EvenRuns {
   std::int64_t step = 0;
 };
 
-// Whether each such step moves by the same distance in any storage.
+// Whether every `step` from `first` to `last` moves by the same distance in the owner's storage.
 bool steady(const AxisDistribution& indices, std::int64_t first, std::int64_t last, std::int64_t step) {
   return last < indices.block_end(first) || step % indices.period() == 0;
 }
@@ -43,7 +43,7 @@ class OverlapFinder {
   }
 
  private:
-  // Small blocks are walked for one common period only.
+  // The pattern repeats with the common period of both distributions, so only one period is walked.
   void add_regular(Interval part) {
     const std::int64_t own = mine_->indices.period();
     const std::int64_t factor = theirs_->period() / std::gcd(own, theirs_->period());

@@ -1,4 +1,4 @@
-// What two dealings of one axis have in common.
+// The intersection of two distributions of one axis.
 #pragma once
 
 #include "pack/transfer.hpp"
@@ -20,8 +20,8 @@ struct AxisOverlap {
 /// By the peer's coordinate.
 using AxisOverlaps = std::map<std::int64_t, std::vector<AxisOverlap>>;
 
-/// Where this rank's indices among `selection` lie in `theirs`, in which each is `displacement` larger. The
-/// peer's own call gives the same counts in the same order.
+/// For each peer, this rank's indices in `selection` that the peer owns in `theirs`, where an index is
+/// `displacement` larger. The peer's own call gives the same counts in the same order.
 AxisOverlaps axis_overlaps(const DistributedAxis& mine, const AxisDistribution& theirs,
                            const Selection& selection, std::int64_t displacement = 0);
 

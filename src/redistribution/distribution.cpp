@@ -61,8 +61,8 @@ Footprint::Footprint(const Distribution& distribution) : origin_(distribution.or
   if (!lattice) levels_ = {{1, reach_}};
 }
 
-// A stride is at least as long as all that lies inside it, so only two of its multiples come near `distance`.
-// A lattice that lacks a stride takes one step of it.
+// A stride is at least as long as all that is nested in it, so only two of its multiples come near
+// `distance`. A footprint without that stride is treated as having it with a count of 1.
 bool Footprint::intersect(std::span<const Level> a, std::span<const Level> b, std::int64_t distance) {
   if (a.empty()) return distance == 0;
   const std::int64_t stride = std::max(a[0].stride, b[0].stride);

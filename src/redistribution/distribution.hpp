@@ -1,4 +1,4 @@
-// How an array is spread over ranks, and where this rank keeps its part. Plain data.
+// How an array is distributed over ranks, and where this rank stores its part. Plain data.
 #pragma once
 
 #include "redistribution/axis_distribution.hpp"
@@ -17,7 +17,7 @@ struct DistributedAxis {
   std::int64_t slot_step = 0;  ///< in `Distribution::ranks`, from one coordinate to the next
   std::int64_t first = 0;      ///< the user's name for index 0; staggered fields may count from 1
 
-  // The rest is this rank's own.
+  // The members below differ from rank to rank.
   std::int64_t coord = 0;
   std::int64_t stride = 0;
   std::int64_t tile_stride = 0;  ///< from block to block, or 0 where they follow on by `stride`
@@ -30,38 +30,38 @@ struct DistributedAxis {
   [[nodiscard]] std::int64_t count() const { return indices.count(coord); }
 };
 
-/// Own indices that follow each other by the axis's stride.
+/// A run of local indices that are one `stride` apart in memory.
 struct EvenPart {
   std::int64_t offset = 0;    ///< bytes
   std::int64_t position = 0;  ///< among the selected ones
   std::int64_t length = 0;
 };
 
-/// This rank's indices among `selection`, in as few parts of at most `longest` as can be.
+/// This rank's indices in `selection`, in the fewest parts of at most `longest`.
 std::vector<EvenPart> even_parts(const DistributedAxis& axis, const Selection& selection,
                                  std::int64_t longest = most_cells);
 
 struct Distribution {
   ElementType element{};
   std::vector<DistributedAxis> axes{};
-  /// The axes from the slowest in memory to the fastest. Cells travel in this order, so all ranks give the
-  /// same.
+  /// The axes from the slowest in memory to the fastest. Messages use this order, so all ranks must agree on
+  /// it.
   std::vector<std::size_t> nesting{};
   /// The rank in each slot. The slot of some coordinates is their sum, weighted by `slot_step`.
   std::vector<int> ranks{};
   /// Added to that slot, for each rank that holds the same indices: copies in a target, terms in a source.
   std::vector<std::int64_t> replicas{0};
 
-  // The rest is this rank's own.
-  bool present = false;  ///< whether it stands in a slot
+  // The members below differ from rank to rank.
+  bool present = false;  ///< whether this rank has a slot
   std::int64_t origin = 0;
   std::int64_t replica_stride = 0;  ///< in a target, between what the source's replicas give
 };
 
-/// Gives the first axes of a spread the slots of a process grid, and finds the place of `rank`.
+/// Maps the first axes of a distribution onto a process grid, and sets the coordinates of `rank`.
 void assign_slots(Distribution& distribution, const RankMap& map, int rank);
 
-/// Elements on a lattice, for telling whether two arrays share memory.
+/// The bytes that an array occupies, for telling whether two arrays share memory.
 class Footprint {
  public:
   Footprint() = default;

@@ -1,4 +1,4 @@
-// A field as a spread.
+// Describes a field as a Distribution.
 #include "comm/comm_state.hpp"
 #include "field/field_shape.hpp"
 #include "redistribution/agree_on_distribution.hpp"

@@ -22,7 +22,7 @@ auto despite_signals(const Call& call) {
 }
 
 bool is_unsupported(int error) {
-  constexpr int linux_enotsupp = 524;  // meant for the kernel alone, but Lustre and NFS let it out
+  constexpr int linux_enotsupp = 524;  // internal to the kernel, but Lustre and NFS return it
   return error == EINVAL || error == ENOSYS || error == EOPNOTSUPP || error == linux_enotsupp;
 }
 

@@ -27,13 +27,13 @@ class FileCall {
 
   [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
   [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
-  /// Whether `together` has thrown, so that all ranks are known to be leaving the call.
+  /// Whether `together` has thrown, which means that every rank has the error.
   [[nodiscard]] bool failed_together() const noexcept { return failed_together_; }
 
   /// Runs local work. If it throws on any rank, this throws on all.
   void together(FunctionRef<void()> work);
 
-  /// Each rank says whether it has the file open. The others' cells travel through those that do.
+  /// Each rank says whether it has the file open. Those that do will read or write for the others.
   void choose_io_ranks(bool has_file);
 
   /// Moves a field's cells. `move(part, dense)` takes one slab to the file, or from it.

@@ -6,7 +6,7 @@ namespace haloport::detail {
 
 namespace {
 
-// Whether a write makes this attribute itself, where it is needed.
+// Whether this is the `first_index` attribute, which a write makes again if it is needed.
 bool is_ours(hid_t object, const std::string& name) {
   if (name != first_index || H5Iget_type(object) != H5I_DATASET) return false;
   const Id attribute = H5Aopen(object, first_index, H5P_DEFAULT);

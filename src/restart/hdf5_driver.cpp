@@ -87,7 +87,7 @@ struct Driver::Callbacks {
   }
 };
 
-// It is registered for each file, since the program may close the library in between.
+// The driver is registered for each file, since the program may close the HDF5 library in between.
 Driver::Driver(const ByteSource* source)
     : source_(source),
       source_size_(source != nullptr ? source->size() : 0),

@@ -1,4 +1,4 @@
-// A file driver that keeps HDF5 away from the disk. Its own drivers need locks that many file systems lack,
+// An HDF5 file driver that leaves all I/O to us. HDF5's own drivers need locks that many file systems lack,
 // read zeros where a file is cut short, and cannot close a file after a failed write.
 #pragma once
 
@@ -21,7 +21,7 @@ class Driver {
   /// The file access properties.
   [[nodiscard]] Id access();
 
-  /// Runs calls of HDF5. If the source failed, that is thrown, whatever HDF5 made of it.
+  /// Runs HDF5 calls. If reading `source` failed, throws that error in place of HDF5's result.
   template <class Calls>
   auto run(const Calls& calls) {
     try {

@@ -27,7 +27,7 @@ hid_t native_number(Kind kind, std::size_t size) {
   throw Error("HDF5 has no type for " + to_string(ElementType{kind, size}) + "; use another");
 }
 
-// A complex number is what h5py takes for one.
+// Complex numbers use h5py's convention: a compound of "r" and "i".
 Id type_of(const Entry& entry) {
   const ElementType element = entry.element.value_or(ElementType{});
   if (element.kind == Kind::opaque) return H5Tcreate(H5T_OPAQUE, element.size);

@@ -55,7 +55,7 @@ void read_datasets(Store& store, const Comm& comm, const std::filesystem::path& 
   call.comm().broadcast(version, 0);
   call.comm().broadcast(numbers, 0);
 
-  // The path may lead another rank to another file: on a disk of its own node, or just put there by a write.
+  // Other ranks may find a different file at this path: one on a node-local disk, or one just written.
   call.together([&] {
     if (first || std::ranges::all_of(datasets, [](const Restored& dataset) { return !dataset.field; }))
       return;

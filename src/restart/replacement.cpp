@@ -27,7 +27,7 @@ constexpr std::string_view partial_prefix = "haloport-partial-";
 
 fs::path folder_of(const fs::path& path) { return path.parent_path() / "."; }
 
-// Only ENOENT means that there is nothing to lose.
+// Empty only if the file does not exist. Any other failure throws, since there may be a file to lose.
 std::optional<struct stat> status_of(const fs::path& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) == 0) return status;
@@ -35,7 +35,7 @@ std::optional<struct stat> status_of(const fs::path& path) {
   return std::nullopt;
 }
 
-// A link may lead to a file that is yet to be written.
+// Follows symbolic links by hand, because the last one may lead to a file that does not exist yet.
 fs::path behind_links(fs::path path) {
   for (int depth = 0; depth < 40; ++depth) {
     const std::optional<struct stat> status = status_of(path);
@@ -49,7 +49,7 @@ bool may_access(const fs::path& path, int mode) {
   return faccessat(AT_FDCWD, path.c_str(), mode, AT_EACCESS) == 0;
 }
 
-// Finds or makes the folder in which the new files for `target` wait.
+// Finds or makes the folder in which new files for `target` are written.
 fs::path staging_folder_of(const fs::path& target) {
   constexpr std::size_t longest_stem = 200;  // of the 255 bytes that a name can have
   std::string stem = target.filename().string();
@@ -69,8 +69,7 @@ fs::path staging_folder_of(const fs::path& target) {
   }
 }
 
-// The owner, the permissions, and extended attributes such as access lists, as far as the system lets us set
-// them.
+// Copies the owner, the permissions and extended attributes such as access lists, as far as is allowed.
 void copy_file_attributes(const fs::path& from, const struct stat& old, int to) {
   if (fchown(to, old.st_uid, old.st_gid) != 0) std::ignore = fchown(to, static_cast<uid_t>(-1), old.st_gid);
 #ifdef __linux__
@@ -106,8 +105,8 @@ Replacement::Replacement(const fs::path& target) : target_(behind_links(target))
   }
 }
 
-// Makes our file and then removes all others: a killed job's, or that of a running one, whose commit then
-// fails. In this order two writers cannot miss each other, so it needs no lock, which many file systems lack.
+// Creates our file and then removes all others: a killed job's, or a running job's, whose commit then fails.
+// In this order two writers cannot miss each other, so no lock is needed; many file systems have none.
 bool Replacement::claim(mode_t mode) {
   staging_ = staging_folder_of(target_);
   std::random_device random;

@@ -9,9 +9,9 @@
 
 namespace haloport::detail {
 
-/// A new file, which is removed unless it is committed. It waits in a folder beside the target, where the
-/// next write finds what a killed job left without listing the target's folder. Of several replacements of
-/// one target, only the one made last can be committed. Failures are an `Error` with the cause.
+/// A new file, which is removed unless it is committed. It is written in a staging folder beside the target,
+/// so the next write finds a killed job's leftovers without listing the target's folder. Of several
+/// replacements of one target, only the last can be committed. Failures throw an `Error` with the cause.
 class Replacement {
  public:
   explicit Replacement(const std::filesystem::path& target);
@@ -23,7 +23,7 @@ class Replacement {
   /// Open for writing.
   [[nodiscard]] const File& file() const noexcept { return *file_; }
 
-  /// Comes after every other process has synced what it wrote.
+  /// Renames the new file to the target. Every other process must have synced its writes first.
   void commit();
 
  private:

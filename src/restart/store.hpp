@@ -31,7 +31,7 @@ struct Slab {
   Extents count;
 };
 
-/// A new file, all but the elements of its datasets.
+/// Everything in a new file except the elements of its datasets.
 struct FileLayout {
   struct Patch {
     std::uint64_t offset = 0;

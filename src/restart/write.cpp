@@ -27,7 +27,7 @@ std::string item_text(const FileItem& item) {
   return "the user block";
 }
 
-// Those of `items` that a file of `entries` would lack, or an empty text.
+// Lists the `items` that a new file with only `entries` would lack; empty if there are none.
 std::string losses_text(std::vector<FileItem> items, const std::vector<Entry>& entries) {
   std::set<std::pair<FileItem::Kind, std::string>> written;
   for (const Entry& entry : entries) {
@@ -80,8 +80,8 @@ class FileWrite {
     std::string partial = replacement_ ? replacement_->path().string() : "";
     comm.broadcast(partial, 0);
     comm.broadcast(offsets_, 0);
-    // A rank may not see the file, if that is on a disk of rank 0's node. Where NFS may also read, it writes
-    // whole pages back, over what other nodes wrote.
+    // The file may be on a disk that only rank 0's node sees. It is opened write-only, because otherwise NFS
+    // writes back whole pages, over what other nodes wrote.
     call_->together([&] {
       if (!replacement_) opened_ = File::open(partial, O_WRONLY);
     });
@@ -107,14 +107,14 @@ class FileWrite {
     });
   }
 
-  // Collective, so that the new file's room is free again when any rank learns of the failure.
+  // Collective, so that the new file's disk space is free again before any rank throws.
   void undo() {
     call_->together([&] { opened_.reset(); });
     call_->together([&] { replacement_.reset(); });
   }
 
  private:
-  // All of the file but its fields.
+  // Creates the file, and writes everything except the fields.
   void begin(Store& store, const std::filesystem::path& path, const WriteSpec& spec) {
     FileLayout layout = store.lay_out(call_->entries());
     // From here on no other write can complete without making this one fail, so the check stays true.

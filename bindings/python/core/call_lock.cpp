@@ -31,7 +31,7 @@ LockState& lock_state() {
   return *once;
 }
 
-// Then a call of the library is halfway on this thread.
+// While this is set, a call of the library is suspended on this thread, and must not be re-entered.
 thread_local bool in_signal_handler = false;
 
 void destroy_retired() {

@@ -1,4 +1,4 @@
-// Python's threads take turns in the library, so MPI needs no more than its level `serialized`.
+// One lock serialises all calls from Python's threads, so MPI needs only the thread level `serialized`.
 #pragma once
 
 #include <haloport/interruptible.hpp>
@@ -17,12 +17,12 @@ struct Interrupted : nanobind::python_error {};
 /// Keeps other threads out of the library.
 using HeldLock = std::unique_lock<std::recursive_timed_mutex>;
 
-/// This thread's turn, during which it does not hold the GIL. Turns may nest, as in a wall's callback.
+/// Holds the library's lock and releases the GIL. It may nest, as in a wall's callback.
 class CallLock {
  public:
   CallLock();
 
-  /// Makes the turn last as long as the result does.
+  /// Keeps the library locked for as long as the returned lock lives.
   [[nodiscard]] HeldLock extended() const { return HeldLock(*lock_.mutex()); }
 
  private:
@@ -36,10 +36,10 @@ class CallLock {
   detail::Interruptible waits_{nullptr};
 };
 
-/// On the main thread, runs the handlers of signals that have come. Throws `Interrupted` if one raises.
+/// On the main thread, runs the handlers of pending signals. Throws `Interrupted` if one raises.
 void handle_signals();
 
-/// A turn whose long waits end with `Interrupted`.
+/// A CallLock under which a signal can end a long wait with `Interrupted`.
 class InterruptibleCallLock : CallLock {
   detail::Interruptible waits_{handle_signals};
 };
@@ -47,19 +47,19 @@ class InterruptibleCallLock : CallLock {
 using Locked = nanobind::call_guard<CallLock>;
 using LockedInterruptibly = nanobind::call_guard<InterruptibleCallLock>;
 
-/// Tells which thread handles signals.
+/// Records which thread handles signals.
 void note_main_thread(unsigned long identifier);
 
-/// From now on only the calling thread gets turns, as MPI's lower levels demand.
+/// From now on only the calling thread may take a CallLock, as thread levels below `serialized` demand.
 void admit_only_this_thread();
 
-/// Takes a turn that never ends, unless another thread has one.
+/// Takes the lock and never releases it. Returns false if another thread holds it.
 bool lock_for_good();
 
-/// Destroys the object now if that needs no waiting, or else at the next turn.
+/// Destroys the object now if the lock is free, or else when the next CallLock is taken.
 void retire(std::shared_ptr<void> object);
 
-/// What a Python object holds. Any thread may collect it, and destructors need a turn too.
+/// A library object owned by Python. Any thread may collect it, but its destructor needs the lock.
 template <class T>
 struct Held : T {
   explicit Held(T value) : T(std::move(value)) {}

@@ -85,7 +85,7 @@ void open_line(const Comm& comm, std::string_view call) {
 // It is written in C++ so that no KeyboardInterrupt can come between its parts.
 class Collective {
  public:
-  // With `several_steps`, the call is halfway until the block ends, and other threads wait until then.
+  // With `several_steps`, the call counts as unfinished, and keeps other threads out, until the block ends.
   Collective(const PyComm& comm, std::string call, bool several_steps)
       : comm_(comm), arguments_{.call = std::move(call)}, several_steps_(several_steps) {}
 
@@ -118,7 +118,7 @@ class Collective {
 
   void end_step() { halfway_ = several_steps_ || std::uncaught_exceptions() > 0; }
 
-  // The whole call, for single numbers.
+  // The rendezvous and the reduction in one call, for single numbers.
   std::vector<double> reduce(int how, std::vector<double> values) {
     const CallLock lock;
     const auto reduction = static_cast<Reduction>(how);

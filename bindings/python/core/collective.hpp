@@ -1,5 +1,5 @@
-// Calls that ranks make together. Each opens with a rendezvous, which compares the ranks' arguments and is
-// the only wait that Ctrl-C ends. A rank that leaves one halfway can make no more of them on that Comm.
+// Collective calls from Python. Each starts with a rendezvous, which compares the ranks' arguments and is the
+// only wait that Ctrl-C can end. A rank that abandons a call can make no more of them on that Comm.
 #pragma once
 
 #include "call_lock.hpp"
@@ -10,24 +10,23 @@
 
 namespace haloport::python {
 
-/// A Comm's collective calls and its transfers keep step apart from each other.
+/// A Comm's collective calls and its transfers can each get out of step without the other.
 enum class CallKind { collective, transfer };
 
-/// Throws if `leave_out_of_step` has been called. Within a turn.
+/// Throws if `leave_out_of_step` has been called. Needs a CallLock.
 void check_in_step(const Comm& comm, CallKind kind, std::string_view call);
-/// Notes why later calls might take an earlier one's data. It needs no turn.
+/// Records why later calls might receive an earlier call's data. Needs no CallLock.
 void leave_out_of_step(const Comm& comm, CallKind kind, std::string cause);
 
-/// The rendezvous of a collective call. Within a turn.
+/// The rendezvous of a collective call. Needs a CallLock.
 void meet(const Comm& comm, const detail::CallArguments& arguments, bool call_follows = true);
 
-/// For a call that waits for no other rank, unless `comm` is a line that has yet to open. Within a turn.
+/// If `comm` is a line of a process grid without a communicator yet, makes that. Needs a CallLock.
 void open_line(const Comm& comm, std::string_view call);
 
 class Collective;
 
-/// The turn of a function that Python calls within `with Collective(...)`. The first begins with the
-/// rendezvous.
+/// The CallLock for functions called within `with Collective(...)`. The first one runs the rendezvous.
 class CollectiveCallLock {
  public:
   CollectiveCallLock();

@@ -13,7 +13,7 @@ void reduce_array(const PyComm& comm, std::size_t how, haloport_type type, Array
   check(calls.at(how)(&comm, type, in.count, in.data, out.data));
 }
 
-// For single numbers, to which making an array would add most of the time.
+// For single numbers, where making an array would cost more than the reduction.
 std::vector<double> reduce_floats(const PyComm& comm, std::size_t how, std::vector<double> values) {
   const Array array{.data = values.data(), .count = std::ssize(values)};
   reduce_array(comm, how, HALOPORT_FLOAT64, array, array);
@@ -34,7 +34,7 @@ PendingSum start_array_sum(const PyComm& comm, haloport_type type, Array in, Arr
   return static_cast<PendingSum&&>(*made);
 }
 
-// Both in one call, so that no KeyboardInterrupt can come between them.
+// Starts both sums in one call, so that no KeyboardInterrupt can come between them.
 std::pair<PyPending<PendingSum>, PyPending<PendingSum>> start_sums(const PyComm& comm, Array header,
                                                                    haloport_type type, Array in, Array out) {
   check_in_step(comm, CallKind::collective, "Comm.start_sum");

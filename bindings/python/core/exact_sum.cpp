@@ -10,12 +10,11 @@ namespace {
 
 using detail::Accumulator;
 
-// The real part and the imaginary one.
 struct PyExactSum {
   std::array<Accumulator, 2> parts;
 };
 
-// Calls `use` with a zero of the real type, and the number of those in an element. The package checks `type`.
+// Calls `use(zero, parts)` with the real type, and 2 parts for a complex number. Python has checked `type`.
 template <class Use>
 void with_parts(haloport_type type, const Use& use) {
   const std::size_t parts = type == HALOPORT_COMPLEX64 || type == HALOPORT_COMPLEX128 ? 2 : 1;

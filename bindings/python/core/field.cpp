@@ -8,8 +8,8 @@ namespace haloport::python {
 
 namespace {
 
-// A callback holds only its field's key: the library copies and destroys it without the GIL, and a reference
-// would hide a cycle from the collector.
+// The callback stores only its field's key. The library copies and destroys it without the GIL, and a Python
+// reference would hide a cycle from the garbage collector.
 Wall python_callback(haloport_type type, std::int64_t key) {
   const auto call = [key](const AnyField& /*field*/, const LocalBox& box, int axis, Side side) {
     const nb::gil_scoped_acquire gil;

@@ -33,7 +33,7 @@ void bind_error(nb::module_& module) {
         try {
           std::rethrow_exception(thrown);
         } catch (const Error& error) {
-          // The class's name says whose it is. A message may quote a file that is not UTF-8.
+          // The class's name replaces the prefix. The message may quote text that is not UTF-8.
           PyErr_Format(static_cast<PyObject*>(raised), "%s", std::string(error.cause()).c_str());
         }
       },

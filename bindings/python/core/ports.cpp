@@ -27,7 +27,7 @@ PyPorts make_ports(const PyComm& comm, haloport_type type, std::int64_t capacity
   return PyPorts(std::move(made));
 }
 
-// The array keeps the ports, and so both buffers of every edge.
+// The array keeps the ports alive, and with them both buffers of every edge.
 LentBytes lend_buffer(PyPorts& ports, std::size_t port, bool receive) {
   const std::span<std::byte> bytes = [&] {
     const InterruptibleCallLock lock;

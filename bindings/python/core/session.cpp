@@ -16,9 +16,9 @@ namespace {
 Session* session = nullptr;
 pid_t session_process = 0;
 bool has_failed = false;
-bool hurries = false;  // since MPI has a sum in flight that may never end
+bool hurries = false;  // set if MPI has a sum in flight that may never complete
 
-// The interpreter is gone by now, so nothing that it runs at its end finds MPI finalized.
+// Runs after the interpreter has ended, so Python's own exit handlers can still use MPI.
 void end_session(int status, void* /*nothing*/) {
   if (getpid() != session_process) return;  // a forked child
   if (!lock_for_good()) Comm().abort("Python has ended while one of its threads waits in Haloport");
@@ -51,7 +51,7 @@ bool mpi_is_started() {
 }
 
 #if HALOPORT_MPI
-// The wait for the other ranks, which Ctrl-C ends, before the adoption, which it does not.
+// Adopting a communicator cannot be interrupted, so first wait for all ranks here, where Ctrl-C works.
 void meet_to_adopt(MPI_Comm comm) {
   static std::set<MPI_Comm> interrupted;
   int finalized = 0;
@@ -88,7 +88,7 @@ PyComm start_session(int threads) {
   return held(session->world());
 }
 
-// Python's way out may wait for ever: for a thread, or in a handler that is collective.
+// Python's shutdown may block for ever, on a thread or in a collective exit handler. This sets a deadline.
 void fail_within(int seconds, int status) {
   if (std::exchange(has_failed, true)) return;
   std::thread([=] {

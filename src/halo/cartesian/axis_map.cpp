@@ -24,7 +24,7 @@ std::complex<double> whole_power(std::complex<double> base, std::int64_t exponen
   return result;
 }
 
-// Adds `run` to `runs` as one more tooth, if it is one.
+// Appends `run` to `runs` as one more repeat. Returns false if it does not continue their pattern.
 bool add_repeat(AxisRuns& runs, const AxisRuns& run) {
   if (runs.length != run.length || runs.from_pitch != run.from_pitch || runs.factor != run.factor ||
       runs.mirror != run.mirror || runs.outside != run.outside) {
@@ -116,12 +116,12 @@ std::int64_t AxisMap::reach(Side side) const {
   return end.layers + (face_is_shared ? stagger_.extra : 0);
 }
 
-// A wall runs through the outermost points of a staggered axis, and half a cell beyond those of another.
+// A wall lies on the outermost points of a staggered axis, and otherwise half a cell beyond them.
 std::int64_t AxisMap::pivot(Side side) const {
   return side == Side::low ? stagger_.extra - 1 : 2 * domain_.stop - 1 - stagger_.extra;
 }
 
-// Each periodic image of the source that touches these ghosts.
+// Adds a run for each periodic image of the source that overlaps these ghosts.
 void AxisMap::add_shifted(const Interval& source, const Interval& ghosts,
                           std::vector<AxisRuns>& found) const {
   const std::int64_t period = stagger_.periodic ? domain_.length() : 0;
@@ -193,7 +193,7 @@ std::vector<AxisRuns> AxisMap::at_home(std::int64_t coord) const {
 std::vector<AxisRuns> AxisMap::filled(std::int64_t coord) const {
   Interval rest = mapped(coord);
   std::vector<AxisRuns> run_lists;
-  // Mirrors and copies of the edge have the colour of their cell, and not that of their own index.
+  // On a checkerboard, a mirrored or repeated ghost has the colour of its source cell, not of its own index.
   for (const Side side : both_sides) {
     const Interval ghosts = outside(rest, side);
     const bool copies = wall(side).kind == Wall::Kind::mirror || wall(side).kind == Wall::Kind::edge;

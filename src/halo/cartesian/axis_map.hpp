@@ -14,47 +14,47 @@
 namespace haloport::detail {
 
 /// `repeats` runs of `length` points, in the local indices of the source and of the target. A low and a high
-/// ghost layer from one rank make one comb, so that a single loop copies both.
+/// ghost layer from the same rank become two repeats, so that a single loop copies both.
 struct AxisRuns {
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::int64_t length = 0;
   std::int64_t repeats = 1;
-  std::int64_t from_step = 0;  ///< between teeth
+  std::int64_t from_step = 0;  ///< between repeats
   std::int64_t to_step = 0;
-  std::int64_t from_pitch = 1;  ///< within a tooth: negative in a mirror, and 0 where an edge is repeated
+  std::int64_t from_pitch = 1;  ///< within a run: negative in a mirror, and 0 where an edge is repeated
   std::int64_t to_pitch = 1;
 
   std::complex<double> factor = 1;
-  const Wall* mirror = nullptr;  ///< whose signs apply
-  bool moves = false;            ///< whether the targets are other points than the sources
+  const Wall* mirror = nullptr;  ///< the wall whose signs apply, if any
+  bool moves = false;            ///< false if each target is its own source
   bool outside = false;          ///< whether a star stencil counts the targets as ghosts
 
-  /// The global index of the point whose value the first target gets, and whether the next gets another's.
+  /// For checkerboards: the global index of the first target's source, and whether the colour alternates.
   std::int64_t point = 0;
   bool alternates = true;
 
-  /// The targets, staying where they are.
+  /// The target points, mapped onto themselves.
   [[nodiscard]] AxisRuns targets() const {
     return {
         .from = to, .to = to, .length = length, .repeats = repeats, .from_step = to_step, .to_step = to_step};
   }
 };
 
-/// Intervals are global, and not wrapped. Coordinates are those of ranks that own cells.
+/// Intervals hold global indices, not wrapped at periodic ends. A `coord` must be of a rank that owns cells.
 class AxisMap {
  public:
-  /// Without `carry`, carried walls count as none.
+  /// Without `carry`, a `Wall::carried` is treated as `Wall::none`.
   AxisMap(const Decomposition& grid, const FieldSpec& field, const HaloSpec& halo, int axis, bool carry);
 
-  /// The owned points, and the ghosts that travel with them as they stand: carried ones, and under a box
-  /// stencil those of an axis that is not chosen.
+  /// The points that a rank can send: the owned ones, the ghosts at a carried wall, and, with a box stencil,
+  /// the ghosts of an axis that is not exchanged.
   [[nodiscard]] Interval home(std::int64_t coord) const;
-  /// Those, and every ghost that is asked for.
+  /// The points of `home`, plus the ghosts that this plan fills.
   [[nodiscard]] Interval wanted(std::int64_t coord) const;
-  /// Those of them that get the value of some rank's point.
+  /// The part of `wanted` that is copied from some rank's points, and not set by a constant or a callback.
   [[nodiscard]] Interval mapped(std::int64_t coord) const;
-  /// The owned points and what else a star stencil does not count as ghosts: carried ones, and shared faces.
+  /// The points that a star stencil does not count as ghosts: those of `home`, and shared faces.
   [[nodiscard]] Interval frame(std::int64_t coord) const;
   /// The wanted ghosts beyond a wall.
   [[nodiscard]] Interval beyond(std::int64_t coord, Side side) const;
@@ -62,13 +62,13 @@ class AxisMap {
   [[nodiscard]] std::int64_t reach(Side side) const;
   [[nodiscard]] const Wall& wall(Side side) const { return side == Side::low ? *low_.wall : *high_.wall; }
 
-  /// The target's ghosts that hold points of the source's home.
+  /// The copies from `home(source)` to the ghosts of `target`.
   [[nodiscard]] std::vector<AxisRuns> moved(std::int64_t source, std::int64_t target) const;
-  /// Points that stay where they are.
+  /// `points`, mapped onto themselves.
   [[nodiscard]] AxisRuns staying(std::int64_t coord, const Interval& points) const;
-  /// All of `home`, staying where it is.
+  /// All of `home`, mapped onto itself.
   [[nodiscard]] std::vector<AxisRuns> at_home(std::int64_t coord) const;
-  /// All of `mapped`, staying where it is.
+  /// All of `mapped`, mapped onto itself.
   [[nodiscard]] std::vector<AxisRuns> filled(std::int64_t coord) const;
 
  private:
@@ -76,9 +76,8 @@ class AxisMap {
     const Wall* wall = nullptr;
     bool chosen = true;
     std::int64_t layers = 0;
-    bool maps = false;  // whether ghosts beyond it hold some rank's points
-    std::optional<std::int64_t>
-        carried_along{};  // layers that travel with the owned points, a shared face too
+    bool maps = false;  // whether the ghosts beyond this end are copies of some rank's points
+    std::optional<std::int64_t> carried_along{};  // ghost layers that are sent with the owned points
   };
 
   [[nodiscard]] std::int64_t first_cell(std::int64_t coord) const { return cuts_->owned(coord).start; }
@@ -100,7 +99,7 @@ class AxisMap {
   bool checkerboard_;
 };
 
-/// The coordinates that own a cell within `width` of those of `coord`, which comes first.
+/// `coord`, followed by the other coordinates that own a cell within `width` of its cells.
 std::vector<std::int64_t> coords_within(const AxisCuts& cuts, std::int64_t coord, std::int64_t width,
                                         bool periodic);
 

@@ -56,7 +56,7 @@ void CopyingChannel::start() {
 
 bool CopyingChannel::done() {
   if (!take_back() || !sends_) return sends_ || present_ == lanes_;
-  // The receiver has just read these lines. Claiming them now keeps that off the next transfer's path.
+  // The receiver has just read these cache lines. Prefetching them for writing speeds up the next transfer.
   for (std::size_t at = 0; at < std::min(buffer_.size(), claimed_bytes); at += detail::cache_line) {
     detail::prefetch_to_write(edge_->buffer(0) + at);
   }

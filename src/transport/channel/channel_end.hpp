@@ -13,7 +13,7 @@ namespace haloport::transport {
 struct ChannelRequest {
   int peer = 0;
   bool sends = false;
-  /// With the sender, these two tell a channel from every other of the group.
+  /// With the sender's rank, these two identify a channel within its group.
   int direction = 0;
   std::uint64_t number = 0;
   std::span<std::byte> buffer{};
@@ -28,14 +28,14 @@ class ChannelEnd {
   /// Whether `start` may be called. Only a sender that is far ahead of its receiver has to wait for it.
   [[nodiscard]] virtual bool can_start() = 0;
   virtual void start() = 0;
-  /// After `start`: whether the buffer is the user's again.
+  /// After `start`: whether the user may touch the buffer again.
   [[nodiscard]] virtual bool done() = 0;
 };
 
 [[noreturn]] void refuse_channel_sizes(int sender, std::size_t sent, std::size_t expected);
 
 /// Copies through an edge that holds a whole transfer, so that a sender is done as soon as it has started.
-/// The receiver's empty messages bring the buffers back.
+/// The receiver returns the edge's buffers by sending empty messages.
 class CopyingChannel final : public ChannelEnd {
  public:
   [[nodiscard]] static Lanes lanes_for(std::size_t bytes);
@@ -56,7 +56,7 @@ class CopyingChannel final : public ChannelEnd {
   bool sends_;
   std::size_t piece_bytes_;
   std::size_t lanes_;
-  std::size_t present_;  // lanes
+  std::size_t present_;  // lanes whose buffer is at this end
 };
 
 }  // namespace haloport::transport

@@ -71,7 +71,7 @@ void ChannelRegistry::drain(int peer, const ControlMessage& last_round, std::int
   }
   while (mailbox.take(peer, last_round.subject.as(Subject::Kind::round))) {
   }
-  // The owner reuses a pooled block only after its guest has come and gone.
+  // The owner reuses a pooled block only after both ends have released it, so map it and drop it.
   const std::optional<ControlMessage> offer = mailbox.take(peer, last_round.subject.as(Subject::Kind::offer));
   try {
     if (offer && offer->block.pooled) manager_->pool(peer).accept(offer->block);

@@ -1,4 +1,4 @@
-// What a group remembers of channels, so that either end can go at any time, or never come.
+// A group's record of its channels, so that either end can be destroyed at any time, or never be made.
 #pragma once
 
 #include "transport/mpi/mailbox.hpp"
@@ -16,19 +16,19 @@ namespace haloport::transport {
 class MpiChannel;
 class ConnectionManager;
 
-/// A sender's last note says what it sent. Once the receiver is gone too, its rank throws away what was not
-/// received, and releases the tag. Every call needs `control_lock()`.
+/// A sender's last control message says how much it sent. Once the receiver is destroyed too, its rank
+/// discards the unreceived messages and releases the tag. Every call needs `control_lock()`.
 class ChannelRegistry {
  public:
-  /// A receiver that is gone.
+  /// What is left of a destroyed receiver.
   struct Departed {
     int peer = 0;
     Subject subject;
-    std::int64_t posted = 0;                 ///< receives
+    std::int64_t posted = 0;                 ///< the number of receives
     MPI_Request request = MPI_REQUEST_NULL;  ///< the last of them, if it is being cancelled
     std::shared_ptr<std::byte> buffer{};
 
-    /// Whether no receive is left. One that was cancelled no longer counts as posted.
+    /// Whether no receive is pending. A cancelled one is taken off `posted`.
     bool quiet();
   };
 
@@ -41,9 +41,9 @@ class ChannelRegistry {
   void leave(MpiChannel& channel) { open_.erase(&channel); }
   void retire_receiver(Departed receiver) { departed_.push_back(std::move(receiver)); }
 
-  /// Closes every channel and says goodbye, once.
+  /// Closes every channel and sends `goodbye` to every peer. Later calls do nothing.
   void close_all();
-  /// Returns whether every peer has said goodbye too, and nothing is left.
+  /// Frees what both ends have closed. Returns whether all peers have sent `goodbye` and nothing is left.
   bool reap();
 
  private:

@@ -50,8 +50,8 @@ MpiChannel::~MpiChannel() {
   }
 }
 
-// The user may free the buffer next, and no send can be taken back. While an exception unwinds, the peer may
-// never come.
+// Waits for the send, since the user may free the buffer next and a send cannot be cancelled. During an
+// exception the wait is limited, because the peer may never receive.
 void MpiChannel::finish_sending() {
   const auto start = std::chrono::steady_clock::now();
   const auto over = [&] {
@@ -177,7 +177,7 @@ bool MpiChannel::read_round_message() {
   if (note->bytes != request_.buffer.size())
     refuse_channel_sizes(request_.peer, note->bytes, request_.buffer.size());
   next_ = static_cast<Next>(note->count);
-  // Notes keep their order, so if the sender's handshake is over, this one ends here too.
+  // Control messages arrive in order, so if the sender's handshake is complete, this call completes ours.
   shake_hands();
   if (std::exchange(tag_, note->tag) == 0) post_receive();
   return true;

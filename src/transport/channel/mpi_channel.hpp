@@ -14,10 +14,9 @@
 
 namespace haloport::transport {
 
-/// The two ends are made at different times, and neither may wait for the other to meet. So the first rounds
-/// go through MPI from a copy, each with a note that names the tag, while a handshake advances beside them.
-/// The note of the last such round tells the receiver that both now copy through shared memory, or use MPI
-/// on their own buffers.
+/// The two ends are made at different times, and neither may wait for the other. So the opening rounds send a
+/// copy through MPI, each with a control message that names the tag, while the handshake runs alongside. The
+/// last of these messages tells the receiver to switch to shared memory, or to MPI without the copy.
 class MpiChannel final : public ChannelEnd {
  public:
   /// Needs `control_lock()`. The group outlives it.
@@ -32,7 +31,7 @@ class MpiChannel final : public ChannelEnd {
   void start() override;
   [[nodiscard]] bool done() override;
 
-  /// Hands what is in flight to the switchboard. Needs `control_lock()`.
+  /// Hands what is in flight to the ConnectionManager. Needs `control_lock()`.
   void close();
 
  private:
@@ -55,7 +54,7 @@ class MpiChannel final : public ChannelEnd {
   std::optional<Handshake> handshake_;
   std::optional<CopyingChannel> copying_;
   std::deque<std::shared_ptr<InFlight>> copies_;
-  std::optional<Next> next_;  // from this round's note, once the receiver has it
+  std::optional<Next> next_;  // from this round's control message, once the receiver has it
   MPI_Request transfer_ = MPI_REQUEST_NULL;
   int tag_ = 0;
   std::int64_t messages_ = 0;

@@ -23,7 +23,7 @@ constexpr std::size_t most_query_comms = 16;
 
 struct QueryComm {
   MPI_Comm comm = MPI_COMM_NULL;
-  std::vector<int> members;  // in the whole job, sorted; empty if it has all
+  std::vector<int> members;  // sorted world ranks; empty for the whole job
 };
 
 struct Letter {
@@ -31,11 +31,11 @@ struct Letter {
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
-// All of it needs `control_lock()`.
+// Needs `control_lock()`.
 struct Exchange {
   std::vector<QueryComm> lines;
   std::list<Letter> letters;
-  int snapshot = 0;  // the number of the last
+  int snapshot = 0;  // the number of the latest snapshot
   std::vector<diagnosis::Account> answers;
   bool closing = false;
 };
@@ -45,7 +45,7 @@ Exchange& exchange() {
   return *once;
 }
 
-// A synchronous send is complete only once it has been read, which is how closing knows.
+// MPI_Issend completes only once the text is received, so `close_query_comms` can tell that none is left.
 void mail(MPI_Comm comm, int peer, std::string text) {
   Letter& letter = exchange().letters.emplace_back(Letter{std::move(text)});
   check(MPI_Issend(letter.text.data(), static_cast<int>(letter.text.size()), MPI_BYTE, peer, 0, comm,
@@ -56,7 +56,7 @@ bool comes_first(const Question& a, const Question& b) {
   return std::pair(!a.ends_job, a.rank) < std::pair(!b.ends_job, b.rank);
 }
 
-// A letter's lines are its kind, the census, the sender, and the rest of an account.
+// A text's lines are its kind, the snapshot's number, the sender, and in an answer the rest of a WaitInfo.
 std::optional<Question> read_letter(const std::string& text, MPI_Comm comm, int sender, OwnAccount account) {
   const std::vector<std::string_view> lines = detail::split(text, '\n');
   const auto number = [&](std::size_t line) { return detail::parse_number<int>(lines.at(line)).value_or(0); };
@@ -106,7 +106,7 @@ void print_profile(MPI_Comm comm, const std::string& own, Describe what) {
 
 void open_query_comm(MPI_Comm comm, Describe what) {
   QueryComm line;
-  std::array<int, 2> votes{};  // for a new one, and against
+  std::array<int, 2> votes{};  // whether a new communicator is needed, and whether it is ruled out
   {
     const auto lock = control_lock();
     const std::vector<QueryComm>& lines = exchange().lines;
@@ -121,7 +121,7 @@ void open_query_comm(MPI_Comm comm, Describe what) {
       votes[1] =
           lines.size() >= most_query_comms || std::ranges::count(line.members, MPI_UNDEFINED) > 0 ? 1 : 0;
     } else {
-      votes[1] = 1;  // then every rank of the job has that one
+      votes[1] = 1;  // there is one for the whole job already
     }
   }
   complete(
@@ -190,7 +190,7 @@ std::optional<WaitSnapshot> take_snapshot(OwnAccount account, bool ends_job, dou
   return WaitSnapshot{std::move(all.answers), {silent.begin(), silent.end()}};
 }
 
-// Threads may have opened hotlines in another order on each rank, so here and below all are started at once.
+// Threads may have made the communicators in a different order on each rank, so start on all at once.
 void meet_for_the_end(Describe what) {
   const std::vector<QueryComm>& lines = exchange().lines;
   const std::string records = diagnosis::own_profile_records(rank_in(MPI_COMM_WORLD));

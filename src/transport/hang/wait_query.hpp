@@ -1,6 +1,5 @@
-// Communicators that last until MPI ends, on which waiting ranks ask each other what they wait for.
-//
-// A question may lie unread for hours, so it cannot travel on a communicator that its reader may free.
+// Waiting ranks ask each other what they wait for, on communicators that last until MPI ends. A query may
+// stay unread for hours, so it cannot use a communicator that its receiver may free.
 #pragma once
 
 #include "core/function_ref.hpp"
@@ -16,16 +15,16 @@ namespace haloport::transport {
 
 using OwnAccount = detail::FunctionRef<diagnosis::Account()>;
 
-/// Waits for all ranks of `comm`, and opens a hotline among them unless they have one. Collective.
+/// Waits for all ranks of `comm`, and makes a query communicator for them unless they have one. Collective.
 void open_query_comm(MPI_Comm comm, Describe what);
 [[nodiscard]] bool has_query_comm();
 
 struct Question {
-  int rank = 0;  ///< that asks, in the whole job
+  int rank = 0;  ///< the sender's world rank
   bool ends_job = false;
 };
 
-/// Answers the questions that have come. Returns the gravest, and of those the one from the lowest rank.
+/// Answers all pending queries, and returns one: preferably one that ends the job, then the lowest rank's.
 std::optional<Question> answer_questions(OwnAccount account);
 
 struct WaitSnapshot {
@@ -33,13 +32,13 @@ struct WaitSnapshot {
   std::vector<int> silent;
 };
 
-/// Asks all ranks of this rank's hotlines, and waits for at most `seconds`. Nothing if another
-/// rank, which comes first, does the same.
+/// Asks all ranks of this rank's query communicators, and waits at most `seconds` for their answers. Returns
+/// nothing if another rank is doing the same and takes precedence.
 std::optional<WaitSnapshot> take_snapshot(OwnAccount account, bool ends_job, double seconds);
 
-/// Waits for all ranks, and prints the profile if any wants one. Collective over every hotline.
+/// Waits for all ranks, and prints the profile if any has one. Collective over every query communicator.
 void meet_for_the_end(Describe what);
-/// Leaves nothing in flight. Collective over every hotline.
+/// Receives all queries in flight, and frees the query communicators. Collective over all of them.
 void close_query_comms(Describe what);
 
 }  // namespace haloport::transport

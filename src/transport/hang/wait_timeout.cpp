@@ -21,10 +21,10 @@ using detail::concat;
 
 namespace {
 
-// Long enough for a question to reach the ranks of the next turn.
+// Long enough for a query to reach the ranks with the next longer delay.
 constexpr double seconds_a_turn = 0.1;
 
-// By this rank or another. It covers all waits that had begun, since a rank may poll several things at once.
+// The last report by any rank. It covers all waits begun before it, since a rank may poll several at once.
 std::atomic<std::chrono::steady_clock::time_point> last_report;
 
 int turns_for(int world_size) { return static_cast<int>(std::bit_width(static_cast<unsigned>(world_size))); }
@@ -60,7 +60,7 @@ const Limits& limits() {
   return once;
 }
 
-// Half of the ranks have the last turn, a quarter the one before, and so on.
+// Half of the ranks get the longest delay, a quarter the next shorter one, and so on.
 double delay_of(int world_rank, int world_size) {
   if (world_rank == 0) return 0;
   const int early = std::countl_zero(detail::hash_of_values(std::span(&world_rank, 1)));
@@ -93,7 +93,7 @@ void attend(LongWait& wait, Describe what, Patience patience) {
     last_report = std::chrono::steady_clock::now();
     if (ends_job) wait.deferred_until = wait.waited + 2 * longest_report(size);
   };
-  // What the first look finds may have been asked long ago.
+  // A query found on the first check may be stale, so it does not silence this rank.
   const std::optional<Question> asked = answer_questions(account);
   if (wait.looks++ > 0 && asked) leave_to_another(asked->ends_job);
 
@@ -103,7 +103,7 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   const bool reported = last_report.load() > wait.since;
   if (!ends_job && (reported || late < limits().warning || limits().warning >= limits().end)) return;
   last_report = std::chrono::steady_clock::now();
-  // Before the first Comm is made nobody can be asked, and nobody can be told to keep quiet.
+  // Before the first Comm is made, ranks cannot query each other to choose one reporter.
   if (!ends_job && !has_query_comm() && rank >= ranks_that_warn) return;
 
   const std::optional<WaitSnapshot> snapshot = take_snapshot(account, ends_job, seconds_to_answer(size));

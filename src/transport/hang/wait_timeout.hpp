@@ -6,7 +6,7 @@
 
 namespace haloport::transport {
 
-/// Where ranks cannot agree on who speaks, only the first few warn.
+/// If ranks cannot query each other to choose a reporter, only this many warn.
 inline constexpr int ranks_that_warn = 2;
 
 /// In seconds, and infinite for never.
@@ -15,15 +15,15 @@ struct Limits {
   double end = 0;
 };
 
-/// The defaults if the settings are not understood: every rank learns that when a Comm is made.
+/// Falls back to the defaults on invalid settings, which are reported when a Comm is made.
 const Limits& limits();
 
-/// How long after a limit a rank speaks. Of any set of ranks, few share the shortest delay.
+/// How long after a limit a rank reports. The delays differ, so that few ranks report at once.
 double delay_of(int world_rank, int world_size);
 /// The longest that a report can take to appear after a limit.
 double longest_report(int world_size);
 
-/// `peer` is the wait's, in the whole job. It does not call MPI.
+/// `peer` is the world rank of the wait's peer. This does not call MPI.
 diagnosis::Account account_of(const Wait& wait, int world_rank, int peer);
 
 }  // namespace haloport::transport

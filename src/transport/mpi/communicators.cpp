@@ -24,7 +24,7 @@ std::list<Communicators>& unused() {
   return *once;
 }
 
-// The latest of the unused, kept from other threads while the ranks compare them.
+// Takes the latest unused communicators off the list, so that other threads leave them alone meanwhile.
 class Candidates {
  public:
   explicit Candidates(std::size_t most) {
@@ -66,7 +66,7 @@ std::int64_t greatest(std::int64_t value, MPI_Comm comm, Describe what) {
 
 }  // namespace
 
-// Each rank offers a number that no rank has offered before.
+// The maximum of per-rank counters with the rank in the low bits, which no other call can produce.
 std::int64_t agree_on_id(MPI_Comm comm, Describe what) {
   static std::atomic<std::int64_t> offers = 0;
   return greatest(++offers << 32 | rank_in(MPI_COMM_WORLD), comm, what);

@@ -1,5 +1,5 @@
-// What one group needs to open and close edges. It lives on after its group, until the peers have closed
-// their ends too, which is why no destructor has to wait.
+// What one group needs to open and close edges. It outlives its group until the peers have closed their ends
+// too, so that no destructor has to wait.
 #pragma once
 
 #include "transport/channel/channel_registry.hpp"
@@ -42,10 +42,10 @@ class ConnectionManager : public std::enable_shared_from_this<ConnectionManager>
   /// Keeps the memory until the requests have completed.
   void keep(std::shared_ptr<InFlight> work);
 
-  /// An edge through MPI, which returns `receive_tag` when both ends are done with it.
+  /// An edge through MPI, which frees `receive_tag` when both ends have closed it.
   std::unique_ptr<Edge> open_mpi_edge(int peer, int send_tag, int receive_tag, const Lanes& lanes);
 
-  /// Collects notes, and frees what both ends have closed. Returns whether nothing is left in flight.
+  /// Collects control messages, and frees what both ends have closed. Returns whether nothing is in flight.
   bool reap();
   /// Closes what is still open, because the group is gone or MPI is about to end.
   void close_all();

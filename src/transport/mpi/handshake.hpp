@@ -13,8 +13,8 @@ namespace haloport::transport {
 /// An offer holds a file descriptor until it is answered, and a process often has only 1024.
 inline constexpr int most_segments_on_offer = 64;
 
-/// On one node the owner offers a block in each `Way` in turn, until the guest has mapped one. Failing that,
-/// and between nodes, each end tells the other a tag. No step waits, and each needs `control_lock()`.
+/// On one node the owner offers a block by each `SharingMethod` until its peer has mapped one. Failing that,
+/// and between nodes, each end sends the other an MPI tag. No step waits, and each needs `control_lock()`.
 class Handshake {
  public:
   enum class Role { owner, guest, remote };
@@ -24,12 +24,12 @@ class Handshake {
   Handshake(ConnectionManager& manager, const EdgeRequest& request, std::uint64_t call, Role role,
             Otherwise otherwise);
 
-  /// Takes every step that the collected notes allow, and tells whether it is over.
+  /// Takes every step that the received control messages allow. Returns whether the handshake is complete.
   bool advance(bool may_offer);
 
-  /// When it is over: the edge, if there is to be one. Throws if it cannot be had.
+  /// After the handshake: the edge, or null with `Otherwise::nothing`. Throws if no MPI tag was free.
   std::unique_ptr<Edge> edge();
-  /// Why shared memory could not be had, if it was tried in vain.
+  /// Why sharing memory failed; empty if it worked or was not tried.
   [[nodiscard]] const std::string& fallback() const noexcept { return fallback_; }
 
  private:

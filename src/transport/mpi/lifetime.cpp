@@ -33,7 +33,7 @@ Registry& registry() {
 std::atomic<bool> ended = false;
 std::atomic<const char*> abort_reason = nullptr;
 
-// Ends the boards that nothing is left in flight on: all of them, or only those without a user.
+// Closes all managers, or only those without a user, and frees those with nothing in flight.
 void sweep(bool all) {
   registry().managers.remove_if([all](const std::shared_ptr<ConnectionManager>& manager) {
     if (!all && manager.use_count() > 1) return false;
@@ -44,7 +44,7 @@ void sweep(bool all) {
   });
 }
 
-// All ranks have come, so what does not end soon has no partner.
+// All ranks are in MPI_Finalize by now, so an operation that does not complete soon has no partner.
 void free_all_managers() {
   const auto start = std::chrono::steady_clock::now();
   const auto all_freed = [&] {

@@ -1,4 +1,4 @@
-// Keeps what MPI still needs after its owner is gone, and lets go of all of it when MPI ends.
+// Keeps what MPI still needs after its owner is destroyed, and frees all of it in MPI_Finalize.
 #pragma once
 
 #include "transport/wait.hpp"
@@ -16,24 +16,23 @@ class ConnectionManager;
 /// Guards the opening and closing of edges, on all groups. Sending and receiving take no lock.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> control_lock();
 
-/// A switchboard that takes over these communicators. Collective.
+/// Makes a ConnectionManager that owns these communicators. Collective.
 std::shared_ptr<ConnectionManager> open_connection_manager(MPI_Comm own, MPI_Comm users, Describe what);
-/// Closes the switchboards that have no user, and ends those that nothing is left in flight on. Needs
-/// `control_lock()`.
+/// Closes the managers that have no user, and frees those with nothing in flight. Needs `control_lock()`.
 void retire_unused_managers();
 
-/// How long a rank that an exception has struck waits for others, who may never come.
+/// After an exception, how long a rank waits for the others, which may never arrive.
 inline constexpr std::chrono::seconds grace(2);
 
-/// After an exception: `MPI_Finalize` gives what is in flight only the time of grace.
+/// Makes `MPI_Finalize` wait only `grace_period` for what is in flight. For use after an exception.
 void hurry_finalize();
 
-/// For a destructor that knows the job to be lost, while the user's handler has yet to print. The job ends at
-/// this rank's next long wait, or when MPI does.
+/// Aborts the job at this rank's next long wait, or in MPI_Finalize. For destructors during an exception,
+/// where aborting at once would keep the user's handler from printing it.
 void abort_at_next_wait(const char* reason) noexcept;
 void abort_if_requested();
 
-/// Whether `MPI_Finalize` has closed every switchboard.
+/// Whether `MPI_Finalize` has closed every ConnectionManager.
 bool mpi_has_ended() noexcept;
 
 [[noreturn]] void refuse_after_finalize();

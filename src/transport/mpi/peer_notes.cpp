@@ -8,7 +8,7 @@ namespace {
 
 Mailbox& mailbox_of(Group& group) { return static_cast<MpiGroup&>(group).manager().mailbox(); }
 
-// The opening of a subgroup has the ids from 0 up.
+// Topics use negative ids, because `open_subgroup` uses those from 0 up.
 Subject subject_of(Topic topic) {
   return {.kind = Subject::Kind::arrived, .id = -1 - topic.number, .call = topic.subgroup};
 }

@@ -1,4 +1,4 @@
-// Short texts between ranks. Nothing waits, and MPI gets no memory of the caller's.
+// Short texts between ranks. Nothing blocks, and a text is copied before MPI sees it.
 #pragma once
 
 #include "transport/group.hpp"
@@ -10,7 +10,7 @@
 
 namespace haloport::transport {
 
-/// Texts keep their order within a topic, and never pass for those of another.
+/// Texts arrive in order within a topic, and are never received under another.
 struct Topic {
   std::uint64_t subgroup = 0;  ///< the `Subgroup::id` of the ranks that talk, or 0 for the whole group
   int number = 0;              ///< from 0

@@ -12,7 +12,7 @@ struct MpiReduction {
   MPI_Op op;
 };
 
-/// MPI's own where that gives what `reducer.combine` would; otherwise one that calls it.
+/// MPI's predefined operation where that matches `reducer.combine`; otherwise a user operation that calls it.
 MpiReduction mpi_reduction(const detail::Reducer& reducer);
 
 /// For when MPI ends. Needs `control_lock()`.

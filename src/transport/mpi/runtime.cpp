@@ -20,7 +20,7 @@ namespace haloport::transport {
 
 namespace {
 
-// Ranks meet on this before MPI_Finalize, so that one that failed can tell whether it is alone.
+// Ranks synchronise on this before MPI_Finalize, so a failed rank can tell whether others failed too.
 MPI_Comm finalize_comm = MPI_COMM_NULL;
 // Whether MPI was started by a Session that an exception destroyed, and still has to be ended.
 bool orphaned = false;
@@ -37,7 +37,7 @@ void end_mpi(bool failed) noexcept {
   if (!running()) return;
   const auto start = std::chrono::steady_clock::now();
   MPI_Request request = MPI_REQUEST_NULL;
-  std::array<int, 2> any{failed ? 1 : 0, failed ? 0 : 1};  // that failed, and that did not
+  std::array<int, 2> any{failed ? 1 : 0, failed ? 0 : 1};  // whether any rank failed, and whether any did not
   abort_if_requested();
   MPI_Iallreduce(MPI_IN_PLACE, any.data(), 2, MPI_INT, MPI_MAX, finalize_comm, &request);
   const auto all_here = [&] {
@@ -91,8 +91,8 @@ class MpiRuntime final : public Runtime {
   MpiRuntime(const MpiRuntime&) = delete;
   MpiRuntime& operator=(const MpiRuntime&) = delete;
 
-  // While an exception unwinds, the other ranks may be waiting for this one, and the user's handler has yet
-  // to print why. So the end is put off until the process exits.
+  // During an exception, other ranks may be waiting for this one, and the user's handler has not printed the
+  // error yet. So MPI_Finalize is put off until the process exits.
   ~MpiRuntime() override {
     if (!owner_) return;
     orphaned = std::uncaught_exceptions() > exceptions_;
@@ -110,7 +110,7 @@ class MpiRuntime final : public Runtime {
 
 std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel threads) {
   auto runtime = std::make_unique<MpiRuntime>(argc, argv, threads);
-  // Plain MPI_Init gives `single`, under which a program without threads is right whatever it asks for.
+  // Plain MPI_Init gives `single`, which is enough without threads, so `funneled` is not checked.
   int provided = 0;
   check(MPI_Query_thread(&provided));
   if (threads > ThreadLevel::funneled && provided < level_of(threads).mpi) {
@@ -123,7 +123,7 @@ std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel thre
 void progress() {
   if (mpi_has_ended()) return;
   abort_if_requested();
-  // A probe takes no message, but one that finds something does no other work: then try another tag.
+  // A probe drives MPI's progress only if it finds nothing. After a match, switch to another tag.
   static std::atomic<int> tag = last_tag;
   int found = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, tag.load(std::memory_order_relaxed), MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);

@@ -39,8 +39,8 @@ std::size_t MpiGroup::claim_subgroup_tag(const Subgroup& subgroup, std::string_v
   }
 }
 
-// A dissemination barrier of notes, since the members have no communicator yet. It waits in our own loop, so
-// a report can name the member that is missing.
+// A dissemination barrier of control messages, since the members have no communicator yet. It waits in
+// `wait_until`, so a report can name the member that is missing.
 bool MpiGroup::true_on_all_members(const Subgroup& subgroup, bool claim, std::string_view call) {
   const std::vector<int>& members = subgroup.members;
   const auto own = static_cast<std::size_t>(std::ranges::find(members, rank()) - members.begin());

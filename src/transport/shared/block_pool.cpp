@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t own_segment_size = std::size_t{256} << 10;
 constexpr std::size_t page = 4096;
 
-// The count of ends that have left comes first in each block.
+// Each block starts with the number of ends that have released it.
 constexpr std::size_t prefix = block_alignment;
 
 std::atomic<int>& departures(const Segment& segment, std::size_t offset) {

@@ -1,4 +1,4 @@
-// The memory that this rank shares with one peer. The lower rank of the two owns it; the other is its guest.
+// The memory that this rank shares with one peer. The owner of a block allocates it; the peer maps it.
 #pragma once
 
 #include "transport/shared/segment.hpp"
@@ -12,15 +12,15 @@
 
 namespace haloport::transport {
 
-/// What a guest needs to reach a block.
+/// What the peer needs to map a block.
 struct BlockAddress {
   SegmentAddress segment;
   std::uint64_t offset = 0;
   bool pooled = false;  ///< whether later blocks may lie in the same segment
 };
 
-/// A block is in use while a pointer to it lives at either end. Dropping one touches only the block, so it
-/// may outlive its pool.
+/// A block is in use while either end holds a pointer to it. Releasing the pointer touches only the block, so
+/// a block may outlive its pool.
 class BlockPool {
  public:
   struct Offer {
@@ -29,12 +29,12 @@ class BlockPool {
     BlockAddress address;
   };
 
-  /// For the owner: `size` bytes of zeros, to be reached by `way` or a later one. Throws std::system_error.
+  /// For the owner: `size` zeroed bytes, shared by `method` or a later one. Throws std::system_error.
   Offer offer(std::size_t size, Way way);
-  /// For the owner: forgets a segment that the guest could not map.
+  /// For the owner: forgets a segment that the peer could not map.
   void discard(const Segment& segment);
 
-  /// For the guest. Throws std::system_error.
+  /// For the peer: maps an offered block. Throws std::system_error.
   std::shared_ptr<std::byte> accept(const BlockAddress& address);
 
  private:

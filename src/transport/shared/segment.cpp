@@ -40,7 +40,7 @@ void check_limits(std::size_t size) {
     refuse(ENOMEM, "over half of the host's memory");
 }
 
-// Older kernels undo a whole call when a signal comes, so under a profiler's timer only short ones ever end.
+// Older kernels undo a whole fallocate on a signal, so under a profiler's timer only small ones complete.
 int back_with_memory(int descriptor, off_t size) {
   constexpr off_t least_step = 4096;
   for (off_t done = 0, step = size; done < size;) {

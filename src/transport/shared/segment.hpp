@@ -7,7 +7,7 @@
 
 namespace haloport::transport {
 
-/// The ways to hand memory to another process, in the order in which they are tried.
+/// How memory is shared with another process, in the order in which the methods are tried.
 enum class Way : std::int32_t {
   memfd,  ///< through /proc: needs no room in /dev/shm, and cannot outlive a killed job
   named,  ///< through /dev/shm: works between user namespaces too
@@ -23,12 +23,12 @@ struct SegmentAddress {
   std::uint64_t size = 0;
 };
 
-/// Both functions that make one throw std::system_error.
+/// `create` and `open` throw std::system_error.
 class Segment {
  public:
   /// `size` bytes of zeros, all backed by memory now, so that no later touch can raise SIGBUS.
   static std::shared_ptr<Segment> create(Way way, std::size_t size);
-  /// Another process's segment, verified to be the one that it meant.
+  /// Maps another process's segment, and verifies it by its size and nonce.
   static std::shared_ptr<Segment> open(const SegmentAddress& address);
 
   /// How many segments of this process still hold a file descriptor.
@@ -41,7 +41,7 @@ class Segment {
   [[nodiscard]] const SegmentAddress& address() const noexcept { return address_; }
   [[nodiscard]] std::byte* data() const noexcept;
 
-  /// Closes the way in, once the peer has mapped it. The mappings stay.
+  /// Closes the descriptor and removes the name, once the peer has mapped the segment. The mappings stay.
   void withdraw() noexcept;
 
  private:
