@@ -13,7 +13,7 @@ namespace {
 // Below this size, recursive halving saves less than its extra round costs.
 constexpr std::size_t least_bytes_to_halve = 4096;
 
-int corners_for(int members) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(members))); }
+int hypercube_size(int members) { return static_cast<int>(std::bit_floor(static_cast<unsigned>(members))); }
 
 transport::Wait waiting_for_partner(const NodeCollectives::Partner& partner,
                                     const NodeCollectives::Call& call) {
@@ -26,19 +26,19 @@ transport::Wait waiting_for_partner(const NodeCollectives::Partner& partner,
 }  // namespace
 
 NodeCollectives::Place NodeCollectives::place_of(int member, int members) {
-  const int guests = members - corners_for(members);
-  if (member >= 2 * guests) return {.corner = member - guests};
-  return {.corner = member / 2, .paired = true, .guest = member % 2 == 1};
+  const int extras = members - hypercube_size(members);
+  if (member >= 2 * extras) return {.vertex = member - extras};
+  return {.vertex = member / 2, .paired = true, .extra = member % 2 == 1};
 }
 
 std::vector<int> NodeCollectives::partners_of(int member, int members) {
   const Place place = place_of(member, members);
-  const int guests = members - corners_for(members);
+  const int extras = members - hypercube_size(members);
   std::vector<int> partners;
   if (place.paired) partners.push_back(member ^ 1);
-  for (int bit = 1; bit < corners_for(members) && !place.guest; bit *= 2) {
-    const int corner = place.corner ^ bit;
-    partners.push_back(corner + std::min(corner, guests));
+  for (int bit = 1; bit < hypercube_size(members) && !place.extra; bit *= 2) {
+    const int vertex = place.vertex ^ bit;
+    partners.push_back(vertex + std::min(vertex, extras));
   }
   return partners;
 }
@@ -52,13 +52,13 @@ NodeCollectives::NodeCollectives(int member, int members, std::vector<Partner> p
 // A member that has seen a different signature sends an empty one from then on. Every dimension has one such
 // exchange at any length, so after the last dimension all members know of the mismatch.
 template <class Sink>
-void NodeCollectives::swap_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job) {
+void NodeCollectives::exchange_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job) {
   const Call& call = *job.call;
-  Pipe<Sink> swap(*partner.pipe, job.agreed ? call.signature : Signature(), job.agreed ? send : send.first(0),
+  Pipe<Sink> pipe(*partner.pipe, job.agreed ? call.signature : Signature(), job.agreed ? send : send.first(0),
                   sink);
-  transport::wait_until([&] { return swap.advance(); }, [&] { return waiting_for_partner(partner, call); },
+  transport::wait_until([&] { return pipe.advance(); }, [&] { return waiting_for_partner(partner, call); },
                         call.patience);
-  job.agreed &= swap.theirs() == call.signature;
+  job.agreed &= pipe.theirs() == call.signature;
 }
 
 void NodeCollectives::combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
@@ -66,15 +66,15 @@ void NodeCollectives::combine_with(Partner& partner, std::span<const std::byte> 
   const auto sink = [&](std::size_t offset, std::span<const std::byte> piece) {
     job.reducer->combine(mine + offset, piece.data(), out.data() + offset, piece.size());
   };
-  swap_with(partner, send, sink, job);
+  exchange_with(partner, send, sink, job);
 }
 
 bool NodeCollectives::all_reduce(const std::byte* in, std::span<std::byte> out, const Reducer& reducer,
                                  const Call& call) {
   Job job{&reducer, &call};
-  if (place_.guest) {
-    swap_with(partners_.front(), {in, out.size()}, CopyInto{}, job);
-    swap_with(partners_.front(), {}, CopyInto{out}, job);
+  if (place_.extra) {
+    exchange_with(partners_.front(), {in, out.size()}, CopyInto{}, job);
+    exchange_with(partners_.front(), {}, CopyInto{out}, job);
     return job.agreed;
   }
   if (place_.paired) {
@@ -82,7 +82,7 @@ bool NodeCollectives::all_reduce(const std::byte* in, std::span<std::byte> out, 
     in = out.data();
   }
   reduce_over(0, in, out, job);
-  if (place_.paired) swap_with(partners_.front(), out, CopyInto{}, job);
+  if (place_.paired) exchange_with(partners_.front(), out, CopyInto{}, job);
   return job.agreed;
 }
 
@@ -90,7 +90,7 @@ void NodeCollectives::reduce_over(std::size_t dimension, const std::byte* in, st
                                   Job& job) {
   for (; dimension < cube_.size(); ++dimension, in = out.data()) {
     Partner& partner = cube_[dimension];
-    const bool first = (place_.corner >> dimension & 1) == 0;
+    const bool first = (place_.vertex >> dimension & 1) == 0;
     if (dimension + 1 == cube_.size() || out.size() < least_bytes_to_halve) {
       combine_with(partner, {in, out.size()}, in, out, job);
       continue;
@@ -101,7 +101,7 @@ void NodeCollectives::reduce_over(std::size_t dimension, const std::byte* in, st
     const std::span<std::byte> theirs = first ? out.subspan(cut) : out.first(cut);
     combine_with(partner, {in + (first ? cut : 0), theirs.size()}, in + (first ? 0 : cut), mine, job);
     reduce_over(dimension + 1, mine.data(), mine, job);
-    if (job.agreed) swap_with(partner, mine, CopyInto{theirs}, job);
+    if (job.agreed) exchange_with(partner, mine, CopyInto{theirs}, job);
     return;
   }
   if (in != out.data()) std::copy_n(in, out.size(), out.begin());
@@ -125,14 +125,14 @@ void NodeCollectives::relay(std::span<std::byte> piece, const Place& root, const
     partner.out->write(piece, [&] { return waiting_for_partner(partner, call); });
   };
 
-  const bool from_guest = root.guest && root.corner == place_.corner;
-  if (place_.guest) return from_guest ? write(partners_.front()) : read(partners_.front());
-  if (from_guest) read(partners_.front());
+  const bool from_extra = root.extra && root.vertex == place_.vertex;
+  if (place_.extra) return from_extra ? write(partners_.front()) : read(partners_.front());
+  if (from_extra) read(partners_.front());
   const auto depth =
-      static_cast<std::size_t>(std::bit_width(static_cast<unsigned>(place_.corner ^ root.corner)));
+      static_cast<std::size_t>(std::bit_width(static_cast<unsigned>(place_.vertex ^ root.vertex)));
   if (depth > 0) read(cube_[depth - 1]);
   for (Partner& partner : cube_.subspan(depth)) write(partner);
-  if (place_.paired && !from_guest) write(partners_.front());
+  if (place_.paired && !from_extra) write(partners_.front());
 }
 
 }  // namespace haloport::detail

@@ -49,9 +49,9 @@ class NodeCollectives {
 
  private:
   struct Place {
-    int corner = 0;
+    int vertex = 0;
     bool paired = false;
-    bool guest = false;
+    bool extra = false;
   };
   struct Job {
     const Reducer* reducer;
@@ -63,7 +63,7 @@ class NodeCollectives {
 
   void reduce_over(std::size_t dimension, const std::byte* in, std::span<std::byte> out, Job& job);
   template <class Sink>
-  static void swap_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job);
+  static void exchange_with(Partner& partner, std::span<const std::byte> send, Sink sink, Job& job);
   static void combine_with(Partner& partner, std::span<const std::byte> send, const std::byte* mine,
                            std::span<std::byte> out, Job& job);
   void relay(std::span<std::byte> piece, const Place& root, const Call& call);

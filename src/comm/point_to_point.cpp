@@ -57,20 +57,20 @@ transport::Edge* pipe_to(const CommState& comm, int peer) {
 }
 
 // One direction of a transfer. A pipe carries both directions if they have the same peer.
-struct Leg {
-  std::optional<Pipe<CopyInto>> swap;
+struct Direction {
+  std::optional<Pipe<CopyInto>> pipe;
   std::unique_ptr<SignedSend> send;  // on the heap: zeroing them would double a short transfer's time
   std::unique_ptr<SignedReceive> receive;
 
   [[nodiscard]] bool done() {
-    return swap ? swap->advance() : send ? send->done() : !receive || receive->done();
+    return pipe ? pipe->advance() : send ? send->done() : !receive || receive->done();
   }
   [[nodiscard]] std::size_t received() const {
-    return swap ? swap->received() : receive ? receive->head().bytes : 0;
+    return pipe ? pipe->received() : receive ? receive->head().bytes : 0;
   }
   // The peer's signature, or null if the peer sends nothing.
   [[nodiscard]] const Signature* theirs() const {
-    return swap ? &swap->theirs() : receive ? &receive->head().signature : nullptr;
+    return pipe ? &pipe->theirs() : receive ? &receive->head().signature : nullptr;
   }
 };
 
@@ -99,13 +99,13 @@ void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, in
 
   const Signature signature(call, element_of(out));
   const transport::MessageKind kind = kind_of_messages(call);
-  Leg sending;
-  Leg receiving;
+  Direction sending;
+  Direction receiving;
   if (back != nullptr)
-    receiving.swap.emplace(*back, signature, one_pipe ? bytes : bytes.first(0), CopyInto{in.bytes});
+    receiving.pipe.emplace(*back, signature, one_pipe ? bytes : bytes.first(0), CopyInto{in.bytes});
   if (back == nullptr && from != no_rank)
     receiving.receive = std::make_unique<SignedReceive>(group, from, kind, signature, in.bytes);
-  if (forward != nullptr && !one_pipe) sending.swap.emplace(*forward, signature, bytes, CopyInto{});
+  if (forward != nullptr && !one_pipe) sending.pipe.emplace(*forward, signature, bytes, CopyInto{});
   if (forward == nullptr && to != no_rank)
     sending.send = std::make_unique<SignedSend>(group, to, kind, signature, bytes);
 
@@ -116,13 +116,13 @@ void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, in
     return sent && received;
   };
   transport::wait_until(both_done, [&] {
-    const transport::Edge* const pipe = received ? forward : back;
+    const transport::Edge* const edge = received ? forward : back;
     return transport::Wait{name_of(call), &group, comm.in_peer_group(received ? to : from),
-                           concat(pipe != nullptr ? pipe->route() : Route::mpi,
+                           concat(edge != nullptr ? edge->route() : Route::mpi,
                                   received ? "; to send to it" : "; to receive from it")};
   });
-  for (const auto& [leg, peer] : {std::pair(&receiving, from), std::pair(&sending, to)}) {
-    if (const Signature* const theirs = leg->theirs(); theirs != nullptr && *theirs != signature)
+  for (const auto& [direction, peer] : {std::pair(&receiving, from), std::pair(&sending, to)}) {
+    if (const Signature* const theirs = direction->theirs(); theirs != nullptr && *theirs != signature)
       fail(name_of(call), ": ", difference_text(*theirs, peer, signature, rank));
   }
   if (from != no_rank && receiving.received() != in.bytes.size()) {

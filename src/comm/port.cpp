@@ -16,7 +16,9 @@ namespace {
 bool arrived(PortState& port) { return !port.edge || port.edge->arrived(0); }
 
 // Whether the port waits for another port of this rank, which nobody can send on while this thread waits.
-bool hopeless(PortState& port) { return port.edge && port.edge->route() == Route::self && !arrived(port); }
+bool would_deadlock(PortState& port) {
+  return port.edge && port.edge->route() == Route::self && !arrived(port);
+}
 
 transport::Wait waiting_on(const PortState& port, const char* call) {
   return {call, &group_of(port.comm), port.peer.rank,
@@ -55,7 +57,7 @@ std::span<std::byte> PortBase::receive_bytes() {
   if (port.present())
     fail("Port::receive: ", describe(), "; both ends send once a round, so call send first");
   if (!arrived(port)) {
-    if (hopeless(port))
+    if (would_deadlock(port))
       fail("Port::receive: ", describe(), "; it would wait for ever, so send on port ", port.peer.port,
            " first");
     transport::wait_until([&] { return port.edge->arrived(0); },
@@ -114,7 +116,7 @@ int wait_any(PortList ports, int first) {
   };
   const PortState* awaited = nullptr;
   for (std::size_t i = 0; i < ports.size() && awaited == nullptr; ++i) {
-    if (absent(i) != nullptr && !hopeless(*absent(i))) awaited = absent(i);
+    if (absent(i) != nullptr && !would_deadlock(*absent(i))) awaited = absent(i);
   }
   if (awaited == nullptr)
     fail(

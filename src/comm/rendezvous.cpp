@@ -20,23 +20,23 @@ namespace {
 
 constexpr std::size_t rendezvous_rounds = 2;
 
-enum class NoteKind { transfer, shift, opening, left_collective, left_transfer };
+enum class TextKind { transfer, shift, opening, left_collective, left_transfer };
 
 // Short texts of one kind between the ranks of a Comm. A line without a communicator yet sends them through
 // its parent. Without MPI there are no peers.
-class PeerNotes {
+class PeerTexts {
  public:
-  PeerNotes(const CommState& comm, NoteKind kind)
+  PeerTexts(const CommState& comm, TextKind kind)
       : comm_(&comm),
         group_(&comm.peer_group()),
         topic_{comm.line ? comm.line->subgroup.id : 0, static_cast<int>(kind)} {}
 
   void post(int peer, std::string_view text) const {
-    if constexpr (HALOPORT_MPI != 0) transport::post_note(*group_, comm_->in_peer_group(peer), topic_, text);
+    if constexpr (HALOPORT_MPI != 0) transport::post_text(*group_, comm_->in_peer_group(peer), topic_, text);
   }
 
   [[nodiscard]] std::optional<std::string> take(int peer) const {
-    if constexpr (HALOPORT_MPI != 0) return transport::take_note(*group_, comm_->in_peer_group(peer), topic_);
+    if constexpr (HALOPORT_MPI != 0) return transport::take_text(*group_, comm_->in_peer_group(peer), topic_);
     return std::nullopt;
   }
 
@@ -67,28 +67,28 @@ std::vector<int> dissemination_peers(const Comm& comm, int sign) {
 // A rank that is interrupted in `wait` notifies `peers(1)`, which would otherwise wait for ever. Each rank
 // polls `peers(-1)` for such a message, and forwards it.
 template <class Peers, class Wait>
-void wait_unless_one_leaves(const Comm& comm, NoteKind kind, std::string_view call, const Peers& peers,
+void wait_unless_one_leaves(const Comm& comm, TextKind kind, std::string_view call, const Peers& peers,
                             const Wait& wait) {
-  const auto tell = [&](std::string_view news) {
-    for (const int peer : peers(1)) PeerNotes(Access::state(comm), kind).post(peer, news);
+  const auto notify = [&](std::string_view reason) {
+    for (const int peer : peers(1)) PeerTexts(Access::state(comm), kind).post(peer, reason);
   };
-  const auto listen = [&] {
+  const auto poll_peers = [&] {
     for (const int peer : peers(-1)) {
-      const std::optional<std::string> news = PeerNotes(Access::state(comm), kind).take(peer);
-      if (!news) continue;
-      tell(*news);
+      const std::optional<std::string> reason = PeerTexts(Access::state(comm), kind).take(peer);
+      if (!reason) continue;
+      notify(*reason);
       throw RankHasLeft(
-          concat(call, ": ", *news,
+          concat(call, ": ", *reason,
                  ", so the ranks of this Comm are out of step; end the job, or go on with another Comm"));
     }
   };
   try {
-    const transport::WaitsOfCall waits(call, listen);
+    const transport::WaitsOfCall waits(call, poll_peers);
     wait();
   } catch (const Error&) {
     throw;
   } catch (...) {
-    tell(concat("rank ", comm.rank(), " was interrupted in ", call));
+    notify(concat("rank ", comm.rank(), " was interrupted in ", call));
     throw;
   }
 }
@@ -96,13 +96,13 @@ void wait_unless_one_leaves(const Comm& comm, NoteKind kind, std::string_view ca
 template <class Wait>
 void wait_for_all_unless_one_leaves(const Comm& comm, std::string_view call, const Wait& wait) {
   const auto peers = [&](int sign) { return dissemination_peers(comm, sign); };
-  wait_unless_one_leaves(comm, NoteKind::left_collective, call, peers, wait);
+  wait_unless_one_leaves(comm, TextKind::left_collective, call, peers, wait);
 }
 
 bool is_one_node(const transport::Group& group) { return std::ssize(group.node_ranks()) == group.size(); }
 
 // Whether shared-memory collectives can be used. Between nodes they block in MPI, and so does their set-up.
-bool meets_on_node(const CommState& comm) { return comm.levels && is_one_node(*comm.group); }
+bool uses_node_collectives(const CommState& comm) { return comm.levels && is_one_node(*comm.group); }
 
 // What the ranks of a node reduce in a round. Its size is the same in every call, so that ranks in different
 // calls still match and detect the mismatch.
@@ -134,7 +134,7 @@ std::uint64_t sum_on_node(CommState& comm, std::uint64_t word, Reduction how, st
 }
 
 std::uint64_t interruptible_sum(CommState& comm, std::uint64_t word, std::string_view call) {
-  if (meets_on_node(comm)) return sum_on_node(comm, word, Reduction::sum, {});
+  if (uses_node_collectives(comm)) return sum_on_node(comm, word, Reduction::sum, {});
   // MPI cannot cancel a collective call, so if the wait is interrupted this word is leaked on purpose.
   auto* const sum = new std::uint64_t(word);
   comm.group->all_reduce_words({sum, 1}, Reduction::sum, waiting_for_all(call, *comm.group));
@@ -185,12 +185,12 @@ void open_at_rendezvous(const Comm& comm, std::string_view call) {
   CommState& state = Access::state(comm);
   if (!state.line) return;
   wait_for_all_unless_one_leaves(comm, call, [&] {
-    const PeerNotes notes(state, NoteKind::opening);
+    const PeerTexts texts(state, TextKind::opening);
     const std::vector<int> after = dissemination_peers(comm, 1);
     const std::vector<int> before = dissemination_peers(comm, -1);
     for (std::size_t step = 0; step < rendezvous_rounds * after.size(); ++step) {
-      notes.post(after[step % after.size()], {});
-      notes.receive(before[step % after.size()]);
+      texts.post(after[step % after.size()], {});
+      texts.receive(before[step % after.size()]);
     }
   });
   const Interruptible all_have_come(nullptr);
@@ -206,7 +206,7 @@ void rendezvous(const Comm& comm, const CallArguments& arguments, bool call_foll
 
 bool rendezvous(const Comm& comm, const CallArguments& arguments, Reduction how, std::span<double> values) {
   CommState& state = Access::state(comm);
-  if (!meets_on_node(state) || values.size() > RoundMessage().values.size()) {
+  if (!uses_node_collectives(state) || values.size() > RoundMessage().values.size()) {
     rendezvous(comm, arguments, true);
     return false;
   }
@@ -220,29 +220,29 @@ void sleep_until_all_come(const Comm& comm) {
   open_at_rendezvous(comm, signature.name());
   CommState& state = Access::state(comm);
   wait_for_all_unless_one_leaves(comm, signature.name(), [&] {
-    if (meets_on_node(state)) return state.levels->compare(signature, transport::Patience::sleepy);
+    if (uses_node_collectives(state)) return state.levels->compare(signature, transport::Patience::sleepy);
     state.group->barrier(transport::Patience::sleepy, waiting_for_all(signature.name(), *state.group));
   });
 }
 
 std::vector<std::string> rendezvous(const Comm& comm, const std::vector<int>& peers, bool shift,
                                     std::string_view note, std::string_view call) {
-  const PeerNotes notes(Access::state(comm), shift ? NoteKind::shift : NoteKind::transfer);
+  const PeerTexts texts(Access::state(comm), shift ? TextKind::shift : TextKind::transfer);
   std::vector<std::string> theirs(peers.size());
   const auto both_ways = [&](int /*sign*/) { return peers; };
-  wait_unless_one_leaves(comm, NoteKind::left_transfer, call, both_ways, [&] {
+  wait_unless_one_leaves(comm, TextKind::left_transfer, call, both_ways, [&] {
     for (std::size_t round = 0; round < rendezvous_rounds; ++round) {
-      for (const int peer : peers) notes.post(peer, note);
-      for (std::size_t i = 0; i < peers.size(); ++i) theirs[i] = notes.receive(peers[i]);
+      for (const int peer : peers) texts.post(peer, note);
+      for (std::size_t i = 0; i < peers.size(); ++i) theirs[i] = texts.receive(peers[i]);
     }
   });
   return theirs;
 }
 
 void tell_ring_of_leaving(const Comm& comm) {
-  const PeerNotes notes(Access::state(comm), NoteKind::left_transfer);
+  const PeerTexts texts(Access::state(comm), TextKind::left_transfer);
   for (const int step : {1, comm.size() - 1})
-    notes.post((comm.rank() + step) % comm.size(),
+    texts.post((comm.rank() + step) % comm.size(),
                concat("rank ", comm.rank(), " left Comm.pass_token halfway"));
 }
 

@@ -59,7 +59,7 @@ struct Term {
   std::uint64_t bits;
 };
 
-void note_not_finite(Words& words, bool nan, bool negative) {
+void record_not_finite(Words& words, bool nan, bool negative) {
   words[nan        ? long_number::not_a_number
         : negative ? long_number::minus_infinity
                    : long_number::plus_infinity] = 1;
@@ -71,14 +71,14 @@ void add_bin(Words& words, std::uint64_t total, std::size_t bin) {
 }
 
 void add_directly(Words& words, Term term) {
-  if (term.exponent() == not_finite) return note_not_finite(words, term.nan(), term.negative());
+  if (term.exponent() == not_finite) return record_not_finite(words, term.nan(), term.negative());
   add_bin(words, term.mantissa(), term.bits >> 52);
 }
 
 [[gnu::noinline]] void add_directly(Words& words, Term x, Term y) {
   const bool negative = x.negative() != y.negative();
   if (x.exponent() == not_finite || y.exponent() == not_finite)
-    return note_not_finite(words, x.nan() || y.nan() || x.zero() || y.zero(), negative);
+    return record_not_finite(words, x.nan() || y.nan() || x.zero() || y.zero(), negative);
   long_number::add(words, Wide{x.mantissa()} * y.mantissa(), x.scale() + y.scale(), negative);
 }
 
@@ -106,7 +106,7 @@ Wide product_total(const std::uint64_t* table, std::size_t bin) {
 
 // Records whether all terms are -0. Stops at the first that is not.
 template <class IsMinusZero>
-void note_zeros(Words& words, std::int64_t count, const IsMinusZero& is_minus_zero) {
+void record_zeros(Words& words, std::int64_t count, const IsMinusZero& is_minus_zero) {
   for (std::int64_t i = 0; i < count && words[long_number::other_term] == 0; ++i) {
     words[is_minus_zero(i) ? long_number::minus_zero : long_number::other_term] = 1;
   }
@@ -159,8 +159,8 @@ bool Accumulator::count_terms(std::int64_t count) {
 
 template <class T>
 void Accumulator::add_terms(Strided<T> terms, std::int64_t count) {
-  note_zeros(words_, count,
-             [&](std::int64_t i) { return Term(terms.first[i * terms.stride]).bits == sign_bit; });
+  record_zeros(words_, count,
+               [&](std::int64_t i) { return Term(terms.first[i * terms.stride]).bits == sign_bit; });
   for (std::int64_t done = 0; done < count; done += block_terms) {
     const T* const first = terms.first + done * terms.stride;
     const std::int64_t size = std::min(count - done, block_terms);
@@ -180,7 +180,7 @@ void Accumulator::add_pairs(Strided<T> a, Strided<T> b, std::int64_t count, bool
     x.bits ^= flip;
     return std::pair(x, Term(b.first[i * b.stride]));
   };
-  note_zeros(words_, count, [&](std::int64_t i) {
+  record_zeros(words_, count, [&](std::int64_t i) {
     const auto [x, y] = pair_at(i);
     return (x.zero() || y.zero()) && x.negative() != y.negative();
   });

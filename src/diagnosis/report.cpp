@@ -18,10 +18,10 @@ constexpr std::size_t lines_at_each_end = 5;
 constexpr std::size_t most_other_calls = 5;
 constexpr int most_ranges = 8;
 
-using Accounts = std::vector<const Account*>;
+using WaitInfos = std::vector<const WaitInfo*>;
 
 // A long chain loses its middle: the start is the reporting rank, and the end is the cause.
-std::string chain_text(const Accounts& chain) {
+std::string chain_text(const WaitInfos& chain) {
   std::string text;
   for (std::size_t i = 0; i < chain.size(); ++i) {
     if (i == lines_at_each_end && chain.size() > 2 * lines_at_each_end + 1) {
@@ -35,18 +35,17 @@ std::string chain_text(const Accounts& chain) {
 }
 
 // Calls with few ranks in them come first, since those ranks are the likeliest cause.
-std::string others_text(const std::map<int, const Account*>& rest) {
-  std::map<std::pair<std::string_view, bool>, Accounts> by_call;
-  for (const auto& [rank, account] : rest)
-    by_call[{account->call, account->peer == no_rank}].push_back(account);
-  std::vector<Accounts> kinds;
+std::string others_text(const std::map<int, const WaitInfo*>& rest) {
+  std::map<std::pair<std::string_view, bool>, WaitInfos> by_call;
+  for (const auto& [rank, info] : rest) by_call[{info->call, info->peer == no_rank}].push_back(info);
+  std::vector<WaitInfos> kinds;
   kinds.reserve(by_call.size());
   for (auto& entry : by_call) kinds.push_back(std::move(entry.second));
-  std::ranges::stable_sort(kinds, {}, &Accounts::size);
+  std::ranges::stable_sort(kinds, {}, &WaitInfos::size);
 
   std::string text = kinds.empty() ? "" : "\n  Also waiting:";
   std::int64_t left = std::ssize(rest);
-  for (const Accounts& kind : std::span(kinds).first(std::min(kinds.size(), most_other_calls))) {
+  for (const WaitInfos& kind : std::span(kinds).first(std::min(kinds.size(), most_other_calls))) {
     text += concat("\n", kind.front()->line());
     if (kind.size() > 1)
       text += concat(", and ", counted(std::ssize(kind) - 1, "more rank"), " in this call");
@@ -69,7 +68,7 @@ std::string ranges_text(std::span<const int> ranks) {
 
 }  // namespace
 
-std::string Account::line() const { return concat("  rank ", rank, " on ", host, ": ", text); }
+std::string WaitInfo::line() const { return concat("  rank ", rank, " on ", host, ": ", text); }
 
 std::string headline(double seconds, bool ends_job) {
   std::ostringstream text;
@@ -80,14 +79,14 @@ std::string headline(double seconds, bool ends_job) {
   return text.str();
 }
 
-std::string report(const Account& own, std::span<const Account> others, std::span<const int> silent) {
-  std::map<int, const Account*> rest;
-  for (const Account& account : others) rest.emplace(account.rank, &account);
-  Accounts chain{&own};
+std::string report(const WaitInfo& own, std::span<const WaitInfo> others, std::span<const int> silent) {
+  std::map<int, const WaitInfo*> rest;
+  for (const WaitInfo& info : others) rest.emplace(info.rank, &info);
+  WaitInfos chain{&own};
   while (rest.contains(chain.back()->peer)) chain.push_back(rest.extract(chain.back()->peer).mapped());
 
   std::string text = chain_text(chain);
-  const auto again = std::ranges::find(chain, chain.back()->peer, &Account::rank);
+  const auto again = std::ranges::find(chain, chain.back()->peer, &WaitInfo::rank);
   if (again != chain.end()) {
     text += concat("\n  That is a cycle of ", counted(chain.end() - again, "rank"), ", from rank ",
                    (*again)->rank, " on: make their calls in one order.");

@@ -9,7 +9,7 @@
 namespace haloport::diagnosis {
 
 /// What one rank waits for. Ranks are those of the whole job.
-struct Account {
+struct WaitInfo {
   int rank = 0;
   int peer = no_rank;  ///< `no_rank` if any rank of the call may be the cause
   std::string call;
@@ -25,6 +25,6 @@ std::string headline(double seconds, bool ends_job);
 
 /// Lists the chain of waits that starts at `own`, one line for each other kind of wait, and the `silent`
 /// ranks (sorted), which did not answer. At most 20 lines, each preceded by a line break.
-std::string report(const Account& own, std::span<const Account> others, std::span<const int> silent);
+std::string report(const WaitInfo& own, std::span<const WaitInfo> others, std::span<const int> silent);
 
 }  // namespace haloport::diagnosis

@@ -18,7 +18,7 @@
 namespace haloport::detail {
 
 /// Channels pair up by direction and by the order in which they are made.
-struct ChannelLedger {
+struct ChannelPairing {
   struct Block {
     std::shared_ptr<std::byte> block;
     std::size_t bytes = 0;
@@ -42,7 +42,7 @@ struct ProcessGridState {
   bool may_reorder = false;  ///< whether it was allowed to renumber its ranks
   std::optional<Unplaced> unplaced{};
   mutable std::map<unsigned, Comm> sub_grids{};  ///< by a bit for each axis
-  mutable ChannelLedger channels{};
+  mutable ChannelPairing channels{};
 
   /// The rank `sign` times `step` places along an axis; `no_rank` beyond a wall.
   [[nodiscard]] int neighbour(int axis, std::int64_t step, int sign) const;

@@ -20,7 +20,7 @@ constexpr std::string_view same_spec = "give every rank the same GridSpec";
 using CutList = std::vector<std::int64_t>;
 
 // A GridSpec with one entry per axis in every list.
-struct Wishes {
+struct ExpandedSpec {
   Index cells;
   Index ranks;
   PerAxis<bool> periodic;
@@ -35,7 +35,7 @@ std::string cuts_text(const CutList& cuts) {
   return cuts.empty() ? "even" : concat("{", text, "}");
 }
 
-void apply_cuts(const CutList& cuts, int axis, Wishes& wishes) {
+void apply_cuts(const CutList& cuts, int axis, ExpandedSpec& wanted) {
   const auto refuse = [&](const std::string& fault) {
     fail(grid_call, ": the cuts on axis ", axis, " are ", cuts_text(cuts), ", which ", fault,
          "; list every rank's first cell, from 0, and then the cell count");
@@ -43,46 +43,46 @@ void apply_cuts(const CutList& cuts, int axis, Wishes& wishes) {
   if (cuts.size() < 2 || cuts.front() != 0) refuse("do not run from 0 to the cell count");
   if (const auto fall = std::ranges::is_sorted_until(cuts); fall != cuts.end())
     refuse(concat("fall from ", fall[-1], " to ", *fall));
-  if (wishes.cells[axis] != 0 && wishes.cells[axis] != cuts.back()) {
-    refuse(concat("end at ", cuts.back(), " and not at the axis's ", counted(wishes.cells[axis], "cell")));
+  if (wanted.cells[axis] != 0 && wanted.cells[axis] != cuts.back()) {
+    refuse(concat("end at ", cuts.back(), " and not at the axis's ", counted(wanted.cells[axis], "cell")));
   }
-  if (wishes.ranks[axis] != 0 && wishes.ranks[axis] != std::ssize(cuts) - 1) {
+  if (wanted.ranks[axis] != 0 && wanted.ranks[axis] != std::ssize(cuts) - 1) {
     refuse(
-        concat("make ", counted(std::ssize(cuts) - 1, "part"), " for ", counted(wishes.ranks[axis], "rank")));
+        concat("make ", counted(std::ssize(cuts) - 1, "part"), " for ", counted(wanted.ranks[axis], "rank")));
   }
-  wishes.cells[axis] = cuts.back();
-  wishes.ranks[axis] = std::ssize(cuts) - 1;
+  wanted.cells[axis] = cuts.back();
+  wanted.ranks[axis] = std::ssize(cuts) - 1;
 }
 
-Wishes read_spec(const GridSpec& spec, int axes, Agreement& agreement) {
-  Wishes wishes{.cells = spell_out(spec.cells, axes, grid_call, "cells"),
-                .ranks = spell_out(spec.ranks, axes, grid_call, "ranks"),
-                .periodic = spell_out(spec.periodic, axes, grid_call, "periodic"),
-                .cuts = spec.cuts.lists()};
-  if (spec.cells.empty() && wishes.cuts.empty())
+ExpandedSpec read_spec(const GridSpec& spec, int axes, Agreement& agreement) {
+  ExpandedSpec wanted{.cells = spell_out(spec.cells, axes, grid_call, "cells"),
+                      .ranks = spell_out(spec.ranks, axes, grid_call, "ranks"),
+                      .periodic = spell_out(spec.periodic, axes, grid_call, "periodic"),
+                      .cuts = spec.cuts.lists()};
+  if (spec.cells.empty() && wanted.cuts.empty())
     fail(grid_call, ": cells is empty; give the cells along each axis, as in {.cells = {64, 48}}");
-  if (wishes.cuts.empty()) wishes.cuts.resize(static_cast<std::size_t>(axes));
-  if (std::ssize(wishes.cuts) != axes) {
-    fail(grid_call, ": cuts has ", counted(std::ssize(wishes.cuts), "list"), " for ",
+  if (wanted.cuts.empty()) wanted.cuts.resize(static_cast<std::size_t>(axes));
+  if (std::ssize(wanted.cuts) != axes) {
+    fail(grid_call, ": cuts has ", counted(std::ssize(wanted.cuts), "list"), " for ",
          counted(axes, "axis", "axes"), "; give one per axis, and leave it empty to cut that axis evenly");
   }
-  agreement.same("cells is", wishes.cells, same_spec);
-  agreement.same("ranks is", wishes.ranks, same_spec);
-  agreement.same("periodic is", wishes.periodic, same_spec);
+  agreement.same("cells is", wanted.cells, same_spec);
+  agreement.same("ranks is", wanted.ranks, same_spec);
+  agreement.same("periodic is", wanted.periodic, same_spec);
   for (int axis = 0; axis < axes; ++axis) {
-    const CutList& cuts = wishes.cuts[static_cast<std::size_t>(axis)];
+    const CutList& cuts = wanted.cuts[static_cast<std::size_t>(axis)];
     agreement.same(concat("the cuts on axis ", axis, " are"), cuts_text(cuts), same_spec);
-    if (!cuts.empty()) apply_cuts(cuts, axis, wishes);
+    if (!cuts.empty()) apply_cuts(cuts, axis, wanted);
   }
-  check_cells(wishes.cells, grid_call);
-  return wishes;
+  check_cells(wanted.cells, grid_call);
+  return wanted;
 }
 
-Decomposition decompose(std::shared_ptr<const RankMap> map, Wishes wishes) {
+Decomposition decompose(std::shared_ptr<const RankMap> map, ExpandedSpec wanted) {
   Decomposition result{.map = std::move(map), .cuts = {}};
-  for (CutList& cuts : wishes.cuts) {
+  for (CutList& cuts : wanted.cuts) {
     const auto axis = static_cast<int>(result.cuts.size());
-    result.cuts.push_back(cuts.empty() ? AxisCuts(wishes.cells[axis], result.map->ranks()[axis])
+    result.cuts.push_back(cuts.empty() ? AxisCuts(wanted.cells[axis], result.map->ranks()[axis])
                                        : AxisCuts(std::move(cuts)));
   }
   return result;
@@ -115,19 +115,19 @@ std::vector<Box> gather_boxes(transport::Group& group, const Box& mine, transpor
 }  // namespace
 
 Grid::Grid(const Comm& comm, const GridSpec& spec) {
-  Wishes wishes;
-  PlacementWishes placing;
+  ExpandedSpec wanted;
+  PlacementRequest placing;
   Agreement agreement(group_of(comm), std::string(grid_call));
   agreement.attempt([&] {
     const auto lists = static_cast<int>(std::min<std::size_t>(spec.cuts.lists().size(), max_axes));
-    wishes = read_spec(spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}),
+    wanted = read_spec(spec, count_axes({spec.cells.size(), spec.ranks.size(), lists, spec.periodic.size()}),
                        agreement);
-    placing = PlacementWishes::of(spec, wishes.ranks, wishes.periodic);
-    placing.spec.cells = wishes.cells;
+    placing = PlacementRequest::of(spec, wanted.ranks, wanted.periodic);
+    placing.spec.cells = wanted.cells;
     placing.spec.divide = spec.divide;
   });
   if (const ProcessGrid processes = place_ranks(comm, placing, agreement, grid_call, same_spec))
-    state_ = make_state(processes, decompose(Access::state(processes).map, std::move(wishes)));
+    state_ = make_state(processes, decompose(Access::state(processes).map, std::move(wanted)));
 }
 
 Grid::Grid(const ProcessGrid& processes, const GridSpec& spec) {
@@ -135,20 +135,20 @@ Grid::Grid(const ProcessGrid& processes, const GridSpec& spec) {
   Agreement agreement(group_of(processes.comm()), std::string(grid_call));
   agreement.attempt([&] {
     const std::shared_ptr<const RankMap>& map = Access::state(processes).map;
-    Wishes wishes = read_spec(spec, map->axes(), agreement);
+    ExpandedSpec wanted = read_spec(spec, map->axes(), agreement);
     agreement.same("the process grid is", concat(shape_text(map->ranks()), ", periodic ", map->periodic()),
                    "give every rank the same ProcessGrid");
-    if (!std::ranges::equal(wishes.ranks, map->ranks(),
-                            [](auto wish, auto is) { return wish == 0 || wish == is; })) {
-      fail(grid_call, ": ranks and cuts ask for ", shape_text(wishes.ranks),
+    if (!std::ranges::equal(wanted.ranks, map->ranks(),
+                            [](auto asked, auto is) { return asked == 0 || asked == is; })) {
+      fail(grid_call, ": ranks and cuts ask for ", shape_text(wanted.ranks),
            " ranks, but the process grid has ", shape_text(map->ranks()),
            "; leave ranks out, and cut each axis into as many parts as it has ranks");
     }
-    if (!spec.periodic.empty() && wishes.periodic != map->periodic()) {
-      fail(grid_call, ": periodic is ", wishes.periodic, ", but the process grid has ", map->periodic(),
+    if (!spec.periodic.empty() && wanted.periodic != map->periodic()) {
+      fail(grid_call, ": periodic is ", wanted.periodic, ", but the process grid has ", map->periodic(),
            "; leave it out, since the grid inherits it");
     }
-    decomposition = decompose(map, std::move(wishes));
+    decomposition = decompose(map, std::move(wanted));
   });
   agreement.settle();
   state_ = make_state(processes, std::move(decomposition));

@@ -56,12 +56,12 @@ Comm renumbered(const Comm& comm, const topology::Table<int>& new_rank) {
 
 }  // namespace
 
-ProcessGrid detail::place_ranks(const Comm& comm, const PlacementWishes& wishes, Agreement& agreement,
+ProcessGrid detail::place_ranks(const Comm& comm, const PlacementRequest& request, Agreement& agreement,
                                 std::string_view call, std::string_view remedy) {
-  const PlacementSpec& spec = wishes.spec;
+  const PlacementSpec& spec = request.spec;
   Renumbering order;
   agreement.attempt([&] {
-    agreement.same("reorder is", wishes.reorder, remedy);
+    agreement.same("reorder is", request.reorder, remedy);
     agreement.same("numbering is", name_of(spec.numbering), remedy);
     agreement.same("traffic is", spec.traffic == Traffic::halo ? "halo" : "transpose", remedy);
     agreement.same("divide is", spec.divide, remedy);
@@ -71,7 +71,7 @@ ProcessGrid detail::place_ranks(const Comm& comm, const PlacementWishes& wishes,
   agreement.settle();
 
   std::optional<Unplaced> unplaced;
-  if (!wishes.reorder) {
+  if (!request.reorder) {
     unplaced = what_placement_needs(comm, spec, call);
   } else if (comm.size() > 1) {
     const Machine job = machine_for_placement(comm, call);
@@ -82,7 +82,7 @@ ProcessGrid detail::place_ranks(const Comm& comm, const PlacementWishes& wishes,
   if (!placed) return {};
   ProcessGrid processes =
       make_process_grid(placed, std::make_shared<RankMap>(order.ranks, spec.periodic, spec.numbering),
-                        wishes.reorder, std::move(unplaced));
+                        request.reorder, std::move(unplaced));
   if (settings().profile && placed.rank() == 0) {
     if (const std::string saving = saving_text(processes); !saving.empty()) {
       diagnosis::add_remark(concat(call,

@@ -10,13 +10,13 @@
 namespace haloport::detail {
 
 /// What `GridSpec` and `ProcessGridSpec` ask of placement, with one entry per axis.
-struct PlacementWishes {
+struct PlacementRequest {
   PlacementSpec spec;
   bool reorder = false;
 
   /// From the members that the two specs share.
   template <class Spec>
-  static PlacementWishes of(const Spec& given, const Index& ranks, const PerAxis<bool>& periodic) {
+  static PlacementRequest of(const Spec& given, const Index& ranks, const PerAxis<bool>& periodic) {
     return {{.ranks = ranks,
              .periodic = periodic,
              .traffic = given.traffic,
@@ -29,7 +29,7 @@ struct PlacementWishes {
 
 /// Settles `agreement`, which already holds the rest of the spec, and places the ranks. A rank that is left
 /// out gets an empty process grid. Collective.
-ProcessGrid place_ranks(const Comm& comm, const PlacementWishes& wishes, Agreement& agreement,
+ProcessGrid place_ranks(const Comm& comm, const PlacementRequest& request, Agreement& agreement,
                         std::string_view call, std::string_view remedy);
 
 }  // namespace haloport::detail

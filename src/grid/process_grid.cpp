@@ -15,7 +15,7 @@ const RankMap& map_of(const ProcessGrid& processes) { return *Access::state(proc
 ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
   constexpr std::string_view call = "ProcessGrid";
   constexpr std::string_view remedy = "give every rank the same ProcessGridSpec";
-  PlacementWishes wishes;
+  PlacementRequest request;
   Agreement agreement(group_of(comm), std::string(call));
   agreement.attempt([&] {
     if (spec.ranks.empty() && (spec.periodic.empty() || spec.periodic.bare())) {
@@ -28,9 +28,9 @@ ProcessGrid::ProcessGrid(const Comm& comm, const ProcessGridSpec& spec) {
     const PerAxis<bool> periodic = spell_out(spec.periodic, axes, call, "periodic");
     agreement.same("ranks is", ranks, remedy);
     agreement.same("periodic is", periodic, remedy);
-    wishes = PlacementWishes::of(spec, ranks, periodic);
+    request = PlacementRequest::of(spec, ranks, periodic);
   });
-  *this = place_ranks(comm, wishes, agreement, call, remedy);
+  *this = place_ranks(comm, request, agreement, call, remedy);
 }
 
 const Comm& ProcessGrid::comm() const { return Access::state(*this).comm; }

@@ -113,7 +113,7 @@ Model model_of_this_host(int cores_per_rank) {
   Model model;
   model.add_nodes(1, std::ssize(slots));
   if (const std::string name = name_of_this_host(); has_host_characters(name)) model.hosts.push_back(name);
-  model.set_interior(0, interior_from(slots));
+  model.set_layout(0, layout_from(slots));
   return model;
 }
 
@@ -177,7 +177,7 @@ Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {
     std::stable_sort(first, stop, [&](int a, int b) { return seen(a).domain < seen(b).domain; });
     std::vector<Domain> domains;
     std::for_each(first, stop, [&](int rank) { domains.push_back(seen(rank).domain); });
-    model.set_interior(model.nodes() - 1, interior_from(domains));
+    model.set_layout(model.nodes() - 1, layout_from(domains));
   }
   Table<int> slot_of_rank(rank_in_slot.count());
   for (int slot = 0; slot < rank_in_slot.count(); ++slot) slot_of_rank[rank_in_slot[slot]] = slot;

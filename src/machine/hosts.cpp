@@ -17,7 +17,7 @@ using namespace detail;
 namespace {
 
 // Hosts in order of first mention. Repeats add up.
-class Roster {
+class HostCollector {
  public:
   void add(const std::string& name, std::optional<int> slots) {
     check_host_name(name);
@@ -114,8 +114,8 @@ bool is_slurm_list(std::string_view word) {
 }
 
 // Slurm's "n1,n1,n2*4".
-void read_slurm_list(std::string_view list, Roster& roster) {
-  roster.launch_as_listed();
+void read_slurm_list(std::string_view list, HostCollector& collector) {
+  collector.launch_as_listed();
   while (!list.empty()) {
     const std::string_view item = take_item(list);
     if (item.empty()) continue;
@@ -127,7 +127,7 @@ void read_slurm_list(std::string_view list, Roster& roster) {
     for_each_host(item.substr(0, star), [&](const std::string& host) { hosts.push_back(host); });
     check_size(0, std::ssize(hosts) * times);
     for (int round = 0; round < (hosts.size() == 1 ? 1 : times); ++round) {
-      for (const std::string& host : hosts) roster.add(host, hosts.size() == 1 ? times : 1);
+      for (const std::string& host : hosts) collector.add(host, hosts.size() == 1 ? times : 1);
     }
   }
 }
@@ -174,21 +174,21 @@ std::optional<int> slots_in(std::span<const Word> words, std::optional<int> slot
   return slots ? slots : most;
 }
 
-void read_host_line(std::string_view line, Roster& roster) {
+void read_host_line(std::string_view line, HostCollector& collector) {
   const std::vector<Word> words = words_of(without_blanks_at_colon(line));
   if (!words[0].key.empty()) fail("the line must start with a host, as in n1 slots=4 or n1:4");
   std::string_view name = words[0].value;
   if (is_slurm_list(name)) {
     if (words.size() > 1 || name.find(':') != std::string_view::npos)
       fail(excerpt(name), " is Slurm's notation, which takes no other count; write n1*4,n2*4, or n1 slots=4");
-    return read_slurm_list(name, roster);
+    return read_slurm_list(name, collector);
   }
   std::optional<int> slots;
   if (const std::size_t colon = name.find(':'); colon != std::string_view::npos) {
     if (name.rfind(':') != colon) fail(excerpt(name), " has several colons; give a host's name, as in n1:4");
     slots = count_from(name.substr(colon + 1), "the count after the colon", 0, max_machine_ranks);
     name = name.substr(0, colon);
-    roster.launch_as_listed();
+    collector.launch_as_listed();
   }
   slots = slots_in(std::span(words).subspan(1), slots);
   // Open MPI's "^host" leaves a host out, and "user@host" says how to log in.
@@ -197,38 +197,39 @@ void read_host_line(std::string_view line, Roster& roster) {
   if (const std::size_t at = name.find('@');
       at != std::string_view::npos && has_host_characters(name.substr(0, at)))
     name.remove_prefix(at + 1);
-  for_each_host(name,
-                [&](const std::string& host) { excluded ? roster.exclude(host) : roster.add(host, slots); });
+  for_each_host(name, [&](const std::string& host) {
+    excluded ? collector.exclude(host) : collector.add(host, slots);
+  });
 }
 
 }  // namespace
 
 Model read_host_file(const std::string& path, int default_slots) {
   if (default_slots < 0) fail("the default for a host's slots is ", default_slots, "; give a positive count");
-  Roster roster;
+  HostCollector collector;
   for_each_text_line(
-      path, [&](std::string_view line, int /*number*/) { read_host_line(line, roster); },
+      path, [&](std::string_view line, int /*number*/) { read_host_line(line, collector); },
       Comments::hash_and_slash);
   Model model;
-  with_context([&] { return file_position(path); }, [&] { model = roster.model(default_slots); });
+  with_context([&] { return file_position(path); }, [&] { model = collector.model(default_slots); });
   return model;
 }
 
 Model read_node_list(std::string_view nodes, std::string_view tasks_per_node) {
   const Table<int> counts = expand_counts(tasks_per_node);
   const bool for_all = counts.count() == 1 && tasks_per_node.find('(') == std::string_view::npos;
-  Roster roster;
+  HostCollector collector;
   int listed = 0;
   for_each_host(nodes, [&](const std::string& host) {
     check_host_name(host);
-    if (for_all || listed < counts.count()) roster.add(host, counts[for_all ? 0 : listed]);
+    if (for_all || listed < counts.count()) collector.add(host, counts[for_all ? 0 : listed]);
     ++listed;
   });
   if (!for_all && listed != counts.count()) {
     fail("the host list ", excerpt(nodes), " has ", counted(listed, "host"), ", but the tasks per node ",
          excerpt(tasks_per_node), " are for ", counts.count(), "; give a count for each, or one for all");
   }
-  return roster.model(0);
+  return collector.model(0);
 }
 
 }  // namespace haloport::topology

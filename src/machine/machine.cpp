@@ -85,11 +85,11 @@ Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) cons
   }
   const std::vector<topology::Domain> of_slot = domains_of_slots(cores, cores_per_rank);
   return edited(*this, [&](Model& model) {
-    model.interiors.clear();
-    model.interior_of.clear();
+    model.layouts.clear();
+    model.layout_of.clear();
     for (int node = 0; node < model.nodes(); ++node)
-      model.set_interior(
-          node, interior_from(std::span(of_slot).first(static_cast<std::size_t>(model.slots(node)))));
+      model.set_layout(node,
+                       layout_from(std::span(of_slot).first(static_cast<std::size_t>(model.slots(node)))));
   });
 }
 
@@ -119,11 +119,11 @@ std::string Machine::host(int node) const {
 }
 
 std::vector<int> Machine::packages(int node) const {
-  return model_with_node(*this, node, "packages").interior(node).packages;
+  return model_with_node(*this, node, "packages").layout(node).packages;
 }
 
 std::vector<int> Machine::numa_domains(int node) const {
-  return model_with_node(*this, node, "numa_domains").interior(node).numa;
+  return model_with_node(*this, node, "numa_domains").layout(node).numa;
 }
 
 std::vector<std::string> Machine::switches(int node) const {

@@ -117,13 +117,13 @@ class MachineFileReader {
     const auto given = std::ranges::find(words, "slots", &Word::key);
     if (given == words.end()) fail("the line has no slots=");
     const int slots = count_from(given->value, "slots", 0, max_machine_ranks);
-    Interior interior{{slots}, {slots}};
+    NodeLayout layout{{slots}, {slots}};
     int leaf = -1;
     for (const Word& word : words) {
       if (word.key == "switch") {
         leaf = switch_called(word.value);
       } else if (word.key == "packages" || word.key == "numa") {
-        (word.key == "numa" ? interior.numa : interior.packages) = groups_from(word, slots);
+        (word.key == "numa" ? layout.numa : layout.packages) = groups_from(word, slots);
       } else if (word.key != "slots") {
         refuse_word(word, "slots=, switch=, packages= and numa=");
       }
@@ -142,7 +142,7 @@ class MachineFileReader {
       model_.add_nodes(count_from(subject, "the number of nodes", 1, max_machine_nodes), slots);
     }
     for (int node = first; node < model_.nodes(); ++node) {
-      model_.set_interior(node, interior);
+      model_.set_layout(node, layout);
       if (leaf >= 0) leaves_.push_back(leaf);
     }
   }
@@ -184,10 +184,10 @@ std::string groups_text(std::string_view key, const std::vector<int>& groups) {
 }
 
 std::string node_options(const Model& model, int node) {
-  const Interior interior = model.interior(node);
+  const NodeLayout layout = model.layout(node);
   return concat(" slots=", model.slots(node),
                 model.tree() ? " switch=" + name_as_value(model.switches[model.leaf[node]].name) : "",
-                groups_text(" packages=", interior.packages), groups_text(" numa=", interior.numa), "\n");
+                groups_text(" packages=", layout.packages), groups_text(" numa=", layout.numa), "\n");
 }
 
 std::string launch_lines(const Table<int>& slots) {

@@ -46,8 +46,8 @@ Place Model::place_of_slot(int slot) const {
   return {node, slot - first_slot[node]};
 }
 
-Interior Model::interior(int node) const {
-  if (node < interior_of.count() && interior_of[node] >= 0) return interiors[interior_of[node]];
+NodeLayout Model::layout(int node) const {
+  if (node < layout_of.count() && layout_of[node] >= 0) return layouts[layout_of[node]];
   return {{slots(node)}, {slots(node)}};
 }
 
@@ -79,11 +79,11 @@ void Model::add_nodes(std::int64_t count, std::int64_t slots_each) {
   for (std::int64_t i = 0; i < count; ++i) first_slot.push_back(slots() + static_cast<int>(slots_each));
 }
 
-void Model::set_interior(int node, const Interior& divided) {
+void Model::set_layout(int node, const NodeLayout& divided) {
   if (divided.packages.size() < 2 && divided.numa.size() < 2) return;
-  if (interiors.empty() || interiors.back() != divided) interiors.push_back(divided);
-  interior_of.resize(static_cast<std::size_t>(nodes()), -1);
-  interior_of[node] = interiors.count() - 1;
+  if (layouts.empty() || layouts.back() != divided) layouts.push_back(divided);
+  layout_of.resize(static_cast<std::size_t>(nodes()), -1);
+  layout_of[node] = layouts.count() - 1;
 }
 
 void Model::set_switches(const Table<Switch>& given, const Table<int>& leaf_of_node) {
@@ -127,17 +127,17 @@ void check_size(std::int64_t nodes, std::int64_t slots) {
   if (slots > max_machine_ranks) fail("that is more than the limit of ", max_machine_ranks, " ranks");
 }
 
-Interior interior_from(std::span<const Domain> domains) {
-  Interior interior;
+NodeLayout layout_from(std::span<const Domain> domains) {
+  NodeLayout layout;
   const Domain* last = nullptr;
   for (const Domain& domain : domains) {
-    if (last == nullptr || domain.package != last->package) interior.packages.push_back(0);
-    if (last == nullptr || domain.numa != last->numa) interior.numa.push_back(0);
-    ++interior.packages.back();
-    ++interior.numa.back();
+    if (last == nullptr || domain.package != last->package) layout.packages.push_back(0);
+    if (last == nullptr || domain.numa != last->numa) layout.numa.push_back(0);
+    ++layout.packages.back();
+    ++layout.numa.back();
     last = &domain;
   }
-  return interior;
+  return layout;
 }
 
 void check_cores_per_rank(int cores_per_rank, std::string_view call) {
@@ -166,12 +166,12 @@ Model subset_of(const Model& model, std::span<const int> ranks) {
   std::ranges::for_each(part.first_slot, renumber);
   std::ranges::for_each(launch, renumber);
   part.set_launch(std::move(launch));
-  part.interiors.clear();
-  part.interior_of.clear();
-  for (int node = 0; node < model.interior_of.count(); ++node) {
-    const Interior whole = model.interior(node);
-    part.set_interior(node, {kept_in_groups(whole.packages, model.first_slot[node], kept),
-                             kept_in_groups(whole.numa, model.first_slot[node], kept)});
+  part.layouts.clear();
+  part.layout_of.clear();
+  for (int node = 0; node < model.layout_of.count(); ++node) {
+    const NodeLayout whole = model.layout(node);
+    part.set_layout(node, {kept_in_groups(whole.packages, model.first_slot[node], kept),
+                           kept_in_groups(whole.numa, model.first_slot[node], kept)});
   }
   return part;
 }

@@ -18,11 +18,11 @@ struct Switch {
 };
 
 /// How a node's slots are divided: the count in each package, and in each NUMA domain.
-struct Interior {
+struct NodeLayout {
   std::vector<int> packages;
   std::vector<int> numa;
 
-  friend bool operator==(const Interior&, const Interior&) = default;
+  friend bool operator==(const NodeLayout&, const NodeLayout&) = default;
 };
 
 /// The package and the NUMA domain of a core or a rank, under any numbering.
@@ -45,8 +45,8 @@ struct Model {
   Table<Switch> switches;  ///< depth first from the root
   Table<int> leaf;         ///< of each node
 
-  Table<Interior> interiors;
-  Table<int> interior_of;  ///< of each node; -1, or beyond the end, if it is not divided
+  Table<NodeLayout> layouts;
+  Table<int> layout_of;  ///< of each node; -1, or beyond the end, if it is not divided
 
   Table<int> slot_of_rank;
   Table<int> rank_of_slot;
@@ -63,14 +63,14 @@ struct Model {
   [[nodiscard]] int launch_rank(int slot) const { return rank_of_slot.empty() ? slot : rank_of_slot[slot]; }
   [[nodiscard]] bool torus() const { return !shape.empty(); }
   [[nodiscard]] bool tree() const { return !switches.empty(); }
-  [[nodiscard]] Interior interior(int node) const;
+  [[nodiscard]] NodeLayout layout(int node) const;
   [[nodiscard]] int distance(int a, int b) const;
   /// The number of switches on the path from switch `a` to switch `b`, both included.
   [[nodiscard]] int switches_between(int a, int b) const;
 
   /// Throws if the machine would exceed the size limits.
   void add_nodes(std::int64_t count, std::int64_t slots_each);
-  void set_interior(int node, const Interior& divided);
+  void set_layout(int node, const NodeLayout& divided);
   /// Takes switches in any order, and drops those without a node below. Throws on a loop.
   void set_switches(const Table<Switch>& given, const Table<int>& leaf_of_node);
   /// Sets the launch order from distinct slots. Slots that are not listed come last.
@@ -85,7 +85,7 @@ Machine machine_from(Model model);
 void check_size(std::int64_t nodes, std::int64_t slots);
 
 /// From the domain of each slot. A new package or NUMA domain begins wherever the number changes.
-Interior interior_from(std::span<const Domain> domains);
+NodeLayout layout_from(std::span<const Domain> domains);
 
 void check_cores_per_rank(int cores_per_rank, std::string_view call);
 

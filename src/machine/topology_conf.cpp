@@ -18,9 +18,9 @@ namespace {
 constexpr int most_included_files = 1000;
 constexpr int most_include_levels = 8;
 
-class Site {
+class TopologyConf {
  public:
-  Site(const std::string& path, const Model& model) : path_(path), model_(model) {
+  TopologyConf(const std::string& path, const Model& model) : path_(path), model_(model) {
     for (int node = 0; node < model.nodes(); ++node) nodes_.emplace(model.hosts[node], node);
     // Host files often have full names, where Slurm has short ones.
     for (int node = 0; node < model.nodes(); ++node) {
@@ -39,7 +39,7 @@ class Site {
   }
 
   // A node or a switch with several parents gets the smallest, which locates it most precisely.
-  void cut_tree(Model& model) {
+  void extract_tree(Model& model) {
     for (Entry& entry : entries_) with_context([&] { return entry.position; }, [&] { find_children(entry); });
     Table<Switch> switches;
     for (int at = 0; at < entries_.count(); ++at) {
@@ -192,9 +192,9 @@ void read_topology_conf(const std::string& path, Model& model) {
   if (model.hosts.empty() || model.torus())
     fail(file_position(path),
          ": switches need a cluster with host names; take it from a host file or a node list");
-  Site site(path, model);
-  site.read_file(path, 0);
-  site.cut_tree(model);
+  TopologyConf conf(path, model);
+  conf.read_file(path, 0);
+  conf.extract_tree(model);
 }
 
 }  // namespace haloport::topology

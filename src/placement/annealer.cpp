@@ -10,7 +10,7 @@ namespace {
 
 constexpr double most_table_entries = 1 << 22;
 constexpr double heaviest_weight = 256;
-constexpr int luck_levels = 1024;
+constexpr int threshold_levels = 1024;
 constexpr double final_temperature = 0.12;
 
 // Every offset between two nodes of a torus has its own number in this shape.
@@ -41,8 +41,8 @@ class Annealer::Run {
       : shared_(shared),
         model_(shared.problem_.model),
         hops_(hops),
-        pinned_(shared.problem_.home >= 0 ? 1 : 0),
-        roomy_(model_.most_slots() > 2),
+        pinned_(shared.problem_.pinned_node >= 0 ? 1 : 0),
+        large_nodes_(model_.most_slots() > 2),
         random_(seed),
         node_(start),
         held_(model_.nodes()),
@@ -93,7 +93,7 @@ class Annealer::Run {
     if (dice == 0) return static_cast<int>((bits >> 32) % static_cast<std::uint64_t>(model_.nodes()));
     const int node =
         node_[shared_.partners_[std::int64_t{vertex} * shared_.degree_ + pick_below(shared_.degree_, bits)]];
-    if (shared_.adjacent_.empty() || dice >= (roomy_ ? 16 : 52)) return node;
+    if (shared_.adjacent_.empty() || dice >= (large_nodes_ ? 16 : 52)) return node;
     const int ways = 2 * model_.shape.size();
     return shared_.adjacent_[std::int64_t{node} * ways + pick_below(ways, bits >> 32)];
   }
@@ -109,14 +109,15 @@ class Annealer::Run {
     const int from = node_[vertex];
     const int to = pick_node(vertex, bits);
     if (to == from) return;
-    const double allowed = temperature * shared_.luck_[static_cast<int>(bits >> 22) & (luck_levels - 1)];
+    const double allowed =
+        temperature * shared_.thresholds_[static_cast<int>(bits >> 22) & (threshold_levels - 1)];
     const std::int64_t first = rise_of(vertex, shared_.label_[to]);
     if (static_cast<double>(first) > allowed || model_.slots(to) == 0) return;
     if (held_[to] < model_.slots(to)) return move(vertex, to, first);
 
-    int other = roomy_ ? waiting(to, from) : 0;
-    if (roomy_) waiting(from, to) = vertex;
-    if (!roomy_ || node_[other] != to || (bits >> 46 & 3) == 0)
+    int other = large_nodes_ ? waiting(to, from) : 0;
+    if (large_nodes_) waiting(from, to) = vertex;
+    if (!large_nodes_ || node_[other] != to || (bits >> 46 & 3) == 0)
       other = occupant_[model_.first_slot[to] + pick_below(held_[to], bits >> 48)];
     if (other < pinned_) return;
     label_[vertex] = shared_.label_[to];
@@ -145,7 +146,7 @@ class Annealer::Run {
   const Model& model_;
   Hops hops_;
   int pinned_;  // vertices below this stay
-  bool roomy_;
+  bool large_nodes_;
   std::uint64_t random_;
   std::int64_t rise_ = 0;  // of the cost, since the start
 
@@ -182,8 +183,8 @@ Annealer::Annealer(const Problem& problem)
   const double mean_weight = std::accumulate(weights_.begin(), weights_.end(), 0.0) / degree_;
   // With transposes a vertex has many partners, so a move changes the cost by more.
   const double unit = mean_weight * (problem.pattern.traffic == Traffic::halo ? 1 : std::sqrt(degree_) / 2);
-  for (int level = 0; level < luck_levels; ++level)
-    luck_.push_back(-unit * std::log((level + 0.5) / luck_levels));
+  for (int level = 0; level < threshold_levels; ++level)
+    thresholds_.push_back(-unit * std::log((level + 0.5) / threshold_levels));
   if (problem.model.torus()) tabulate_torus();
   if (problem.model.tree()) tabulate_tree();
 }

@@ -30,9 +30,9 @@ class Annealer {
 
   const Problem& problem_;
   int degree_;
-  Table<int> partners_;  // `degree_` for each vertex; the vertex itself beyond a wall
-  Table<int> weights_;   // of each of a vertex's partners
-  Table<double> luck_;   // quantiles of the rise in cost that is accepted at temperature 1
+  Table<int> partners_;       // `degree_` for each vertex; the vertex itself beyond a wall
+  Table<int> weights_;        // of each of a vertex's partners
+  Table<double> thresholds_;  // quantiles of the rise in cost that is accepted at temperature 1
 
   Table<int> label_;  // of each node: what `hops_` is indexed by
   Table<std::uint16_t> hops_;

@@ -8,20 +8,20 @@ namespace haloport::placement {
 namespace {
 
 // Large grids get no local search, so keeping more than the best would only take memory.
-int leaders_kept(int vertices) { return vertices <= 1 << 15 ? 6 : 1; }
+int candidates_kept(int vertices) { return vertices <= 1 << 15 ? 6 : 1; }
 
 // Costs that differ by less than this fraction differ only by rounding.
 constexpr double rounding = 1e-9;
 
 void relieve_overfull(const Model& model, Assignment& nodes) {
   Table<int> held(model.nodes());
-  Table<int> homeless;
+  Table<int> displaced;
   for (int vertex = 0; vertex < nodes.count(); ++vertex) {
-    if (++held[nodes[vertex]] > model.slots(nodes[vertex])) homeless.push_back(vertex);
+    if (++held[nodes[vertex]] > model.slots(nodes[vertex])) displaced.push_back(vertex);
   }
-  std::ranges::stable_sort(homeless, {}, [&](int vertex) { return nodes[vertex]; });
+  std::ranges::stable_sort(displaced, {}, [&](int vertex) { return nodes[vertex]; });
   int node = 0;
-  for (const int vertex : homeless) {
+  for (const int vertex : displaced) {
     while (held[node] >= model.slots(node)) ++node;
     nodes[vertex] = node;
     ++held[node];
@@ -29,10 +29,10 @@ void relieve_overfull(const Model& model, Assignment& nodes) {
 }
 
 // Shifts periodic axes and mirrors the others, so that a vertex on `pinned_node` becomes vertex 0.
-bool turn_grid_home(const Pattern& pattern, int home, Assignment& nodes) {
+bool shift_grid_onto(const Pattern& pattern, int pinned_node, Assignment& nodes) {
   const Index& ranks = pattern.ranks;
   for (int vertex = 0; vertex < nodes.count(); ++vertex) {
-    if (nodes[vertex] != home) continue;
+    if (nodes[vertex] != pinned_node) continue;
     const Index origin = coords_in(ranks, vertex);
     const auto turns = [&](int axis) {
       return pattern.periodic[axis] || pattern.traffic == Traffic::transpose;
@@ -57,17 +57,21 @@ bool turn_grid_home(const Pattern& pattern, int home, Assignment& nodes) {
   return false;
 }
 
-void bring_home(const Problem& problem, Assignment& nodes) {
-  const int home = problem.home;
-  const int away = nodes[0];
-  if (home < 0 || away == home || turn_grid_home(problem.pattern, home, nodes)) return;
+void pin_first_vertex(const Problem& problem, Assignment& nodes) {
+  const int pinned_node = problem.pinned_node;
+  const int current_node = nodes[0];
+  if (pinned_node < 0 || current_node == pinned_node || shift_grid_onto(problem.pattern, pinned_node, nodes))
+    return;
   const Model& model = problem.model;
-  if (!model.torus() && model.slots(home) == model.slots(away) && model.distance(home, away) == 1) {
-    for (int& node : nodes) node = node == home ? away : node == away ? home : node;
+  if (!model.torus() && model.slots(pinned_node) == model.slots(current_node) &&
+      model.distance(pinned_node, current_node) == 1) {
+    for (int& node : nodes)
+      node = node == pinned_node ? current_node : node == current_node ? pinned_node : node;
     return;
   }
-  if (std::ranges::count(nodes, home) == model.slots(home)) *std::ranges::find(nodes, home) = away;
-  nodes[0] = home;
+  if (std::ranges::count(nodes, pinned_node) == model.slots(pinned_node))
+    *std::ranges::find(nodes, pinned_node) = current_node;
+  nodes[0] = pinned_node;
 }
 
 }  // namespace
@@ -77,18 +81,18 @@ BestCandidates::BestCandidates(const Problem& problem)
 
 void BestCandidates::offer(Assignment nodes, std::string_view strategy) {
   relieve_overfull(problem_.model, nodes);
-  bring_home(problem_, nodes);
+  pin_first_vertex(problem_, nodes);
   const double cost = cost_of(problem_.pattern, problem_.model, nodes);
   const auto place = std::ranges::find_if(
-      leaders_, [&](const Candidate& leader) { return cost <= leader.cost * (1 + rounding); });
-  if (place != leaders_.end() && cost >= place->cost * (1 - rounding)) return;
-  leaders_.insert(place, {std::move(nodes), cost, std::string(strategy)});
-  if (leaders_.count() > leaders_kept(problem_.pattern.size())) leaders_.pop_back();
+      best_, [&](const Candidate& candidate) { return cost <= candidate.cost * (1 + rounding); });
+  if (place != best_.end() && cost >= place->cost * (1 - rounding)) return;
+  best_.insert(place, {std::move(nodes), cost, std::string(strategy)});
+  if (best_.count() > candidates_kept(problem_.pattern.size())) best_.pop_back();
 }
 
-bool BestCandidates::settled() const { return leaders_[0].cost <= bound_ * (1 + rounding); }
+bool BestCandidates::at_lower_bound() const { return best_[0].cost <= bound_ * (1 + rounding); }
 
-int BestCandidates::allowance(int most) const {
+int BestCandidates::budget(int most) const {
   constexpr double vertices_built = 4e6;
   const double affordable = vertices_built * std::max(problem_.effort, 0.01) / problem_.pattern.size();
   return static_cast<int>(std::clamp<double>(affordable, std::min(most, 2), most));
@@ -105,19 +109,19 @@ Candidate search(const Problem& problem) {
   candidates.offer(std::move(launched), "launch order");
   for (const auto strategy :
        {offer_folds, offer_blocks, offer_tiles, offer_strips, offer_bisection, offer_local_search}) {
-    if (!candidates.settled()) strategy(problem, candidates);
+    if (!candidates.at_lower_bound()) strategy(problem, candidates);
   }
-  return candidates.leaders()[0];
+  return candidates.best()[0];
 }
 
 Assignment fill_nodes(const Model& model, const Table<int>& nodes, const Table<int>& vertices) {
-  Assignment poured(vertices.count());
+  Assignment assignment(vertices.count());
   int next = 0;
   for (const int node : nodes) {
     for (const int stop = std::min(vertices.count(), next + model.slots(node)); next < stop; ++next)
-      poured[vertices[next]] = node;
+      assignment[vertices[next]] = node;
   }
-  return poured;
+  return assignment;
 }
 
 }  // namespace haloport::placement

@@ -143,8 +143,8 @@ class Bisector {
 
 void offer_bisection(const Problem& problem, BestCandidates& candidates) {
   // On a torus it is slow and seldom beats a fold, so on a large one it is the last resort.
-  const bool folded = problem.model.torus() && candidates.leaders()[0].strategy != "launch order";
-  if (!folded || candidates.allowance(50) == 50) candidates.offer(Bisector(problem).run(), "bisection");
+  const bool folded = problem.model.torus() && candidates.best()[0].strategy != "launch order";
+  if (!folded || candidates.budget(50) == 50) candidates.offer(Bisector(problem).run(), "bisection");
 }
 
 }  // namespace haloport::placement

@@ -101,7 +101,7 @@ void offer_blocks(const Problem& problem, BestCandidates& candidates) {
   int largest_nodes = 0;
   for (int node = 0; node < model.nodes(); ++node) largest_nodes += model.slots(node) == slots ? 1 : 0;
   const Table<Index> shapes =
-      block_shapes(problem.pattern, slots, largest_nodes, flat ? 1 : candidates.allowance(3));
+      block_shapes(problem.pattern, slots, largest_nodes, flat ? 1 : candidates.budget(3));
   for (const Index& block : shapes) {
     const Pattern pattern = problem.pattern.between_blocks(block);
     const Model coarse = one_slot_each(model, volume_of(block));

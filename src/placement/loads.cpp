@@ -9,9 +9,9 @@ namespace {
 constexpr double most_routed_pairs = 1 << 26;
 
 // Counts how often each key occurs. `clear` takes time proportional to the keys that were used.
-class ProfileCounters {
+class SparseCounts {
  public:
-  explicit ProfileCounters(std::int64_t range) : counts_(range) {}
+  explicit SparseCounts(std::int64_t range) : counts_(range) {}
 
   void add(int key, int count = 1) {
     if (counts_[key] == 0) keys_.push_back(key);
@@ -45,17 +45,18 @@ void for_each_crossing(const Pattern& pattern, const Assignment& nodes, const Vi
 
 // Calls `visit(line, counts)` with the number of the line's vertices on each node.
 template <class Visit>
-void for_each_plan(const Pattern& pattern, const Model& model, const Assignment& nodes, const Visit& visit) {
-  ProfileCounters counters(model.nodes());
+void for_each_counted_line(const Pattern& pattern, const Model& model, const Assignment& nodes,
+                           const Visit& visit) {
+  SparseCounts counts(model.nodes());
   pattern.for_each_line([&](const Line& line) {
-    for (int i = 0; i < line.length; ++i) counters.add(nodes[line.first + i * line.stride]);
-    visit(line, counters);
-    counters.clear();
+    for (int i = 0; i < line.length; ++i) counts.add(nodes[line.first + i * line.stride]);
+    visit(line, counts);
+    counts.clear();
   });
 }
 
 // The hops between all pairs of positions on one axis, in linear time.
-double hops_between_all(ProfileCounters& positions, std::int64_t extent, bool wraps) {
+double hops_between_all(SparseCounts& positions, std::int64_t extent, bool wraps) {
   positions.sort();
   const Table<int>& keys = positions.keys();
   double hops = 0;
@@ -79,12 +80,12 @@ double hops_between_all(ProfileCounters& positions, std::int64_t extent, bool wr
 
 double transposes_on_torus(const Pattern& pattern, const Model& model, const Assignment& nodes) {
   const Index strides = strides_of(model.shape);
-  ProfileCounters positions(std::ranges::max(model.shape));
+  SparseCounts positions(std::ranges::max(model.shape));
   double cost = 0;
-  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
+  for_each_counted_line(pattern, model, nodes, [&](const Line& line, const SparseCounts& counts) {
     for (int axis = 0; axis < strides.size(); ++axis) {
-      for (const int node : counters.keys())
-        positions.add(static_cast<int>(node / strides[axis] % model.shape[axis]), counters[node]);
+      for (const int node : counts.keys())
+        positions.add(static_cast<int>(node / strides[axis] % model.shape[axis]), counts[node]);
       cost += line.weight * hops_between_all(positions, model.shape[axis], model.wraps[axis]);
       positions.clear();
     }
@@ -113,12 +114,12 @@ TreeLoads tree_loads(const Pattern& pattern, const Model& model, const Assignmen
     });
     return loads;
   }
-  ProfileCounters below(model.switches.count());
-  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
-    for (const int node : counters.keys()) {
-      loads.nodes[node] += line.weight * counters[node] * (line.length - counters[node]);
+  SparseCounts below(model.switches.count());
+  for_each_counted_line(pattern, model, nodes, [&](const Line& line, const SparseCounts& counts) {
+    for (const int node : counts.keys()) {
+      loads.nodes[node] += line.weight * counts[node] * (line.length - counts[node]);
       for (int at = model.tree() ? model.leaf[node] : -1; at >= 0; at = model.switches[at].parent)
-        below.add(at, counters[node]);
+        below.add(at, counts[node]);
     }
     for (const int at : below.keys())
       loads.uplinks[at] += line.weight * below[at] * (line.length - below[at]);
@@ -185,15 +186,15 @@ std::optional<double> busiest_torus_link(const Pattern& pattern, const Model& mo
     return std::move(links).busiest();
   }
   double pairs = 0;
-  for_each_plan(pattern, model, nodes, [&](const Line& /*line*/, const ProfileCounters& counters) {
-    pairs += counters.keys().count() * (counters.keys().count() - 1.0) / 2;
+  for_each_counted_line(pattern, model, nodes, [&](const Line& /*line*/, const SparseCounts& counts) {
+    pairs += counts.keys().count() * (counts.keys().count() - 1.0) / 2;
   });
   if (pairs > most_routed_pairs) return std::nullopt;
-  for_each_plan(pattern, model, nodes, [&](const Line& line, const ProfileCounters& counters) {
-    const Table<int>& keys = counters.keys();
+  for_each_counted_line(pattern, model, nodes, [&](const Line& line, const SparseCounts& counts) {
+    const Table<int>& keys = counts.keys();
     for (int i = 0; i < keys.count(); ++i) {
       for (int j = i + 1; j < keys.count(); ++j)
-        links.route(keys[i], keys[j], line.weight * counters[keys[i]] * counters[keys[j]]);
+        links.route(keys[i], keys[j], line.weight * counts[keys[i]] * counts[keys[j]]);
     }
   });
   return std::move(links).busiest();

@@ -29,17 +29,18 @@ void offer_local_search(const Problem& problem, BestCandidates& candidates) {
   if (sweeps_in_round < fewest_sweeps) return;
 
   Table<Trial> trials;
-  for (const Candidate& leader : candidates.leaders()) {
+  for (const Candidate& candidate : candidates.best()) {
     for (const double temperature : {0.55, 1.0, 1.7}) {
       if (sweeps_in_round / (trials.count() + 1) >= fewest_sweeps)
-        trials.push_back({{leader.nodes, leader.cost, leader.strategy + " and local search"}, temperature});
+        trials.push_back(
+            {{candidate.nodes, candidate.cost, candidate.strategy + " and local search"}, temperature});
     }
   }
   const Annealer annealer(problem);
   std::uint64_t seed = problem.seed << 16;
   for (int round = 0; round < rounds; ++round) {
     for (Trial& trial : trials) {
-      if (candidates.settled()) return;
+      if (candidates.at_lower_bound()) return;
       Candidate& state = trial.state;
       state.nodes = annealer.run(state.nodes, trial.temperature,
                                  static_cast<int>(sweeps_in_round / trials.count()), ++seed);

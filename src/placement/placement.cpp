@@ -52,8 +52,8 @@ int slot_of(const Placement& chosen, int rank, std::string_view name) {
 Plan placement::make_plan(const Machine& machine, const PlacementSpec& spec) {
   const Model& model = Access::state(machine);
   Plan plan{machine, Pattern::of(spec), spec.numbering, {}, {}};
-  const int home = spec.keep_first ? model.node_of_slot(model.launch_slot(0)) : -1;
-  const Problem problem{plan.pattern, model, spec.numbering, home, spec.effort, spec.seed};
+  const int pinned_node = spec.keep_first ? model.node_of_slot(model.launch_slot(0)) : -1;
+  const Problem problem{plan.pattern, model, spec.numbering, pinned_node, spec.effort, spec.seed};
   const Candidate best = search(problem);
   plan.slots = assign_slots(problem, best.nodes);
   plan.strategy = best.strategy;

@@ -39,7 +39,7 @@ Index ranks_for_domain(int size, const PlacementSpec& spec, std::string_view cal
 
 bool has_structure(const Machine& job) {
   const Model& model = detail::Access::state(job);
-  return model.most_slots() < model.slots() || model.interior(model.node_of_slot(0)).numa.size() > 1;
+  return model.most_slots() < model.slots() || model.layout(model.node_of_slot(0)).numa.size() > 1;
 }
 
 Renumbering renumber(const Machine& job, PlacementSpec spec, std::string_view call) {

@@ -12,8 +12,8 @@ struct Problem {
   const Pattern& pattern;
   const Model& model;
   Order order = Order::row_major;
-  int home = -1;      ///< the node that vertex 0 must be on, if any
-  double effort = 1;  ///< scales every bound on work
+  int pinned_node = -1;  ///< the node that vertex 0 must be on, if any
+  double effort = 1;     ///< scales every bound on work
   std::uint64_t seed = 0;
 };
 
@@ -32,16 +32,16 @@ class BestCandidates {
   void offer(Assignment nodes, std::string_view strategy);
 
   /// Whether the best has reached the lower bound.
-  [[nodiscard]] bool settled() const;
+  [[nodiscard]] bool at_lower_bound() const;
   /// How many candidates a strategy that has up to `most` should build, given the size of the grid.
-  [[nodiscard]] int allowance(int most) const;
+  [[nodiscard]] int budget(int most) const;
   /// The cheapest first.
-  [[nodiscard]] const Table<Candidate>& leaders() const { return leaders_; }
+  [[nodiscard]] const Table<Candidate>& best() const { return best_; }
 
  private:
   const Problem& problem_;
   double bound_;
-  Table<Candidate> leaders_;
+  Table<Candidate> best_;
 };
 
 /// Runs every strategy that suits the machine.

@@ -58,22 +58,22 @@ Table<int> groups_of(const Table<int>& slots, const std::vector<int>& sizes, int
 }
 
 // Recursive bisection of one node's vertices, first between its packages and then between NUMA domains.
-class Usher {
+class SlotAssigner {
  public:
   // `vertices[i]` has `slots[i]`, in launch order.
-  Usher(const Problem& problem, int node, Table<int> vertices, Table<int> slots)
+  SlotAssigner(const Problem& problem, int node, Table<int> vertices, Table<int> slots)
       : pattern_(problem.pattern),
-        interior_(problem.model.interior(node)),
+        layout_(problem.model.layout(node)),
         first_slot_(problem.model.first_slot[node]),
-        home_slot_(problem.home == node ? slots[0] : -1),
+        pinned_slot_(problem.pinned_node == node ? slots[0] : -1),
         vertices_(std::move(vertices)),
         slots_(std::move(slots)) {}
 
   void improve(Table<int>& slot_of_vertex) && {
     const double before = cost();
     std::ranges::sort(slots_);
-    packages_ = groups_of(slots_, interior_.packages, first_slot_);
-    domains_ = groups_of(slots_, interior_.numa, first_slot_);
+    packages_ = groups_of(slots_, layout_.packages, first_slot_);
+    domains_ = groups_of(slots_, layout_.numa, first_slot_);
     divide(0, slots_.count());
     if (cost() >= before) return;
     for (int i = 0; i < slots_.count(); ++i) slot_of_vertex[vertices_[i]] = slots_[i];
@@ -81,8 +81,8 @@ class Usher {
 
  private:
   [[nodiscard]] double cost() const {
-    return between_labels(pattern_, vertices_, groups_of(slots_, interior_.packages, first_slot_)) +
-           between_labels(pattern_, vertices_, groups_of(slots_, interior_.numa, first_slot_));
+    return between_labels(pattern_, vertices_, groups_of(slots_, layout_.packages, first_slot_)) +
+           between_labels(pattern_, vertices_, groups_of(slots_, layout_.numa, first_slot_));
   }
 
   // The package boundary, or else the NUMA boundary, nearest the middle; `first` if there is none.
@@ -99,9 +99,10 @@ class Usher {
     return first;
   }
 
-  void keep_home(std::span<int> part, int first) const {
-    const auto home = std::ranges::find(slots_, home_slot_) - slots_.begin() - first;
-    if (home >= 0 && home < std::ssize(part)) std::iter_swap(std::ranges::find(part, 0), part.begin() + home);
+  void keep_pinned(std::span<int> part, int first) const {
+    const auto pinned = std::ranges::find(slots_, pinned_slot_) - slots_.begin() - first;
+    if (pinned >= 0 && pinned < std::ssize(part))
+      std::iter_swap(std::ranges::find(part, 0), part.begin() + pinned);
   }
 
   void divide(int first, int stop) {
@@ -109,7 +110,7 @@ class Usher {
     const int middle = boundary(first, stop);
     if (middle == first) {
       std::ranges::sort(part);
-      return keep_home(part, first);
+      return keep_pinned(part, first);
     }
     Table<int> sides(stop - first);
     std::fill(sides.begin() + (middle - first), sides.end(), 1);
@@ -118,11 +119,11 @@ class Usher {
     double least = std::numeric_limits<double>::infinity();
     for (int turn = 0; turn < order.size(); ++turn) {
       // Vertex 0 comes first along every axis, so it goes to the high side only if the ends change places.
-      const bool reversed = home_slot_ >= slots_[middle];
+      const bool reversed = pinned_slot_ >= slots_[middle];
       slice(pattern_.ranks, trial, rotated(order, turn),
             std::array{reversed ? stop - middle : middle - first});
       if (reversed) std::ranges::reverse(trial);
-      keep_home(trial, first);
+      keep_pinned(trial, first);
       if (const double bytes = between_labels(pattern_, trial, sides); bytes < least) {
         least = bytes;
         std::ranges::copy(trial, part.begin());
@@ -133,9 +134,9 @@ class Usher {
   }
 
   const Pattern& pattern_;
-  Interior interior_;
+  NodeLayout layout_;
   int first_slot_;
-  int home_slot_;  // the slot that vertex 0 must keep, if it is on this node
+  int pinned_slot_;  // the slot that vertex 0 must keep, if it is on this node
   Table<int> vertices_;
   Table<int> slots_;
   Table<int> packages_;  // of each of `slots_`
@@ -145,7 +146,7 @@ class Usher {
 // Calls `visit(node, vertices, slots)` for the nodes with several NUMA domains, in launch order.
 template <class Visit>
 void for_each_divided_node(const Model& model, const Table<int>& slot_of_vertex, const Visit& visit) {
-  if (model.interiors.empty()) return;
+  if (model.layouts.empty()) return;
   Table<int> occupant(model.slots(), -1);
   for (int vertex = 0; vertex < slot_of_vertex.count(); ++vertex) occupant[slot_of_vertex[vertex]] = vertex;
   for (int node = 0; node < model.nodes(); ++node) {
@@ -153,7 +154,7 @@ void for_each_divided_node(const Model& model, const Table<int>& slot_of_vertex,
     for (int slot = model.first_slot[node]; slot < model.first_slot[node + 1]; ++slot) {
       if (occupant[slot] >= 0) slots.push_back(slot);
     }
-    if (slots.count() < 2 || model.interior(node).numa.size() < 2) continue;
+    if (slots.count() < 2 || model.layout(node).numa.size() < 2) continue;
     std::ranges::sort(slots, {}, [&](int slot) { return model.launch_rank(slot); });
     Table<int> vertices;
     for (const int slot : slots) vertices.push_back(occupant[slot]);
@@ -178,17 +179,17 @@ Table<int> assign_slots(const Problem& problem, const Assignment& nodes) {
     slots[vertex] = queue[next[nodes[vertex]]++];
   }
   for_each_divided_node(model, slots, [&](int node, const Table<int>& vertices, const Table<int>& theirs) {
-    Usher(problem, node, vertices, theirs).improve(slots);
+    SlotAssigner(problem, node, vertices, theirs).improve(slots);
   });
   return slots;
 }
 
 double between_domains(const Pattern& pattern, const Model& model, const Table<int>& slots) {
   double bytes = 0;
-  if (model.interiors.empty()) return bytes;
+  if (model.layouts.empty()) return bytes;
   Table<int> domains(slots.count());  // counted within each node
   for_each_divided_node(model, slots, [&](int node, const Table<int>& vertices, const Table<int>& theirs) {
-    const Table<int> groups = groups_of(theirs, model.interior(node).numa, model.first_slot[node]);
+    const Table<int> groups = groups_of(theirs, model.layout(node).numa, model.first_slot[node]);
     for (int i = 0; i < groups.count(); ++i) domains[vertices[i]] = groups[i];
     if (pattern.traffic == Traffic::transpose) bytes += between_labels(pattern, vertices, groups);
   });

@@ -73,7 +73,7 @@ struct Stretcher {
   Index strides = strides_of(shape);
   Assignment nodes = Assignment(volume_of(ranks));
 
-  void deal(std::span<int> vertices, int level, std::int64_t point) {
+  void distribute(std::span<int> vertices, int level, std::int64_t point) {
     if (vertices.size() < 2) {
       for (const int vertex : vertices) nodes[vertex] = folded[point];
       return;
@@ -93,23 +93,23 @@ struct Stretcher {
       slice(ranks, vertices, rotated(order, level), inner);
     }
     for (std::int64_t part = 0; part < parts; ++part)
-      deal(part_of(vertices, cuts[part], cuts[part + 1]), level + 1, point + part * strides[axis]);
+      distribute(part_of(vertices, cuts[part], cuts[part + 1]), level + 1, point + part * strides[axis]);
   }
 };
 
 void offer_stretched(const Problem& problem, const NodeBox& box, double steps, BestCandidates& candidates) {
   const Index& ranks = problem.pattern.ranks;
   const Table<Index> orders = axis_orders(ranks);
-  const Table<Index> shapes = shapes_near(ranks, box, candidates.allowance(48) / 2);
+  const Table<Index> shapes = shapes_near(ranks, box, candidates.budget(48) / 2);
   for (const Index& shape : shapes) {
     const Pattern stretched{
         shape, problem.pattern.periodic, problem.pattern.traffic, problem.pattern.weight, {}};
     for (const Fold& fold : best_folds(stretched, box, 1, steps / shapes.count())) {
       const Assignment folded = lay_fold(stretched, box, problem.model.shape, fold);
-      for (int i = 0; i < candidates.allowance(2 * orders.count()); ++i) {
+      for (int i = 0; i < candidates.budget(2 * orders.count()); ++i) {
         Stretcher stretcher{ranks, shape, orders[i / 2], folded, i % 2 == 0};
         Table<int> vertices = first_numbers(volume_of(ranks));
-        stretcher.deal(vertices, 0, 0);
+        stretcher.distribute(vertices, 0, 0);
         candidates.offer(std::move(stretcher.nodes), "stretched fold");
       }
     }
@@ -122,9 +122,9 @@ void offer_folds(const Problem& problem, BestCandidates& candidates) {
   if (!problem.model.torus()) return;
   const NodeBox box = box_of_nodes_with_slots(problem.model);
   const double steps = folding_steps * std::max(problem.effort, 0.03);
-  for (const Fold& fold : best_folds(problem.pattern, box, candidates.allowance(8), steps))
+  for (const Fold& fold : best_folds(problem.pattern, box, candidates.budget(8), steps))
     candidates.offer(lay_fold(problem.pattern, box, problem.model.shape, fold), name_of(fold));
-  if (!candidates.settled()) offer_stretched(problem, box, steps, candidates);
+  if (!candidates.at_lower_bound()) offer_stretched(problem, box, steps, candidates);
 }
 
 }  // namespace haloport::placement

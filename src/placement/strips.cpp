@@ -13,18 +13,18 @@ struct StripRecipe {
   Index order;
   int more_slabs = 0;   // added to the count that would make the nodes' parts cubes
   int more_strips = 0;  // likewise, in each slab
-  int line_up = 0;      // which order of the nodes
-  int oddity = 0;       // recipes with lower values are tried first
+  int node_order = 0;   // which order of the nodes
+  int priority = 0;     // recipes with lower values are tried first
 };
 
 // Nodes in the order of filling, and the vertices before each.
-struct LineUp {
+struct NodeOrder {
   Table<int> nodes;
   Table<int> first_vertex = Table<int>(1);
 };
 
-LineUp line_up(const Model& model, const Table<int>& nodes, int vertices) {
-  LineUp result;
+NodeOrder node_order(const Model& model, const Table<int>& nodes, int vertices) {
+  NodeOrder result;
   for (const int node : nodes) {
     if (result.first_vertex.back() == vertices) break;
     result.nodes.push_back(node);
@@ -33,15 +33,15 @@ LineUp line_up(const Model& model, const Table<int>& nodes, int vertices) {
   return result;
 }
 
-Table<LineUp> line_ups(const Model& model, int vertices) {
+Table<NodeOrder> node_orders(const Model& model, int vertices) {
   Table<int> nodes = nodes_in_tree_order(model);
-  Table<LineUp> all(1, line_up(model, nodes, vertices));
+  Table<NodeOrder> all(1, node_order(model, nodes, vertices));
   for (const int sign : {-1, 1}) {
     std::ranges::stable_sort(nodes, {}, [&](int node) {
       return std::pair(model.tree() ? model.leaf[node] : 0, sign * model.slots(node));
     });
-    LineUp next = line_up(model, nodes, vertices);
-    if (std::ranges::count(all, next.nodes, &LineUp::nodes) == 0) all.push_back(std::move(next));
+    NodeOrder next = node_order(model, nodes, vertices);
+    if (std::ranges::count(all, next.nodes, &NodeOrder::nodes) == 0) all.push_back(std::move(next));
   }
   return all;
 }
@@ -49,7 +49,7 @@ Table<LineUp> line_ups(const Model& model, int vertices) {
 struct StripCutter {
   const Pattern& pattern;
   const StripRecipe& recipe;
-  const LineUp& nodes;
+  const NodeOrder& nodes;
   Table<int> vertices = first_numbers(pattern.size());
 
   // The parts along the axis at `level` that give every axis from there on equal traffic.
@@ -94,7 +94,7 @@ struct StripCutter {
 void offer_strips(const Problem& problem, BestCandidates& candidates) {
   const Pattern& pattern = problem.pattern;
   if (problem.model.torus()) return;
-  const Table<LineUp> nodes = line_ups(problem.model, pattern.size());
+  const Table<NodeOrder> nodes = node_orders(problem.model, pattern.size());
   const int strip_range = pattern.axes() - std::ranges::count(pattern.ranks, 1) > 2 ? 1 : 0;
   Table<StripRecipe> recipes;
   for (const Index& order : axis_orders(pattern.ranks)) {
@@ -108,9 +108,9 @@ void offer_strips(const Problem& problem, BestCandidates& candidates) {
           {order, max_machine_nodes, max_machine_nodes, which, pattern.traffic == Traffic::halo ? 3 : -1});
     }
   }
-  std::ranges::stable_sort(recipes, {}, &StripRecipe::oddity);
-  for (int i = 0; i < candidates.allowance(recipes.count()); ++i) {
-    StripCutter cutter{pattern, recipes[i], nodes[recipes[i].line_up]};
+  std::ranges::stable_sort(recipes, {}, &StripRecipe::priority);
+  for (int i = 0; i < candidates.budget(recipes.count()); ++i) {
+    StripCutter cutter{pattern, recipes[i], nodes[recipes[i].node_order]};
     cutter.cut(0, 0, cutter.nodes.nodes.count());
     candidates.offer(fill_nodes(problem.model, cutter.nodes.nodes, cutter.vertices), "strips");
   }

@@ -10,7 +10,7 @@ namespace haloport::detail {
 
 namespace {
 
-struct Attendance {
+struct HeldPart {
   std::int64_t slot = -1;
   std::int64_t words = 0;  // the length of its `outline_words`; 0 if it has no array
 };
@@ -62,20 +62,21 @@ Distribution agree_on_distribution(const Comm& comm, const std::optional<LocalDe
   const auto waiting = [&] { return agreement.waiting(); };
 
   std::vector<std::int64_t> words;
-  std::vector<Attendance> all(static_cast<std::size_t>(group.size()));
+  std::vector<HeldPart> all(static_cast<std::size_t>(group.size()));
   if (mine) {
     words = outline_words(mine->distribution);
     all[static_cast<std::size_t>(group.rank())] = {own_slot(mine->distribution), std::ssize(words)};
   }
   group.all_gather(std::as_writable_bytes(std::span(all)), waiting);
   // Strides may order the axes differently on each rank, so messages use the first cell's owner's order.
-  const auto speaker = std::ranges::find(all, 0, &Attendance::slot);
-  if (speaker == all.end()) {
+  const auto first_owner = std::ranges::find(all, 0, &HeldPart::slot);
+  if (first_owner == all.end()) {
     fail(call, ": none of the ", counted(group.size(), "rank"), " holds the start of the ", role,
          "; give it on all of its ranks, and set comm to a communicator that has the ranks of both arrays");
   }
-  words.resize(static_cast<std::size_t>(speaker->words));
-  group.broadcast(std::as_writable_bytes(std::span(words)), static_cast<int>(speaker - all.begin()), waiting);
+  words.resize(static_cast<std::size_t>(first_owner->words));
+  group.broadcast(std::as_writable_bytes(std::span(words)), static_cast<int>(first_owner - all.begin()),
+                  waiting);
 
   Distribution common = from_outline(words);
   Distribution distribution = mine ? mine->distribution : common;

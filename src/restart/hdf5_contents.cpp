@@ -14,7 +14,7 @@ bool is_ours(hid_t object, const std::string& name) {
          H5Sget_simple_extent_ndims(Id(H5Aget_space(attribute))) == 1;
 }
 
-void add_notes_on(hid_t object, const std::string& path, std::vector<FileItem>& items) {
+void add_attributes_and_comment(hid_t object, const std::string& path, std::vector<FileItem>& items) {
   std::vector<std::string> names;
   const auto keep = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* list) {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
@@ -54,14 +54,14 @@ std::vector<FileItem> contents_of(hid_t file) {
   hsize_t user_block = 0;
   checked(H5Pget_userblock(Id(H5Fget_create_plist(file)), &user_block));
   if (user_block > 0) items.push_back({FileItem::Kind::user_block});
-  add_notes_on(Id(H5Oopen(file, "/", H5P_DEFAULT)), "", items);
+  add_attributes_and_comment(Id(H5Oopen(file, "/", H5P_DEFAULT)), "", items);
   for (const FileItem& link : links) {
     items.push_back(link);
     if (link.kind == FileItem::Kind::link) continue;
     const Id object(H5Oopen(file, link.path.c_str(), H5P_DEFAULT), "open " + link.path);
     if (H5Iget_type(object) == H5I_GROUP) items.back().kind = FileItem::Kind::group;
     if (H5Iget_type(object) == H5I_DATATYPE) items.back().kind = FileItem::Kind::type;
-    add_notes_on(object, link.path, items);
+    add_attributes_and_comment(object, link.path, items);
   }
   return items;
 }

@@ -8,7 +8,7 @@
 namespace haloport::diagnosis {
 namespace {
 
-Account waits(int rank, int peer, const std::string& call) {
+WaitInfo waits(int rank, int peer, const std::string& call) {
   return {rank, peer, call, call + " waits for " + std::to_string(peer), "n" + std::to_string(rank / 100)};
 }
 
@@ -32,7 +32,7 @@ TEST(Report, NamesACycleThatTheSpeakerIsNotIn) {
 }
 
 TEST(Report, StaysShortOnTenThousandRanksAndKeepsTheCause) {
-  std::vector<Account> others;
+  std::vector<WaitInfo> others;
   std::vector<int> silent;
   for (int rank = 1; rank < 5000; ++rank) others.push_back(waits(rank, (rank + 1) % 5000, "ring"));
   for (int rank = 5000; rank < 10000; rank += 2) {

@@ -10,12 +10,12 @@ namespace haloport::transport {
 namespace {
 
 TEST(BlockPool, BothWaysReachTheSameMemoryAndLeaveNoFile) {
-  for (const Way way : {Way::memfd, Way::named}) {
+  for (const SharingMethod method : {SharingMethod::memfd, SharingMethod::named}) {
     for (const std::size_t size : {256U, 1U << 20}) {
       BlockPool owner;
-      BlockPool guest;
-      const BlockPool::Offer offer = owner.offer(size, way);
-      const std::shared_ptr<std::byte> block = guest.accept(offer.address);
+      BlockPool peer;
+      const BlockPool::Offer offer = owner.offer(size, method);
+      const std::shared_ptr<std::byte> block = peer.accept(offer.address);
       offer.block.get()[size - 1] = std::byte{42};
       EXPECT_NE(block, offer.block);
       EXPECT_EQ(block.get()[size - 1], std::byte{42});
@@ -28,7 +28,7 @@ TEST(BlockPool, BothWaysReachTheSameMemoryAndLeaveNoFile) {
 
 TEST(BlockPool, RefusesASegmentThatIsNotTheOneMeant) {
   BlockPool owner;
-  const BlockPool::Offer offer = owner.offer(256, Way::memfd);
+  const BlockPool::Offer offer = owner.offer(256, SharingMethod::memfd);
   BlockAddress other_file = offer.address;
   other_file.segment.descriptor = 1;
   BlockAddress other_size = offer.address;
@@ -39,12 +39,13 @@ TEST(BlockPool, RefusesASegmentThatIsNotTheOneMeant) {
 
 TEST(BlockPool, ReusesABlockOnlyAfterBothEndsHaveLeft) {
   BlockPool owner;
-  BlockPool guest;
+  BlockPool peer;
   std::set<std::uint64_t> segments;
   std::vector<std::shared_ptr<std::byte>> kept;
   for (int round = 0; round < 5000; ++round) {
-    const BlockPool::Offer offer = owner.offer(128 * static_cast<std::size_t>(1 + round % 7), Way::memfd);
-    std::shared_ptr<std::byte> block = guest.accept(offer.address);
+    const BlockPool::Offer offer =
+        owner.offer(128 * static_cast<std::size_t>(1 + round % 7), SharingMethod::memfd);
+    std::shared_ptr<std::byte> block = peer.accept(offer.address);
     offer.segment->withdraw();
     segments.insert(offer.address.segment.nonce);
     ASSERT_EQ(*block, std::byte{0});
@@ -60,7 +61,7 @@ TEST(BlockPool, KeepsThousandsOfBlocksInAFewSegments) {
   std::set<std::uint64_t> segments;
   std::vector<BlockPool::Offer> offers;
   for (int round = 0; round < 4000; ++round) {
-    offers.push_back(owner.offer(1024, Way::memfd));
+    offers.push_back(owner.offer(1024, SharingMethod::memfd));
     segments.insert(offers.back().address.segment.nonce);
   }
   EXPECT_LE(segments.size(), 32U);

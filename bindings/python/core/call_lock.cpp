@@ -70,11 +70,11 @@ void handle_signals() {
   if (raised) throw Interrupted();
 }
 
-void note_main_thread(unsigned long identifier) { lock_state().main_thread = identifier; }
+void set_main_thread(unsigned long identifier) { lock_state().main_thread = identifier; }
 
 void admit_only_this_thread() { lock_state().only = std::this_thread::get_id(); }
 
-bool lock_for_good() {
+bool lock_permanently() {
   if (!lock_state().mutex.try_lock()) return false;
   destroy_retired();
   return true;

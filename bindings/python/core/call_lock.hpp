@@ -48,13 +48,13 @@ using Locked = nanobind::call_guard<CallLock>;
 using LockedInterruptibly = nanobind::call_guard<InterruptibleCallLock>;
 
 /// Records which thread handles signals.
-void note_main_thread(unsigned long identifier);
+void set_main_thread(unsigned long identifier);
 
 /// From now on only the calling thread may take a CallLock, as thread levels below `serialized` demand.
 void admit_only_this_thread();
 
 /// Takes the lock and never releases it. Returns false if another thread holds it.
-bool lock_for_good();
+bool lock_permanently();
 
 /// Destroys the object now if the lock is free, or else when the next CallLock is taken.
 void retire(std::shared_ptr<void> object);

@@ -98,19 +98,19 @@ class Collective {
   void exit(nb::handle /*type*/, nb::handle error, nb::handle /*traceback*/) {
     innermost = outer_;
     const HeldLock until_the_end = std::move(lock_);
-    if (error.is_none()) return met_ ? void() : meet_alone();
+    if (error.is_none()) return rendezvous_done_ ? void() : rendezvous_only();
     if (halfway_ && !leaves_ranks_in_step(error))
       leave_out_of_step(comm_, CallKind::collective, left_halfway(arguments_.call));
-    if (met_ || !nb::isinstance(error, PyExc_Exception)) return;
+    if (rendezvous_done_ || !nb::isinstance(error, PyExc_Exception)) return;
     arguments_.refusal = refusal_text(arguments_.call, error);
     try {
-      meet_alone();
+      rendezvous_only();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): this rank raises its own exception
     }
   }
 
   void begin_step(const CallLock& lock) {
-    if (std::exchange(met_, true)) return;
+    if (std::exchange(rendezvous_done_, true)) return;
     meet(comm_, arguments_);
     halfway_ = true;
     if (several_steps_) lock_ = lock.extended();
@@ -122,7 +122,7 @@ class Collective {
   std::vector<double> reduce(int how, std::vector<double> values) {
     const CallLock lock;
     const auto reduction = static_cast<Reduction>(how);
-    met_ = true;
+    rendezvous_done_ = true;
     bool done = false;
     wait_in_collective(comm_, arguments_.call,
                        [&] { done = detail::rendezvous(comm_, arguments_, reduction, values); });
@@ -135,7 +135,7 @@ class Collective {
 
   void sleep_until_all_come() {
     const CallLock lock;
-    met_ = true;
+    rendezvous_done_ = true;
     wait_in_collective(comm_, arguments_.call, [&] {
       detail::sleep_until_all_come(comm_);
       detail::rendezvous(comm_, arguments_, false);
@@ -143,7 +143,7 @@ class Collective {
   }
 
  private:
-  void meet_alone() {
+  void rendezvous_only() {
     const CallLock lock;
     meet(comm_, arguments_, false);
   }
@@ -151,7 +151,7 @@ class Collective {
   const PyComm& comm_;
   detail::CallArguments arguments_;
   bool several_steps_;
-  bool met_ = false;
+  bool rendezvous_done_ = false;
   bool halfway_ = false;
   Collective* outer_ = nullptr;
   HeldLock lock_;
@@ -172,8 +172,8 @@ class Transfer {
   Transfer(const PyComm& comm, std::string call, bool shift)
       : comm_(comm), call_(std::move(call)), shift_(shift) {}
 
-  std::vector<nb::bytes> swap_notes(const std::vector<int>& peers, const nb::bytes& note) {
-    const std::string_view mine(note.c_str(), note.size());
+  std::vector<nb::bytes> swap_notes(const std::vector<int>& peers, const nb::bytes& header) {
+    const std::string_view mine(header.c_str(), header.size());
     const std::vector<std::string> theirs = [&] {
       const CallLock lock;
       check_in_step(comm_, CallKind::transfer, call_);
@@ -181,10 +181,10 @@ class Transfer {
       const detail::Interruptible waits(handle_signals);
       return detail::rendezvous(comm_, peers, shift_, mine, call_);
     }();
-    std::vector<nb::bytes> notes;
-    notes.reserve(theirs.size());
-    for (const std::string& each : theirs) notes.emplace_back(each.data(), each.size());
-    return notes;
+    std::vector<nb::bytes> headers;
+    headers.reserve(theirs.size());
+    for (const std::string& each : theirs) headers.emplace_back(each.data(), each.size());
+    return headers;
   }
 
   void move(int to, Array out, int from, Array in) const {

@@ -54,7 +54,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // A traceback or a compiled function may hold objects to the end.
   nb::set_leak_warnings(false);
   bind_error(module);
-  note_main_thread(
+  set_main_thread(
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident")));
   bind_comm(module);
   bind_collective(module);

@@ -16,17 +16,17 @@ namespace {
 Session* session = nullptr;
 pid_t session_process = 0;
 bool has_failed = false;
-bool hurries = false;  // set if MPI has a sum in flight that may never complete
+bool sum_in_flight = false;  // set if MPI has a sum in flight that may never complete
 
 // Runs after the interpreter has ended, so Python's own exit handlers can still use MPI.
 void end_session(int status, void* /*nothing*/) {
   if (getpid() != session_process) return;  // a forked child
-  if (!lock_for_good()) Comm().abort("Python has ended while one of its threads waits in Haloport");
+  if (!lock_permanently()) Comm().abort("Python has ended while one of its threads waits in Haloport");
   struct Failure : std::exception {};
   try {
     // A session that an exception destroys waits only briefly for the others, and then ends the job.
     const std::unique_ptr<Session> ending(session);
-    if (status != 0 || has_failed || hurries) throw Failure();
+    if (status != 0 || has_failed || sum_in_flight) throw Failure();
   } catch (const Failure&) {
     return;
   }
@@ -52,7 +52,7 @@ bool mpi_is_started() {
 
 #if HALOPORT_MPI
 // Adopting a communicator cannot be interrupted, so first wait for all ranks here, where Ctrl-C works.
-void meet_to_adopt(MPI_Comm comm) {
+void rendezvous_before_adopting(MPI_Comm comm) {
   static std::set<MPI_Comm> interrupted;
   int finalized = 0;
   MPI_Finalized(&finalized);
@@ -74,7 +74,7 @@ void meet_to_adopt(MPI_Comm comm) {
 PyComm start_session(int threads) {
   if (session == nullptr) {
 #if HALOPORT_MPI
-    meet_to_adopt(MPI_COMM_WORLD);
+    rendezvous_before_adopting(MPI_COMM_WORLD);
 #endif
     session = new Session({.threads = static_cast<ThreadLevel>(threads)});
     session_process = getpid();
@@ -102,7 +102,7 @@ void fail_within(int seconds, int status) {
 PyComm adopt_handle([[maybe_unused]] int handle) {
   Comm comm;
 #if HALOPORT_MPI
-  meet_to_adopt(MPI_Comm_f2c(handle));
+  rendezvous_before_adopting(MPI_Comm_f2c(handle));
   comm = Comm::from_fortran(handle);
   obey_thread_level();
 #endif
@@ -128,7 +128,7 @@ void bind_session(nb::module_& module) {
   module.attr("has_blas") = HALOPORT_HAS_BLAS != 0;
   module.def("start_session", start_session, Locked())
       .def("fail_within", fail_within)
-      .def("hurry_at_exit", [] { hurries = true; })
+      .def("hurry_at_exit", [] { sum_in_flight = true; })
       .def("mpi_is_started", mpi_is_started)
       .def("adopt", adopt_handle, Locked())
       .def("handle_of", handle_of, Locked())

@@ -11,7 +11,7 @@
 
 namespace haloport::transport {
 
-bool ChannelRegistry::Departed::quiet() {
+bool ChannelRegistry::RetiredReceiver::receive_done() {
   if (request == MPI_REQUEST_NULL) return true;
   int flag = 0;
   MPI_Status status;
@@ -33,30 +33,30 @@ void ChannelRegistry::close_all() {
 bool ChannelRegistry::reap() {
   Mailbox& mailbox = manager_->mailbox();
   for (auto& [rank, peer] : peers_) {
-    while (const std::optional<ControlMessage> note = mailbox.take_any(rank, Subject::Kind::released)) {
-      if (note->tag != 0) peer.tags.give_back(note->tag);
-      mailbox.take(rank, note->subject.as(Subject::Kind::answer));
+    while (const std::optional<ControlMessage> message = mailbox.take_any(rank, Subject::Kind::released)) {
+      if (message->tag != 0) peer.tags.give_back(message->tag);
+      mailbox.take(rank, message->subject.as(Subject::Kind::answer));
     }
     peer.gone = peer.gone || mailbox.take_any(rank, Subject::Kind::goodbye);
   }
-  departed_.remove_if([this](Departed& receiver) { return settle(receiver); });
-  if (!closed_ || !departed_.empty()) return false;
+  retired_.remove_if([this](RetiredReceiver& receiver) { return try_release(receiver); });
+  if (!closed_ || !retired_.empty()) return false;
 
   // These senders never had a receiver.
   for (const auto& entry : peers_) {
-    while (const std::optional<ControlMessage> note =
+    while (const std::optional<ControlMessage> message =
                mailbox.take_any(entry.first, Subject::Kind::last_round))
-      drain(entry.first, *note, 0);
+      drain(entry.first, *message, 0);
   }
   return std::ranges::all_of(peers_, [](const auto& entry) { return entry.second.gone; });
 }
 
-bool ChannelRegistry::settle(Departed& receiver) {
-  if (!receiver.quiet()) return false;
-  const std::optional<ControlMessage> note =
+bool ChannelRegistry::try_release(RetiredReceiver& receiver) {
+  if (!receiver.receive_done()) return false;
+  const std::optional<ControlMessage> message =
       manager_->mailbox().take(receiver.peer, receiver.subject.as(Subject::Kind::last_round));
-  if (note) drain(receiver.peer, *note, receiver.posted);
-  return note || peers_.at(receiver.peer).gone;
+  if (message) drain(receiver.peer, *message, receiver.posted);
+  return message || peers_.at(receiver.peer).gone;
 }
 
 void ChannelRegistry::drain(int peer, const ControlMessage& last_round, std::int64_t received) {

@@ -21,7 +21,7 @@ class ConnectionManager;
 class ChannelRegistry {
  public:
   /// What is left of a destroyed receiver.
-  struct Departed {
+  struct RetiredReceiver {
     int peer = 0;
     Subject subject;
     std::int64_t posted = 0;                 ///< the number of receives
@@ -29,7 +29,7 @@ class ChannelRegistry {
     std::shared_ptr<std::byte> buffer{};
 
     /// Whether no receive is pending. A cancelled one is taken off `posted`.
-    bool quiet();
+    bool receive_done();
   };
 
   explicit ChannelRegistry(ConnectionManager& manager) : manager_(&manager) {}
@@ -37,9 +37,9 @@ class ChannelRegistry {
   void allow(int peer) { peers_[peer]; }
   Tags& tags(int peer) { return peers_.at(peer).tags; }
 
-  void enter(MpiChannel& channel) { open_.insert(&channel); }
-  void leave(MpiChannel& channel) { open_.erase(&channel); }
-  void retire_receiver(Departed receiver) { departed_.push_back(std::move(receiver)); }
+  void add(MpiChannel& channel) { open_.insert(&channel); }
+  void remove(MpiChannel& channel) { open_.erase(&channel); }
+  void retire_receiver(RetiredReceiver receiver) { retired_.push_back(std::move(receiver)); }
 
   /// Closes every channel and sends `goodbye` to every peer. Later calls do nothing.
   void close_all();
@@ -52,13 +52,13 @@ class ChannelRegistry {
     bool gone = false;
   };
 
-  bool settle(Departed& receiver);
+  bool try_release(RetiredReceiver& receiver);
   void drain(int peer, const ControlMessage& last_round, std::int64_t received);
 
   ConnectionManager* manager_;
   std::map<int, Peer> peers_;
   std::set<MpiChannel*> open_;
-  std::list<Departed> departed_;
+  std::list<RetiredReceiver> retired_;
   bool closed_ = false;
 };
 

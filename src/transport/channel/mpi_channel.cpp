@@ -37,7 +37,7 @@ MpiChannel::MpiChannel(const Group& group, std::shared_ptr<ConnectionManager> ma
                        request.sends ? Handshake::Role::owner : Handshake::Role::guest,
                        Handshake::Otherwise::nothing);
   }
-  manager_->channels().enter(*this);
+  manager_->channels().add(*this);
 }
 
 MpiChannel::~MpiChannel() {
@@ -56,7 +56,7 @@ void MpiChannel::finish_sending() {
   const auto start = std::chrono::steady_clock::now();
   const auto over = [&] {
     return test_all({&transfer_, 1}) ||
-           (std::uncaught_exceptions() > 0 && std::chrono::steady_clock::now() - start > grace);
+           (std::uncaught_exceptions() > 0 && std::chrono::steady_clock::now() - start > grace_period);
   };
   wait_until(over, [this] { return last_wait(); });
   if (transfer_ != MPI_REQUEST_NULL)
@@ -71,7 +71,7 @@ Wait MpiChannel::last_wait() const {
 
 void MpiChannel::close() {
   closed_ = true;
-  manager_->channels().leave(*this);
+  manager_->channels().remove(*this);
   handshake_.reset();
   if (request_.sends) {
     manager_->mailbox().post(request_.peer, {.subject = subject_.as(Subject::Kind::last_round),
@@ -83,15 +83,15 @@ void MpiChannel::close() {
     return;
   }
   if (transfer_ != MPI_REQUEST_NULL) check(MPI_Cancel(&transfer_));
-  ChannelRegistry::Departed remains{.peer = request_.peer,
-                                    .subject = subject_,
-                                    .posted = messages_,
-                                    .request = transfer_,
-                                    .buffer = request_.owner};
+  ChannelRegistry::RetiredReceiver retired{.peer = request_.peer,
+                                           .subject = subject_,
+                                           .posted = messages_,
+                                           .request = transfer_,
+                                           .buffer = request_.owner};
   if (!request_.owner) {
-    wait_until([&] { return remains.quiet(); }, [this] { return last_wait(); });
+    wait_until([&] { return retired.receive_done(); }, [this] { return last_wait(); });
   }
-  manager_->channels().retire_receiver(std::move(remains));
+  manager_->channels().retire_receiver(std::move(retired));
 }
 
 void MpiChannel::check_open() const {
@@ -154,7 +154,7 @@ void MpiChannel::send_opening_round() {
   std::ranges::copy(request_.buffer, copy->memory.get());
 
   manager_->mailbox().collect();
-  const Next next = shake_hands() ? Next::settled : Next::opening_round;
+  const Next next = advance_handshake() ? Next::settled : Next::opening_round;
   manager_->mailbox().post(request_.peer, {.subject = subject_.as(Subject::Kind::round),
                                            .tag = tag_,
                                            .count = static_cast<std::int64_t>(next),
@@ -171,19 +171,19 @@ void MpiChannel::send_opening_round() {
 bool MpiChannel::read_round_message() {
   const auto lock = control_lock();
   manager_->mailbox().collect();
-  const std::optional<ControlMessage> note =
+  const std::optional<ControlMessage> message =
       manager_->mailbox().take(request_.peer, subject_.as(Subject::Kind::round));
-  if (!note) return false;
-  if (note->bytes != request_.buffer.size())
-    refuse_channel_sizes(request_.peer, note->bytes, request_.buffer.size());
-  next_ = static_cast<Next>(note->count);
+  if (!message) return false;
+  if (message->bytes != request_.buffer.size())
+    refuse_channel_sizes(request_.peer, message->bytes, request_.buffer.size());
+  next_ = static_cast<Next>(message->count);
   // Control messages arrive in order, so if the sender's handshake is complete, this call completes ours.
-  shake_hands();
-  if (std::exchange(tag_, note->tag) == 0) post_receive();
+  advance_handshake();
+  if (std::exchange(tag_, message->tag) == 0) post_receive();
   return true;
 }
 
-bool MpiChannel::shake_hands() {
+bool MpiChannel::advance_handshake() {
   return !handshake_ || handshake_->advance(Segment::on_offer() < most_segments_on_offer);
 }
 

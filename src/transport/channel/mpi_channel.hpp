@@ -40,7 +40,7 @@ class MpiChannel final : public ChannelEnd {
   void send_opening_round();
   void post_receive();
   bool read_round_message();
-  bool shake_hands();
+  bool advance_handshake();
   void settle();
   void check_open() const;
   void finish_sending();

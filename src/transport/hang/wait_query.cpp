@@ -26,52 +26,53 @@ struct QueryComm {
   std::vector<int> members;  // sorted world ranks; empty for the whole job
 };
 
-struct Letter {
+struct OutgoingText {
   std::string text;
   MPI_Request request = MPI_REQUEST_NULL;
 };
 
 // Needs `control_lock()`.
-struct Exchange {
-  std::vector<QueryComm> lines;
-  std::list<Letter> letters;
+struct QueryState {
+  std::vector<QueryComm> comms;
+  std::list<OutgoingText> outgoing;
   int snapshot = 0;  // the number of the latest snapshot
-  std::vector<diagnosis::Account> answers;
+  std::vector<diagnosis::WaitInfo> answers;
   bool closing = false;
 };
 
-Exchange& exchange() {
-  static auto* const once = new Exchange;  // MPI may end during exit
+QueryState& query_state() {
+  static auto* const once = new QueryState;  // MPI may end during exit
   return *once;
 }
 
 // MPI_Issend completes only once the text is received, so `close_query_comms` can tell that none is left.
-void mail(MPI_Comm comm, int peer, std::string text) {
-  Letter& letter = exchange().letters.emplace_back(Letter{std::move(text)});
-  check(MPI_Issend(letter.text.data(), static_cast<int>(letter.text.size()), MPI_BYTE, peer, 0, comm,
-                   &letter.request));
+void send_query_text(MPI_Comm comm, int peer, std::string text) {
+  OutgoingText& sent = query_state().outgoing.emplace_back(OutgoingText{std::move(text)});
+  check(MPI_Issend(sent.text.data(), static_cast<int>(sent.text.size()), MPI_BYTE, peer, 0, comm,
+                   &sent.request));
 }
 
-bool comes_first(const Question& a, const Question& b) {
+bool comes_first(const WaitQuery& a, const WaitQuery& b) {
   return std::pair(!a.ends_job, a.rank) < std::pair(!b.ends_job, b.rank);
 }
 
 // A text's lines are its kind, the snapshot's number, the sender, and in an answer the rest of a WaitInfo.
-std::optional<Question> read_letter(const std::string& text, MPI_Comm comm, int sender, OwnAccount account) {
+std::optional<WaitQuery> handle_query_text(const std::string& text, MPI_Comm comm, int sender,
+                                           OwnWaitInfo info) {
   const std::vector<std::string_view> lines = detail::split(text, '\n');
   const auto number = [&](std::size_t line) { return detail::parse_number<int>(lines.at(line)).value_or(0); };
   if (lines[0] == "answer") {
-    if (number(1) == exchange().snapshot) {
-      exchange().answers.push_back({number(2), number(3), std::string(lines.at(4)), std::string(lines.at(5)),
-                                    std::string(lines.at(6))});
+    if (number(1) == query_state().snapshot) {
+      query_state().answers.push_back({number(2), number(3), std::string(lines.at(4)),
+                                       std::string(lines.at(5)), std::string(lines.at(6))});
     }
     return std::nullopt;
   }
-  const diagnosis::Account own = account();
-  mail(comm, sender,
-       detail::concat("answer\n", lines.at(1), "\n", own.rank, "\n", own.peer, "\n", own.call, "\n", own.text,
-                      "\n", own.host));
-  return Question{number(2), lines[0] == "end"};
+  const diagnosis::WaitInfo own = info();
+  send_query_text(comm, sender,
+                  detail::concat("answer\n", lines.at(1), "\n", own.rank, "\n", own.peer, "\n", own.call,
+                                 "\n", own.text, "\n", own.host));
+  return WaitQuery{number(2), lines[0] == "end"};
 }
 
 std::vector<int> sorted_world_ranks(MPI_Comm comm) {
@@ -105,21 +106,21 @@ void print_profile(MPI_Comm comm, const std::string& own, Describe what) {
 }  // namespace
 
 void open_query_comm(MPI_Comm comm, Describe what) {
-  QueryComm line;
+  QueryComm entry;
   std::array<int, 2> votes{};  // whether a new communicator is needed, and whether it is ruled out
   {
     const auto lock = control_lock();
-    const std::vector<QueryComm>& lines = exchange().lines;
-    if (std::ranges::none_of(lines, [](const QueryComm& old) { return old.members.empty(); })) {
+    const std::vector<QueryComm>& comms = query_state().comms;
+    if (std::ranges::none_of(comms, [](const QueryComm& old) { return old.members.empty(); })) {
       int likeness = MPI_UNEQUAL;
       check(MPI_Comm_compare(comm, MPI_COMM_WORLD, &likeness));
-      if (likeness == MPI_UNEQUAL) line.members = sorted_world_ranks(comm);
+      if (likeness == MPI_UNEQUAL) entry.members = sorted_world_ranks(comm);
       const auto covers = [&](const QueryComm& old) {
-        return likeness == MPI_UNEQUAL && std::ranges::includes(old.members, line.members);
+        return likeness == MPI_UNEQUAL && std::ranges::includes(old.members, entry.members);
       };
-      votes[0] = std::ranges::none_of(lines, covers) ? 1 : 0;
+      votes[0] = std::ranges::none_of(comms, covers) ? 1 : 0;
       votes[1] =
-          lines.size() >= most_query_comms || std::ranges::count(line.members, MPI_UNDEFINED) > 0 ? 1 : 0;
+          comms.size() >= most_query_comms || std::ranges::count(entry.members, MPI_UNDEFINED) > 0 ? 1 : 0;
     } else {
       votes[1] = 1;  // there is one for the whole job already
     }
@@ -132,97 +133,98 @@ void open_query_comm(MPI_Comm comm, Describe what) {
   if (votes[0] == 0 || votes[1] != 0) return;
   {
     const BlockingCall watched(what, Arrival::certain);
-    check(MPI_Comm_split(comm, 0, rank_in(MPI_COMM_WORLD), &line.comm));
+    check(MPI_Comm_split(comm, 0, rank_in(MPI_COMM_WORLD), &entry.comm));
   }
   const auto lock = control_lock();
-  exchange().lines.push_back(std::move(line));
+  query_state().comms.push_back(std::move(entry));
 }
 
 bool has_query_comm() {
   const auto lock = control_lock();
-  return !exchange().lines.empty();
+  return !query_state().comms.empty();
 }
 
-std::optional<Question> answer_questions(OwnAccount account) {
+std::optional<WaitQuery> answer_queries(OwnWaitInfo info) {
   const auto lock = control_lock();
-  std::optional<Question> first;
-  for (const QueryComm& line : exchange().lines) {
+  std::optional<WaitQuery> first;
+  for (const QueryComm& entry : query_state().comms) {
     for (;;) {
       int found = 0;
       MPI_Status status;
-      check(MPI_Iprobe(MPI_ANY_SOURCE, 0, line.comm, &found, &status));
+      check(MPI_Iprobe(MPI_ANY_SOURCE, 0, entry.comm, &found, &status));
       if (found == 0) break;
       int length = 0;
       check(MPI_Get_count(&status, MPI_BYTE, &length));
       std::string text(static_cast<std::size_t>(length), ' ');
-      check(MPI_Recv(text.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, line.comm, MPI_STATUS_IGNORE));
-      if (exchange().closing) continue;
-      const std::optional<Question> question = read_letter(text, line.comm, status.MPI_SOURCE, account);
-      if (question && (!first || comes_first(*question, *first))) first = question;
+      check(MPI_Recv(text.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, entry.comm, MPI_STATUS_IGNORE));
+      if (query_state().closing) continue;
+      const std::optional<WaitQuery> query = handle_query_text(text, entry.comm, status.MPI_SOURCE, info);
+      if (query && (!first || comes_first(*query, *first))) first = query;
     }
   }
-  exchange().letters.remove_if([](Letter& letter) { return test_all({&letter.request, 1}); });
+  query_state().outgoing.remove_if([](OutgoingText& sent) { return test_all({&sent.request, 1}); });
   return first;
 }
 
-std::optional<WaitSnapshot> take_snapshot(OwnAccount account, bool ends_job, double seconds) {
+std::optional<WaitSnapshot> take_snapshot(OwnWaitInfo info, bool ends_job, double seconds) {
   const auto lock = control_lock();
-  Exchange& all = exchange();
-  if (all.lines.empty() || all.closing) return WaitSnapshot{};
-  const Question own{rank_in(MPI_COMM_WORLD), ends_job};
+  QueryState& all = query_state();
+  if (all.comms.empty() || all.closing) return WaitSnapshot{};
+  const WaitQuery own{rank_in(MPI_COMM_WORLD), ends_job};
   all.answers.clear();
   ++all.snapshot;
   std::set<int> silent;
-  for (const QueryComm& line : all.lines) {
-    for (int peer = 0; peer < size_of(line.comm); ++peer) {
-      const int in_job = line.members.empty() ? peer : line.members[static_cast<std::size_t>(peer)];
+  for (const QueryComm& entry : all.comms) {
+    for (int peer = 0; peer < size_of(entry.comm); ++peer) {
+      const int in_job = entry.members.empty() ? peer : entry.members[static_cast<std::size_t>(peer)];
       if (in_job != own.rank && silent.insert(in_job).second)
-        mail(line.comm, peer, detail::concat(ends_job ? "end\n" : "warn\n", all.snapshot, "\n", own.rank));
+        send_query_text(entry.comm, peer,
+                        detail::concat(ends_job ? "end\n" : "warn\n", all.snapshot, "\n", own.rank));
     }
   }
   const auto until = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
   while (all.answers.size() < silent.size() && std::chrono::steady_clock::now() < until) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    const std::optional<Question> rival = answer_questions(account);
+    const std::optional<WaitQuery> rival = answer_queries(info);
     if (rival && comes_first(*rival, own)) return std::nullopt;
   }
-  for (const diagnosis::Account& answer : all.answers) silent.erase(answer.rank);
+  for (const diagnosis::WaitInfo& answer : all.answers) silent.erase(answer.rank);
   return WaitSnapshot{std::move(all.answers), {silent.begin(), silent.end()}};
 }
 
 // Threads may have made the communicators in a different order on each rank, so start on all at once.
-void meet_for_the_end(Describe what) {
-  const std::vector<QueryComm>& lines = exchange().lines;
+void barrier_at_finalize(Describe what) {
+  const std::vector<QueryComm>& comms = query_state().comms;
   const std::string records = diagnosis::own_profile_records(rank_in(MPI_COMM_WORLD));
   const auto largest =
-      std::ranges::max_element(lines, {}, [](const QueryComm& line) { return size_of(line.comm); });
-  const auto own = static_cast<std::size_t>(largest - lines.begin());
-  std::vector<int> profiles(lines.size());
-  std::vector<MPI_Request> requests(lines.size());
-  for (std::size_t i = 0; i < lines.size(); ++i) {
+      std::ranges::max_element(comms, {}, [](const QueryComm& entry) { return size_of(entry.comm); });
+  const auto own = static_cast<std::size_t>(largest - comms.begin());
+  std::vector<int> profiles(comms.size());
+  std::vector<MPI_Request> requests(comms.size());
+  for (std::size_t i = 0; i < comms.size(); ++i) {
     profiles[i] = i == own && !records.empty() ? 1 : 0;
-    check(MPI_Iallreduce(MPI_IN_PLACE, &profiles[i], 1, MPI_INT, MPI_MAX, lines[i].comm, &requests[i]));
+    check(MPI_Iallreduce(MPI_IN_PLACE, &profiles[i], 1, MPI_INT, MPI_MAX, comms[i].comm, &requests[i]));
   }
   wait_until([&] { return test_all(requests); }, what, Patience::endless);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (profiles[i] != 0) print_profile(lines[i].comm, i == own ? records : "", what);
+  for (std::size_t i = 0; i < comms.size(); ++i) {
+    if (profiles[i] != 0) print_profile(comms[i].comm, i == own ? records : "", what);
   }
 }
 
 void close_query_comms(Describe what) {
-  Exchange& all = exchange();
+  QueryState& all = query_state();
   all.closing = true;
   const auto all_read = [&] {
-    answer_questions([] { return diagnosis::Account(); });
-    return all.letters.empty();
+    answer_queries([] { return diagnosis::WaitInfo(); });
+    return all.outgoing.empty();
   };
   wait_until(all_read, what, Patience::endless);
-  std::vector<MPI_Request> requests(all.lines.size());
-  for (std::size_t i = 0; i < requests.size(); ++i) check(MPI_Ibarrier(all.lines[i].comm, &requests[i]));
+  std::vector<MPI_Request> requests(all.comms.size());
+  for (std::size_t i = 0; i < requests.size(); ++i) check(MPI_Ibarrier(all.comms[i].comm, &requests[i]));
   wait_until([&] { return all_read() && test_all(requests); }, what, Patience::endless);
-  std::ranges::sort(all.lines, {},
+  std::ranges::sort(all.comms, {},
                     &QueryComm::members);  // freeing may synchronise, so all ranks use one order
-  for (QueryComm& line : std::exchange(all.lines, {})) check(MPI_Comm_free(&line.comm));
+  for (QueryComm& entry : std::exchange(all.comms, {})) check(MPI_Comm_free(&entry.comm));
 }
 
 }  // namespace haloport::transport

@@ -22,12 +22,14 @@ using detail::concat;
 namespace {
 
 // Long enough for a query to reach the ranks with the next longer delay.
-constexpr double seconds_a_turn = 0.1;
+constexpr double seconds_per_delay_step = 0.1;
 
 // The last report by any rank. It covers all waits begun before it, since a rank may poll several at once.
 std::atomic<std::chrono::steady_clock::time_point> last_report;
 
-int turns_for(int world_size) { return static_cast<int>(std::bit_width(static_cast<unsigned>(world_size))); }
+int delay_steps_for(int world_size) {
+  return static_cast<int>(std::bit_width(static_cast<unsigned>(world_size)));
+}
 
 double seconds_to_answer(int world_size) { return 1 + 1e-4 * world_size; }
 
@@ -37,7 +39,7 @@ std::string host_name() {
   return name.data();
 }
 
-diagnosis::Account own_account(Describe what) {
+diagnosis::WaitInfo own_wait_info(Describe what) {
   const Wait wait = what();
   return account_of(wait, rank_in(MPI_COMM_WORLD),
                     wait.peer == no_rank ? no_rank : wait.group->world_rank_of(wait.peer));
@@ -64,14 +66,14 @@ const Limits& limits() {
 double delay_of(int world_rank, int world_size) {
   if (world_rank == 0) return 0;
   const int early = std::countl_zero(detail::hash_of_values(std::span(&world_rank, 1)));
-  return seconds_a_turn * std::max(turns_for(world_size) - early, 1);
+  return seconds_per_delay_step * std::max(delay_steps_for(world_size) - early, 1);
 }
 
 double longest_report(int world_size) {
-  return seconds_a_turn * turns_for(world_size) + seconds_to_answer(world_size) + 1;
+  return seconds_per_delay_step * delay_steps_for(world_size) + seconds_to_answer(world_size) + 1;
 }
 
-diagnosis::Account account_of(const Wait& wait, int world_rank, int peer) {
+diagnosis::WaitInfo account_of(const Wait& wait, int world_rank, int peer) {
   std::string whom = "the other ranks";
   if (wait.peer != no_rank) {
     whom =
@@ -88,14 +90,14 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   if (mpi_has_ended()) return;
   const int rank = rank_in(MPI_COMM_WORLD);
   const int size = size_of(MPI_COMM_WORLD);
-  const auto account = [&] { return own_account(what); };
-  const auto leave_to_another = [&](bool ends_job) {
+  const auto info = [&] { return own_wait_info(what); };
+  const auto defer_to_other_rank = [&](bool ends_job) {
     last_report = std::chrono::steady_clock::now();
     if (ends_job) wait.deferred_until = wait.waited + 2 * longest_report(size);
   };
   // A query found on the first check may be stale, so it does not silence this rank.
-  const std::optional<Question> asked = answer_questions(account);
-  if (wait.looks++ > 0 && asked) leave_to_another(asked->ends_job);
+  const std::optional<WaitQuery> asked = answer_queries(info);
+  if (wait.looks++ > 0 && asked) defer_to_other_rank(asked->ends_job);
 
   const double late = wait.waited - delay_of(rank, size);
   const bool ends_job =
@@ -106,10 +108,10 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   // Before the first Comm is made, ranks cannot query each other to choose one reporter.
   if (!ends_job && !has_query_comm() && rank >= ranks_that_warn) return;
 
-  const std::optional<WaitSnapshot> snapshot = take_snapshot(account, ends_job, seconds_to_answer(size));
-  if (!snapshot) return leave_to_another(ends_job);
+  const std::optional<WaitSnapshot> snapshot = take_snapshot(info, ends_job, seconds_to_answer(size));
+  if (!snapshot) return defer_to_other_rank(ends_job);
   detail::say(diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job) +
-              diagnosis::report(account(), snapshot->accounts, snapshot->silent));
+              diagnosis::report(info(), snapshot->waits, snapshot->silent));
   if (ends_job) end_job(1);
 }
 

@@ -24,6 +24,6 @@ double delay_of(int world_rank, int world_size);
 double longest_report(int world_size);
 
 /// `peer` is the world rank of the wait's peer. This does not call MPI.
-diagnosis::Account account_of(const Wait& wait, int world_rank, int peer);
+diagnosis::WaitInfo account_of(const Wait& wait, int world_rank, int peer);
 
 }  // namespace haloport::transport

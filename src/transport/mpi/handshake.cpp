@@ -9,7 +9,9 @@ namespace haloport::transport {
 
 namespace {
 
-Way after(Way way) { return way == Way::memfd ? Way::named : Way::none; }
+SharingMethod after(SharingMethod method) {
+  return method == SharingMethod::memfd ? SharingMethod::named : SharingMethod::none;
+}
 
 }  // namespace
 
@@ -19,10 +21,10 @@ Handshake::Handshake(ConnectionManager& manager, const EdgeRequest& request, std
       request_(&request),
       call_(call),
       role_(role),
-      last_resort_(otherwise == Otherwise::edge ? Step::greet : Step::over),
+      last_resort_(otherwise == Otherwise::edge ? Step::send_hello : Step::over),
       step_(role == Role::owner   ? Step::offer
             : role == Role::guest ? Step::await_offer
-                                  : Step::greet) {}
+                                  : Step::send_hello) {}
 
 bool Handshake::advance(bool may_offer) {
   for (bool moved = true; moved;) {
@@ -30,7 +32,7 @@ bool Handshake::advance(bool may_offer) {
       case Step::offer: moved = may_offer && offer(); break;
       case Step::await_answer: moved = await_answer(); break;
       case Step::await_offer: moved = await_offer(); break;
-      case Step::greet: moved = greet(); break;
+      case Step::send_hello: moved = send_hello(); break;
       case Step::await_hello: moved = await_hello(); break;
       case Step::over: return true;
     }
@@ -39,9 +41,9 @@ bool Handshake::advance(bool may_offer) {
 }
 
 bool Handshake::offer() {
-  for (; way_ != Way::none; way_ = after(way_)) {
+  for (; method_ != SharingMethod::none; method_ = after(method_)) {
     try {
-      offer_ = manager_->pool(request_->peer).offer(MemoryEdge::block_size(request_->shared), way_);
+      offer_ = manager_->pool(request_->peer).offer(MemoryEdge::block_size(request_->shared), method_);
       post(Subject::Kind::offer, {.block = offer_.address});
       step_ = Step::await_answer;
       return true;
@@ -62,7 +64,7 @@ bool Handshake::await_answer() {
   step_ = Step::over;
   if (!fallback_.empty()) {
     manager_->pool(request_->peer).discard(*offer_.segment);
-    way_ = after(offer_.address.segment.way);
+    method_ = after(offer_.address.segment.method);
     offer_ = {};
     step_ = Step::offer;
   }
@@ -73,7 +75,7 @@ bool Handshake::await_offer() {
   const std::optional<ControlMessage> offer = take(Subject::Kind::offer);
   if (!offer) return false;
   fallback_ = offer->reason.data();
-  if (offer->block.segment.way == Way::none) {
+  if (offer->block.segment.method == SharingMethod::none) {
     step_ = last_resort_;
     return true;
   }
@@ -87,7 +89,7 @@ bool Handshake::await_offer() {
   return true;
 }
 
-bool Handshake::greet() {
+bool Handshake::send_hello() {
   receive_tag_ = manager_->edge_tags(request_->peer).take();
   post(Subject::Kind::hello, {.tag = receive_tag_});
   step_ = Step::await_hello;
@@ -117,10 +119,10 @@ std::unique_ptr<Edge> Handshake::edge() {
   return manager_->open_mpi_edge(request_->peer, send_tag_, receive_tag_, request_->mpi);
 }
 
-void Handshake::post(Subject::Kind kind, ControlMessage note, const std::string& reason) {
-  note.subject = {.kind = kind, .id = request_->id, .call = call_};
-  reason.copy(note.reason.data(), note.reason.size() - 1);
-  manager_->mailbox().post(request_->peer, note);
+void Handshake::post(Subject::Kind kind, ControlMessage message, const std::string& reason) {
+  message.subject = {.kind = kind, .id = request_->id, .call = call_};
+  reason.copy(message.reason.data(), message.reason.size() - 1);
+  manager_->mailbox().post(request_->peer, message);
 }
 
 std::optional<ControlMessage> Handshake::take(Subject::Kind kind) {

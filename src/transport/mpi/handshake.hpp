@@ -33,15 +33,15 @@ class Handshake {
   [[nodiscard]] const std::string& fallback() const noexcept { return fallback_; }
 
  private:
-  enum class Step { offer, await_answer, await_offer, greet, await_hello, over };
+  enum class Step { offer, await_answer, await_offer, send_hello, await_hello, over };
 
   bool offer();
   bool await_answer();
   bool await_offer();
-  bool greet();
+  bool send_hello();
   bool await_hello();
 
-  void post(Subject::Kind kind, ControlMessage note, const std::string& reason = {});
+  void post(Subject::Kind kind, ControlMessage message, const std::string& reason = {});
   std::optional<ControlMessage> take(Subject::Kind kind);
 
   ConnectionManager* manager_;
@@ -50,7 +50,7 @@ class Handshake {
   Role role_;
   Step last_resort_;
   Step step_;
-  Way way_ = Way::memfd;
+  SharingMethod method_ = SharingMethod::memfd;
   BlockPool::Offer offer_;
   int send_tag_ = 0;
   int receive_tag_ = 0;

@@ -21,7 +21,7 @@ struct Registry {
   std::recursive_mutex mutex;
   std::list<std::shared_ptr<ConnectionManager>> managers;
   bool hooked = false;
-  bool hurried = false;
+  bool wait_limited = false;
 };
 
 // Never destroyed, since users' static objects may be destroyed later than ours.
@@ -48,7 +48,7 @@ void sweep(bool all) {
 void free_all_managers() {
   const auto start = std::chrono::steady_clock::now();
   const auto all_freed = [&] {
-    if (registry().hurried && std::chrono::steady_clock::now() - start > grace)
+    if (registry().wait_limited && std::chrono::steady_clock::now() - start > grace_period)
       abort_job("an exception has left a start_sum or a transfer without its partner, so the job ends", 1);
     sweep(true);
     return registry().managers.empty();
@@ -67,7 +67,7 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/
     const auto what = [] { return Wait{.call = "MPI_Finalize"}; };
     abort_if_requested();
     sweep(true);
-    meet_for_the_end(what);
+    barrier_at_finalize(what);
     free_all_managers();
     close_query_comms(what);
     stop_watchdog();
@@ -101,7 +101,7 @@ std::shared_ptr<ConnectionManager> open_connection_manager(MPI_Comm own, MPI_Com
 
 void retire_unused_managers() { sweep(false); }
 
-void hurry_finalize() { registry().hurried = true; }
+void limit_finalize_wait() { registry().wait_limited = true; }
 
 void abort_at_next_wait(const char* reason) noexcept { abort_reason = reason; }
 

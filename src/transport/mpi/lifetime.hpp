@@ -22,10 +22,10 @@ std::shared_ptr<ConnectionManager> open_connection_manager(MPI_Comm own, MPI_Com
 void retire_unused_managers();
 
 /// After an exception, how long a rank waits for the others, which may never arrive.
-inline constexpr std::chrono::seconds grace(2);
+inline constexpr std::chrono::seconds grace_period(2);
 
 /// Makes `MPI_Finalize` wait only `grace_period` for what is in flight. For use after an exception.
-void hurry_finalize();
+void limit_finalize_wait();
 
 /// Aborts the job at this rank's next long wait, or in MPI_Finalize. For destructors during an exception,
 /// where aborting at once would keep the user's handler from printing it.

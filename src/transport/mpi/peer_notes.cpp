@@ -15,19 +15,19 @@ Subject subject_of(Topic topic) {
 
 }  // namespace
 
-void post_note(Group& group, int peer, Topic topic, std::string_view text) {
-  ControlMessage note{.subject = subject_of(topic)};
-  text.copy(note.reason.data(), note.reason.size() - 1);
+void post_text(Group& group, int peer, Topic topic, std::string_view text) {
+  ControlMessage message{.subject = subject_of(topic)};
+  text.copy(message.reason.data(), message.reason.size() - 1);
   const auto lock = control_lock();
-  mailbox_of(group).post(peer, note);
+  mailbox_of(group).post(peer, message);
 }
 
-std::optional<std::string> take_note(Group& group, int peer, Topic topic) {
+std::optional<std::string> take_text(Group& group, int peer, Topic topic) {
   const auto lock = control_lock();
   mailbox_of(group).collect();
-  const std::optional<ControlMessage> note = mailbox_of(group).take(peer, subject_of(topic));
-  if (!note) return std::nullopt;
-  return note->reason.data();
+  const std::optional<ControlMessage> message = mailbox_of(group).take(peer, subject_of(topic));
+  if (!message) return std::nullopt;
+  return message->reason.data();
 }
 
 }  // namespace haloport::transport

@@ -17,8 +17,8 @@ struct Topic {
 };
 
 /// Sends `text`, cut to 95 bytes.
-void post_note(Group& group, int peer, Topic topic, std::string_view text);
+void post_text(Group& group, int peer, Topic topic, std::string_view text);
 /// The oldest text that has come from `peer`.
-std::optional<std::string> take_note(Group& group, int peer, Topic topic);
+std::optional<std::string> take_text(Group& group, int peer, Topic topic);
 
 }  // namespace haloport::transport

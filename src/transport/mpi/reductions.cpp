@@ -10,7 +10,7 @@ namespace haloport::transport {
 namespace {
 
 // MPI hands an operation no context but the datatype, so each reducer has a type that points to it.
-struct Customs {
+struct CustomReductions {
   struct Entry {
     detail::Reducer reducer;
     MPI_Datatype type = MPI_DATATYPE_NULL;
@@ -20,15 +20,15 @@ struct Customs {
   int key = MPI_KEYVAL_INVALID;
 };
 
-Customs& customs() {
-  static auto* const once = new Customs;  // MPI may end after our statics have
+CustomReductions& custom_reductions() {
+  static auto* const once = new CustomReductions;  // MPI may end after our statics have
   return *once;
 }
 
 void call_reducer(void* in, void* in_out, int* count, MPI_Datatype* type) {
   const detail::Reducer* reducer = nullptr;
   int found = 0;
-  MPI_Type_get_attr(*type, customs().key, &reducer, &found);
+  MPI_Type_get_attr(*type, custom_reductions().key, &reducer, &found);
   auto* const out = static_cast<std::byte*>(in_out);
   reducer->combine(static_cast<std::byte*>(in), out, out, static_cast<std::size_t>(*count) * reducer->size);
 }
@@ -36,15 +36,15 @@ void call_reducer(void* in, void* in_out, int* count, MPI_Datatype* type) {
 MpiReduction custom_reduction(const detail::Reducer& reducer) {
   const auto lock = control_lock();
   if (mpi_has_ended()) refuse_after_finalize();
-  Customs& all = customs();
-  for (const Customs::Entry& entry : all.entries) {
+  CustomReductions& all = custom_reductions();
+  for (const CustomReductions::Entry& entry : all.entries) {
     if (entry.reducer.combine == reducer.combine) return {entry.type, all.op};
   }
   if (all.entries.empty()) {
     check(MPI_Op_create(call_reducer, 1, &all.op));
     check(MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &all.key, nullptr));
   }
-  Customs::Entry& entry = all.entries.emplace_back(Customs::Entry{.reducer = reducer});
+  CustomReductions::Entry& entry = all.entries.emplace_back(CustomReductions::Entry{.reducer = reducer});
   check(MPI_Type_contiguous(static_cast<int>(reducer.size), MPI_BYTE, &entry.type));
   check(MPI_Type_commit(&entry.type));
   check(MPI_Type_set_attr(entry.type, all.key, &entry.reducer));
@@ -72,9 +72,9 @@ MpiReduction mpi_reduction(const detail::Reducer& reducer) {
 }
 
 void free_custom_reductions() {
-  Customs& all = customs();
+  CustomReductions& all = custom_reductions();
   if (all.entries.empty()) return;
-  for (Customs::Entry& entry : all.entries) check(MPI_Type_free(&entry.type));
+  for (CustomReductions::Entry& entry : all.entries) check(MPI_Type_free(&entry.type));
   check(MPI_Op_free(&all.op));
   check(MPI_Type_free_keyval(&all.key));
   all.entries.clear();

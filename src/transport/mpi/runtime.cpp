@@ -23,7 +23,7 @@ namespace {
 // Ranks synchronise on this before MPI_Finalize, so a failed rank can tell whether others failed too.
 MPI_Comm finalize_comm = MPI_COMM_NULL;
 // Whether MPI was started by a Session that an exception destroyed, and still has to be ended.
-bool orphaned = false;
+bool finalize_pending = false;
 
 bool running() {
   int started = 0;
@@ -41,7 +41,7 @@ void end_mpi(bool failed) noexcept {
   abort_if_requested();
   MPI_Iallreduce(MPI_IN_PLACE, any.data(), 2, MPI_INT, MPI_MAX, finalize_comm, &request);
   const auto all_here = [&] {
-    if (failed && std::chrono::steady_clock::now() - start > grace) {
+    if (failed && std::chrono::steady_clock::now() - start > grace_period) {
       abort_job("an exception ended this rank's Session while other ranks go on, so the job ends", 1);
     }
     return test_all({&request, 1});
@@ -49,7 +49,7 @@ void end_mpi(bool failed) noexcept {
   wait_until(
       all_here, [] { return Wait{.call = "the end of the Session"}; }, Patience::endless);
   MPI_Comm_free(&finalize_comm);
-  if (any[0] != 0) hurry_finalize();
+  if (any[0] != 0) limit_finalize_wait();
   MPI_Finalize();
   if (!failed || any[1] == 0) return;
   abort_job("an exception ended this rank's Session but not every rank's, so the job fails", 1);
@@ -70,7 +70,7 @@ Level level_of(ThreadLevel threads) {
 
 class MpiRuntime final : public Runtime {
  public:
-  MpiRuntime(int* argc, char*** argv, ThreadLevel threads) : owner_(std::exchange(orphaned, false)) {
+  MpiRuntime(int* argc, char*** argv, ThreadLevel threads) : owner_(std::exchange(finalize_pending, false)) {
     check_mpi_family();
     int finalized = 0;
     MPI_Finalized(&finalized);
@@ -85,7 +85,7 @@ class MpiRuntime final : public Runtime {
     check(MPI_Comm_dup(MPI_COMM_WORLD, &finalize_comm));
     owner_ = true;
     std::atexit([] {
-      if (orphaned) end_mpi(true);
+      if (finalize_pending) end_mpi(true);
     });
   }
   MpiRuntime(const MpiRuntime&) = delete;
@@ -95,8 +95,8 @@ class MpiRuntime final : public Runtime {
   // error yet. So MPI_Finalize is put off until the process exits.
   ~MpiRuntime() override {
     if (!owner_) return;
-    orphaned = std::uncaught_exceptions() > exceptions_;
-    if (!orphaned) end_mpi(false);
+    finalize_pending = std::uncaught_exceptions() > exceptions_;
+    if (!finalize_pending) end_mpi(false);
   }
 
   [[nodiscard]] std::unique_ptr<Group> world() const override { return adopt(MPI_COMM_WORLD); }

@@ -55,9 +55,9 @@ bool MpiGroup::true_on_all_members(const Subgroup& subgroup, bool claim, std::st
     const auto has_come = [&] {
       const auto lock = control_lock();
       manager().mailbox().collect();
-      const std::optional<ControlMessage> note = manager().mailbox().take(before, subject);
-      if (note && note->count == 0) claim = false;
-      return note.has_value();
+      const std::optional<ControlMessage> message = manager().mailbox().take(before, subject);
+      if (message && message->count == 0) claim = false;
+      return message.has_value();
     };
     wait_until(has_come, [&] {
       return Wait{std::string(call), this, before,

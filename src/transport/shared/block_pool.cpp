@@ -19,42 +19,42 @@ constexpr std::size_t page = 4096;
 // Each block starts with the number of ends that have released it.
 constexpr std::size_t prefix = block_alignment;
 
-std::atomic<int>& departures(const Segment& segment, std::size_t offset) {
+std::atomic<int>& release_count(const Segment& segment, std::size_t offset) {
   return *reinterpret_cast<std::atomic<int>*>(segment.data() + offset);
 }
 
-std::shared_ptr<std::byte> enter(const std::shared_ptr<Segment>& segment, std::size_t offset) {
+std::shared_ptr<std::byte> hold_block(const std::shared_ptr<Segment>& segment, std::size_t offset) {
   return {segment->data() + offset + prefix, [segment, offset](std::byte* /*block*/) {
-            departures(*segment, offset).fetch_add(1, std::memory_order_release);
+            release_count(*segment, offset).fetch_add(1, std::memory_order_release);
           }};
 }
 
 }  // namespace
 
-BlockPool::Offer BlockPool::offer(std::size_t size, Way way) {
+BlockPool::Offer BlockPool::offer(std::size_t size, SharingMethod method) {
   size += prefix;
   Offer offer;
   if (size >= own_segment_size) {
-    offer.segment = Segment::create(way, size);
+    offer.segment = Segment::create(method, size);
     offer.address.segment = offer.segment->address();
-    offer.block = enter(offer.segment, 0);
+    offer.block = hold_block(offer.segment, 0);
     return offer;
   }
 
   std::size_t total = 0;
   for (Arena& arena : arenas_) {
     total += arena.segment->address().size;
-    if (arena.segment->address().way >= way && carve(arena, size, offer)) return offer;
+    if (arena.segment->address().method >= method && allocate_from(arena, size, offer)) return offer;
   }
   // Looking for returned blocks only when room runs out keeps the cost of an offer flat.
   for (Arena& arena : arenas_) {
     reclaim(arena);
-    if (arena.segment->address().way >= way && carve(arena, size, offer)) return offer;
+    if (arena.segment->address().method >= method && allocate_from(arena, size, offer)) return offer;
   }
   // Growing by a quarter keeps the segments few, and the unused memory small.
   const std::size_t room = detail::round_up(std::max({size, total / 4, 2 * page}), page);
-  arenas_.push_back({.segment = Segment::create(way, room), .holes = {{0, room}}, .lent = {}});
-  carve(arenas_.back(), size, offer);
+  arenas_.push_back({.segment = Segment::create(method, room), .holes = {{0, room}}, .allocated = {}});
+  allocate_from(arenas_.back(), size, offer);
   return offer;
 }
 
@@ -63,33 +63,33 @@ void BlockPool::discard(const Segment& segment) {
 }
 
 std::shared_ptr<std::byte> BlockPool::accept(const BlockAddress& address) {
-  const auto known = visited_.find(address.segment.nonce);
+  const auto known = mapped_.find(address.segment.nonce);
   const std::shared_ptr<Segment> segment =
-      known != visited_.end() ? known->second : Segment::open(address.segment);
-  if (address.pooled) visited_.emplace(address.segment.nonce, segment);
-  return enter(segment, address.offset);
+      known != mapped_.end() ? known->second : Segment::open(address.segment);
+  if (address.pooled) mapped_.emplace(address.segment.nonce, segment);
+  return hold_block(segment, address.offset);
 }
 
-bool BlockPool::carve(Arena& arena, std::size_t size, Offer& offer) {
+bool BlockPool::allocate_from(Arena& arena, std::size_t size, Offer& offer) {
   const auto hole =
       std::ranges::find_if(arena.holes, [&](const auto& entry) { return entry.second >= size; });
   if (hole == arena.holes.end()) return false;
   const auto [offset, room] = *hole;
   arena.holes.erase(hole);
   if (room > size) arena.holes.emplace(offset + size, room - size);
-  arena.lent.emplace(offset, size);
+  arena.allocated.emplace(offset, size);
 
   std::memset(arena.segment->data() + offset, 0, size);
-  offer = {.block = enter(arena.segment, offset),
+  offer = {.block = hold_block(arena.segment, offset),
            .segment = arena.segment,
            .address = {.segment = arena.segment->address(), .offset = offset, .pooled = true}};
   return true;
 }
 
 void BlockPool::reclaim(Arena& arena) {
-  for (auto block = arena.lent.begin(); block != arena.lent.end();) {
-    if (departures(*arena.segment, block->first).load(std::memory_order_acquire) == 2) {
-      arena.holes.insert(arena.lent.extract(block++));
+  for (auto block = arena.allocated.begin(); block != arena.allocated.end();) {
+    if (release_count(*arena.segment, block->first).load(std::memory_order_acquire) == 2) {
+      arena.holes.insert(arena.allocated.extract(block++));
     } else {
       ++block;
     }

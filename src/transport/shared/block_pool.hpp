@@ -30,7 +30,7 @@ class BlockPool {
   };
 
   /// For the owner: `size` zeroed bytes, shared by `method` or a later one. Throws std::system_error.
-  Offer offer(std::size_t size, Way way);
+  Offer offer(std::size_t size, SharingMethod method);
   /// For the owner: forgets a segment that the peer could not map.
   void discard(const Segment& segment);
 
@@ -41,14 +41,14 @@ class BlockPool {
   struct Arena {
     std::shared_ptr<Segment> segment;
     std::map<std::size_t, std::size_t> holes;  // offset to size
-    std::map<std::size_t, std::size_t> lent;
+    std::map<std::size_t, std::size_t> allocated;
   };
 
   static void reclaim(Arena& arena);
-  static bool carve(Arena& arena, std::size_t size, Offer& offer);
+  static bool allocate_from(Arena& arena, std::size_t size, Offer& offer);
 
   std::list<Arena> arenas_;
-  std::map<std::uint64_t, std::shared_ptr<Segment>> visited_;  // by nonce
+  std::map<std::uint64_t, std::shared_ptr<Segment>> mapped_;  // by nonce
 };
 
 }  // namespace haloport::transport

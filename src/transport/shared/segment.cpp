@@ -67,23 +67,25 @@ int open_memfd(const SegmentAddress& address) {
 
 }  // namespace
 
-std::shared_ptr<Segment> Segment::create(Way way, std::size_t size) {
+std::shared_ptr<Segment> Segment::create(SharingMethod method, std::size_t size) {
   const std::uint64_t nonce = [] {
     std::random_device source;
     return std::uniform_int_distribution<std::uint64_t>()(source);
   }();
-  std::shared_ptr<Segment> segment(new Segment({.way = way, .pid = getpid(), .nonce = nonce, .size = size}));
+  std::shared_ptr<Segment> segment(
+      new Segment({.method = method, .pid = getpid(), .nonce = nonce, .size = size}));
   check_limits(segment->mapped_size());
 
   const std::string name = name_of(segment->address_);
-  const int descriptor = way == Way::memfd ? memfd_create(name.c_str(), MFD_CLOEXEC)
-                                           : shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
-  if (descriptor < 0) refuse(errno, way == Way::memfd ? "memfd_create" : "shm_open");
+  const int descriptor = method == SharingMethod::memfd
+                             ? memfd_create(name.c_str(), MFD_CLOEXEC)
+                             : shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600);
+  if (descriptor < 0) refuse(errno, method == SharingMethod::memfd ? "memfd_create" : "shm_open");
   segment->descriptor_ = segment->address_.descriptor = descriptor;
   ++descriptors;
 
   if (const int error = back_with_memory(descriptor, static_cast<off_t>(segment->mapped_size())); error != 0)
-    refuse(error, way == Way::memfd ? "filling a memfd" : "filling a segment in /dev/shm");
+    refuse(error, method == SharingMethod::memfd ? "filling a memfd" : "filling a segment in /dev/shm");
   segment->map();
   std::memcpy(segment->mapping_, &nonce, sizeof nonce);
   return segment;
@@ -91,8 +93,9 @@ std::shared_ptr<Segment> Segment::create(Way way, std::size_t size) {
 
 std::shared_ptr<Segment> Segment::open(const SegmentAddress& address) {
   std::shared_ptr<Segment> segment(new Segment(address));
-  segment->descriptor_ =
-      address.way == Way::memfd ? open_memfd(address) : shm_open(name_of(address).c_str(), O_RDWR, 0);
+  segment->descriptor_ = address.method == SharingMethod::memfd
+                             ? open_memfd(address)
+                             : shm_open(name_of(address).c_str(), O_RDWR, 0);
   if (segment->descriptor_ < 0) refuse(errno, "opening a segment");
   ++descriptors;
 
@@ -131,7 +134,7 @@ void Segment::withdraw() noexcept {
   close(descriptor_);
   descriptor_ = -1;
   --descriptors;
-  if (address_.way == Way::named) shm_unlink(name_of(address_).c_str());
+  if (address_.method == SharingMethod::named) shm_unlink(name_of(address_).c_str());
 }
 
 }  // namespace haloport::transport

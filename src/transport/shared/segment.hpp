@@ -8,7 +8,7 @@
 namespace haloport::transport {
 
 /// How memory is shared with another process, in the order in which the methods are tried.
-enum class Way : std::int32_t {
+enum class SharingMethod : std::int32_t {
   memfd,  ///< through /proc: needs no room in /dev/shm, and cannot outlive a killed job
   named,  ///< through /dev/shm: works between user namespaces too
   none,
@@ -16,7 +16,7 @@ enum class Way : std::int32_t {
 
 /// What another process needs to map a segment.
 struct SegmentAddress {
-  Way way = Way::none;
+  SharingMethod method = SharingMethod::none;
   std::int32_t pid = 0;
   std::int32_t descriptor = -1;
   std::uint64_t nonce = 0;
@@ -27,7 +27,7 @@ struct SegmentAddress {
 class Segment {
  public:
   /// `size` bytes of zeros, all backed by memory now, so that no later touch can raise SIGBUS.
-  static std::shared_ptr<Segment> create(Way way, std::size_t size);
+  static std::shared_ptr<Segment> create(SharingMethod method, std::size_t size);
   /// Maps another process's segment, and verifies it by its size and nonce.
   static std::shared_ptr<Segment> open(const SegmentAddress& address);
 
