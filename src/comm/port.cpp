@@ -1,4 +1,3 @@
-// Sending and receiving on ports.
 #include "comm/comm_state.hpp"
 #include "comm/port_state.hpp"
 #include "core/access.hpp"

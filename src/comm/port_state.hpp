@@ -1,4 +1,3 @@
-// The state behind a Port.
 #pragma once
 
 #include "transport/edge.hpp"

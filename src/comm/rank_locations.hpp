@@ -1,4 +1,3 @@
-// Where the ranks of a communicator run.
 #pragma once
 
 #include <haloport/comm.hpp>

@@ -1,4 +1,3 @@
-// Helpers for parsing users' text.
 #pragma once
 
 #include <charconv>

@@ -20,7 +20,6 @@ struct WaitInfo {
   [[nodiscard]] std::string line() const;
 };
 
-/// The first line of a report.
 std::string headline(double seconds, bool ends_job);
 
 /// Lists the chain of waits that starts at `own`, one line for each other kind of wait, and the `silent`

@@ -1,4 +1,3 @@
-// Text descriptions of grids.
 #include "grid/grid_state.hpp"
 
 #include "core/text.hpp"

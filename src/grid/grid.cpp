@@ -1,4 +1,3 @@
-// The accessors of Grid.
 #include "core/checks.hpp"
 #include "grid/grid_state.hpp"
 

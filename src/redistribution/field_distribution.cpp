@@ -1,4 +1,3 @@
-// Describes a field as a Distribution.
 #include "comm/comm_state.hpp"
 #include "field/field_shape.hpp"
 #include "redistribution/agree_on_distribution.hpp"

@@ -43,7 +43,6 @@ struct FileLayout {
   std::vector<std::uint64_t> offsets;  ///< where each dataset's elements start
 };
 
-/// Something that a file holds.
 struct FileItem {
   enum class Kind { dataset, group, link, type, attribute, comment, user_block };
 

@@ -1,4 +1,3 @@
-// Communicators and their collectives.
 #include "core.hpp"
 
 #include <array>

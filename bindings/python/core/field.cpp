@@ -1,4 +1,3 @@
-// Fields, their walls and their reductions.
 #include "array_layout.hpp"
 #include "core.hpp"
 

@@ -1,4 +1,3 @@
-// Process grids and grids.
 #include "core.hpp"
 
 namespace haloport::python {

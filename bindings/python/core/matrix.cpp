@@ -1,4 +1,3 @@
-// Matrices, their shifts and their products.
 #include "core.hpp"
 
 namespace haloport::python {

@@ -1,4 +1,3 @@
-// Machines, placements and sites.
 #include "core.hpp"
 
 namespace haloport::python {

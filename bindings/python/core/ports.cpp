@@ -1,4 +1,3 @@
-// Ports, by their numbers.
 #include "core.hpp"
 
 #include <nanobind/ndarray.h>

@@ -1,4 +1,3 @@
-// Our reductions in MPI's terms.
 #pragma once
 
 #include "core/reducer.hpp"
