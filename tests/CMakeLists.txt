@@ -18,8 +18,10 @@ add_executable(
   diagnosis/profile_test.cpp
   diagnosis/report_test.cpp
   pack/kernels_test.cpp
+  pack/slicer_test.cpp
   pack/transpose_copy_test.cpp
-  transport/memory_edge_test.cpp)
+  transport/memory_edge_test.cpp
+  transport/started_operation_test.cpp)
 target_link_libraries(unit_tests PRIVATE haloport_objects reference GTest::gtest_main)
 
 # The public API, under a launcher.
@@ -31,6 +33,7 @@ add_executable(
   comm/point_to_point_test.cpp
   comm/ports_test.cpp
   comm/sites_test.cpp
+  exchange/any_order_test.cpp
   field/field_sums_test.cpp
   field/field_test.cpp)
 target_link_libraries(rank_tests PRIVATE haloport reference)

@@ -34,7 +34,7 @@ enum class Parity { both, even, odd };
 
 /// How edges and corners reach their ranks.
 enum class Corners {
-  automatic,     ///< a blocking `exchange` takes the cheaper way, and all else goes direct
+  automatic,     ///< whichever needs fewer messages and waits; it behaves like `direct`
   direct,        ///< one message to every neighbour, all at once
   axis_by_axis,  ///< with the faces, one axis after another: two messages an axis
 };
@@ -58,7 +58,7 @@ struct HaloSpec {
   Corners corners = Corners::automatic;
 };
 
-/// What one exchange trades with another rank.
+/// What one exchange sends to another rank, and receives from it.
 struct HaloPeer {
   int rank = no_rank;
   Route route = Route::mpi;
@@ -76,7 +76,12 @@ concept FieldRange = std::ranges::random_access_range<R> && std::ranges::sized_r
     std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> &&
     FieldLike<std::remove_pointer_t<std::ranges::range_value_t<R>>>;
 
+class PendingExchange;
+
 namespace detail {
+
+// For the Python package: other calls' waits leave it alone from now on. Any thread may call this.
+HALOPORT_API void stop_advancing(const PendingExchange& pending) noexcept;
 
 struct FieldRef {
   const FieldBase* field = nullptr;
@@ -173,6 +178,7 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
 
  private:
   friend class Halo;
+  friend void detail::stop_advancing(const PendingExchange& pending) noexcept;
   friend struct detail::Access;
   static constexpr const char* type_name = "PendingExchange";
   std::shared_ptr<detail::HaloState> state_;
@@ -235,7 +241,8 @@ class HALOPORT_API Halo {
   }
 
   /// The transpose of `exchange`: adds every ghost to the cell that it stands for, in a fixed order, and
-  /// leaves the ghosts that an exchange fills as they were. A plan's first accumulation is collective.
+  /// leaves the ghosts that an exchange fills as they were. Every rank of the grid calls it, and waits only
+  /// for its neighbours.
   template <FieldLike... F>
   void accumulate(F&&... fields) {
     accumulate(Reduction::sum, fields...);
@@ -286,7 +293,7 @@ class HALOPORT_API Halo {
   /// The other owned cells, in disjoint boxes.
   [[nodiscard]] std::span<const LocalBox> rims() const;
 
-  /// The other ranks that a blocking exchange talks to, in rank order.
+  /// The other ranks that an exchange talks to, in rank order.
   [[nodiscard]] std::vector<HaloPeer> peers() const;
   /// The same, a line for each peer.
   [[nodiscard]] std::string describe() const;

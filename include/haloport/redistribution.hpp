@@ -37,7 +37,7 @@ struct RedistributionSpec {
 
 namespace detail {
 
-class StreamState;
+class MoveState;
 struct LocalDescription;
 
 // A field or a matrix as compiled code sees it. An empty one has no shape.
@@ -72,8 +72,8 @@ HALOPORT_API void move_whole(const ArrayRef& array, PlainArray plain, bool gathe
 
 }  // namespace detail
 
-/// A redistribution or a shift in flight. Its pieces move only within `test` and `finish`, of both ranks, so
-/// all ranks finish several in the same order. Destroying it unfinished cancels it.
+/// A redistribution or a shift in flight. It moves on whenever its ranks wait in Haloport, so they may finish
+/// several in any order. Destroying it unfinished cancels it.
 class [[nodiscard]] HALOPORT_API PendingMove {
  public:
   /// Nothing in flight.
@@ -86,14 +86,19 @@ class [[nodiscard]] HALOPORT_API PendingMove {
   [[nodiscard]] bool test();
   /// Waits until this rank is done. Does nothing if it is.
   void finish();
-  /// Gives up without waiting. The target stays half written, and the plan refuses further runs. Does nothing
-  /// if this rank is done.
+  /// Gives up without waiting. The target stays half written, peers that still expect data throw, and the
+  /// plan refuses further runs. Does nothing after `finish`.
   void cancel() noexcept;
 
  private:
   friend struct detail::Access;
-  std::shared_ptr<detail::StreamState> state_;
+  std::shared_ptr<detail::MoveState> state_;
 };
+
+namespace detail {
+// For the Python package: other calls' waits leave it alone from now on. Any thread may call this.
+HALOPORT_API void stop_advancing(const PendingMove& pending) noexcept;
+}  // namespace detail
 
 /// A plan for copying the owned cells of a field or matrix to another of the same shape, which may be divided
 /// and stored in any other way. It keeps layouts, never data, and serves any arrays that are laid out the
@@ -111,7 +116,7 @@ class HALOPORT_API Redistribution {
   Redistribution(Redistribution&&) noexcept = default;
   Redistribution& operator=(Redistribution&&) noexcept = default;
 
-  /// Copies. Every rank calls it, and waits only for those that it trades with. Ghosts are left alone.
+  /// Copies. Every rank calls it, and waits only for its peers. Ghosts are left alone.
   template <Distributed From, Distributed To>
   void run(const From& from, To&& to) {
     start(from, to).finish();
@@ -139,7 +144,7 @@ class HALOPORT_API Redistribution {
 
   friend struct detail::Access;
   static constexpr const char* type_name = "Redistribution";
-  std::shared_ptr<detail::StreamState> state_;
+  std::shared_ptr<detail::MoveState> state_;
 };
 
 /// Plans and runs a `Redistribution` once. Collective over the ranks of both arrays.

@@ -43,7 +43,7 @@ class HALOPORT_API Shift {
     return {matrix, 0, distance};
   }
 
-  /// Shifts. Every rank calls it, and waits only for those that it trades with.
+  /// Shifts. Every rank calls it, and waits only for its peers.
   template <MatrixLike M>
   void run(M&& matrix) {
     start(matrix).finish();
@@ -64,7 +64,7 @@ class HALOPORT_API Shift {
 
   friend struct detail::Access;
   static constexpr const char* type_name = "Shift";
-  std::shared_ptr<detail::StreamState> state_;
+  std::shared_ptr<detail::MoveState> state_;
 };
 
 }  // namespace haloport

@@ -38,6 +38,7 @@ class Agreement {
 
   /// Describes this call, for the report of a long wait.
   [[nodiscard]] transport::Wait waiting() const;
+  [[nodiscard]] const std::string& call() const noexcept { return call_; }
 
  private:
   struct Term {

@@ -17,7 +17,7 @@
 
 namespace haloport::detail {
 
-class StreamStore;
+class OneOffCalls;
 
 /// A `Comm` from `ProcessGrid::along` before its first collective call. Until then it has no group of its
 /// own.
@@ -42,9 +42,9 @@ struct CommState {
   /// To the ranks on this node that a shift or a transfer has involved; null where that takes MPI after all.
   /// An unopened line has one to any rank, by its number in the parent.
   std::map<int, std::unique_ptr<transport::Edge>> pipes{};
-  std::shared_ptr<StreamStore> streams{};  ///< of one-off redistributions, shifts and products
-  std::uint32_t process_grids = 0;         ///< made so far, the same on every rank
-  std::uint64_t fingerprint = 0;           ///< equal for communicators of the same ranks in the same order
+  std::shared_ptr<OneOffCalls> one_off_calls{};
+  std::uint32_t process_grids = 0;  ///< made so far, the same on every rank
+  std::uint64_t fingerprint = 0;    ///< equal for communicators of the same ranks in the same order
   std::optional<RankLocations> locations{};
   std::optional<InstanceRank> instance{};
 

@@ -2,6 +2,9 @@
 
 #include "comm/agreement.hpp"
 #include "transport/fallback.hpp"
+#include "transport/memory_edge.hpp"
+
+#include <algorithm>
 
 namespace haloport::detail {
 
@@ -13,9 +16,16 @@ std::vector<std::unique_ptr<transport::Edge>> open_edges(transport::Group& group
   Agreement agreement(group, call);
   agreement.attempt([&] {
     try {
-      connections = group.connect(requests, transport::Meeting::whole_group, [&] {
+      std::vector<transport::EdgeRequest> to_others(requests.begin(), requests.end());
+      const auto own = std::ranges::find(requests, group.rank(), &transport::EdgeRequest::peer);
+      if (own != requests.end()) to_others.erase(to_others.begin() + (own - requests.begin()));
+      connections = group.connect(to_others, transport::Meeting::whole_group, [&] {
         return transport::Wait{call, &group, no_rank, "to connect"};
       });
+      if (own != requests.end()) {
+        connections.edges.insert(connections.edges.begin() + (own - requests.begin()),
+                                 transport::loop_edge(own->shared));
+      }
     } catch (const Error& error) {
       fail(call, ": ", error.cause());
     }

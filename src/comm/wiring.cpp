@@ -15,8 +15,6 @@ namespace haloport::detail {
 
 namespace {
 
-using transport::MemoryEdge;
-
 constexpr std::int64_t most_port_bytes = std::int64_t{1} << 46;
 
 void check_capacity(const ElementType& element, std::int64_t capacity) {
@@ -83,14 +81,15 @@ void join_own_ports(int rank, const transport::Lanes& lanes,
     if (port->peer.rank == no_rank)
       port->sink = allocate_bytes(lanes.capacities[0], lanes.alignment, "a port's buffer");
     if (port->peer.rank != rank || port->peer.port < port->number) continue;
-    const std::shared_ptr<std::byte> block = transport::private_block(lanes);
-    const bool loop = port->peer.port == port->number;
-    port->edge = std::make_unique<MemoryEdge>(
-        block, lanes, loop ? MemoryEdge::End::both : MemoryEdge::End::first, Route::self);
-    // A wire that does not lead back is refused later.
-    if (const auto other = static_cast<std::size_t>(port->peer.port); !loop && other < states.size()) {
-      states[other]->edge = std::make_unique<MemoryEdge>(block, lanes, MemoryEdge::End::second, Route::self);
+    if (port->peer.port == port->number) {
+      port->edge = transport::loop_edge(lanes);
+      continue;
     }
+    auto ends = transport::edge_to_self(lanes);
+    port->edge = std::move(ends[0]);
+    // A wire that does not lead back is refused later.
+    if (const auto other = static_cast<std::size_t>(port->peer.port); other < states.size())
+      states[other]->edge = std::move(ends[1]);
   }
 }
 

@@ -14,27 +14,22 @@ using namespace detail;
 
 namespace {
 
-// A channel from this rank to itself. The end that is made first allocates the block, and the other takes it.
+// A channel from this rank to itself. The end that is made first opens the edge, and the other finds it.
 std::unique_ptr<transport::ChannelEnd> open_own_channel(ChannelPairing& pairing,
                                                         const transport::ChannelRequest& request) {
-  using transport::MemoryEdge;
   const std::size_t bytes = request.buffer.size();
-  const transport::Lanes lanes = transport::CopyingChannel::lanes_for(bytes);
   const std::pair key(request.direction, request.number);
-  std::shared_ptr<std::byte> block;
-  if (const auto other = pairing.unpaired.find(key); other != pairing.unpaired.end()) {
-    const std::size_t theirs = other->second.bytes;
-    if (theirs != bytes)
-      transport::refuse_channel_sizes(request.peer, request.sends ? bytes : theirs,
-                                      request.sends ? theirs : bytes);
-    block = pairing.unpaired.extract(other).mapped().block;
-  } else {
-    block = transport::private_block(lanes);
-    pairing.unpaired[key] = {block, bytes};
+  const auto other = pairing.unpaired.find(key);
+  if (other == pairing.unpaired.end()) {
+    auto [mine, theirs] = transport::edge_to_self(transport::CopyingChannel::lanes_for(bytes));
+    pairing.unpaired[key] = {std::move(theirs), bytes};
+    return std::make_unique<transport::CopyingChannel>(std::move(mine), request);
   }
-  const auto end = request.sends ? MemoryEdge::End::first : MemoryEdge::End::second;
-  return std::make_unique<transport::CopyingChannel>(
-      std::make_unique<MemoryEdge>(block, lanes, end, Route::self), request);
+  if (const std::size_t theirs = other->second.bytes; theirs != bytes)
+    transport::refuse_channel_sizes(request.peer, request.sends ? bytes : theirs,
+                                    request.sends ? theirs : bytes);
+  return std::make_unique<transport::CopyingChannel>(std::move(pairing.unpaired.extract(other).mapped().edge),
+                                                     request);
 }
 
 }  // namespace

@@ -19,13 +19,12 @@ namespace haloport::detail {
 
 /// Channels pair up by direction and by the order in which they are made.
 struct ChannelPairing {
-  struct Block {
-    std::shared_ptr<std::byte> block;
+  struct End {
+    std::unique_ptr<transport::Edge> edge;
     std::size_t bytes = 0;
   };
-  std::map<std::pair<int, bool>, std::uint32_t> made;  ///< counts, by direction and whether they send
-  std::map<std::pair<int, std::uint64_t>, Block>
-      unpaired;  ///< channels to this rank, by direction and number
+  std::map<std::pair<int, bool>, std::uint32_t> made;     ///< counts, by direction and whether they send
+  std::map<std::pair<int, std::uint64_t>, End> unpaired;  ///< channels to this rank, by direction and number
 };
 
 /// For a process grid without `reorder`: what is needed to estimate how much reordering would save.

@@ -1,13 +1,12 @@
 target_sources(
   haloport_objects
-  PRIVATE cartesian/axis_map.cpp
+  PRIVATE cartesian/automatic_stages.cpp
+          cartesian/axis_map.cpp
           cartesian/field_map.cpp
           cartesian/halo_plan.cpp
+          cartesian/neighbourhood.cpp
           cartesian/overlap.cpp
           cartesian/wall_plan.cpp
-          courier.cpp
           halo.cpp
           halo_spec.cpp
-          make_halo.cpp
-          pieces.cpp
-          schedule.cpp)
+          make_halo.cpp)

@@ -15,7 +15,7 @@ namespace detail {
 void refuse_null_field() { fail("Halo: a pointer in the list of fields is null; give a field in its place"); }
 
 void HaloState::bind(const FieldList& fields) {
-  if (in_flight_ != nullptr) {
+  if (in_flight_) {
     fail(call_,
          ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
   }
@@ -37,17 +37,10 @@ void HaloState::bind(const FieldList& fields) {
     storages_[i] = static_cast<std::byte*>(ref.data);
     if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
-  if (counters_ != nullptr) counters_->add_call();
+  if (blocking_->counters != nullptr) blocking_->counters->add_call();
 }
 
-void HaloState::begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking) {
-  bind(fields);
-  schedule.start(storages_, blocking);
-  for (const auto& [copy, cell] : constants_) copy(cell.data(), storages_[copy.array()]);
-}
-
-void HaloState::conclude(const Schedule& schedule) {
-  if (sums_ && &schedule == &*sums_) return;
+void HaloState::call_walls() {
   for (const WallCall& call : calls_) {
     const AnyField field = given_[call.field];  // the function may use this plan again
     wall_of(field.spec(), call.axis, call.side).call(field, call.box, call.axis, call.side);
@@ -55,17 +48,16 @@ void HaloState::conclude(const Schedule& schedule) {
 }
 
 void HaloState::exchange(const FieldList& fields) {
-  const diagnosis::Timed timed(counters_);
-  Schedule& schedule = staged_ ? *staged_ : *split_;
-  begin_exchange(schedule, fields, true);
-  schedule.finish(storages_);
-  conclude(schedule);
+  bind(fields);
+  executor_->start(blocking_, storages_, Mode::blocking);
+  executor_->finish();
+  call_walls();
 }
 
 void HaloState::start(const FieldList& fields) {
-  const diagnosis::Timed timed(counters_);
-  begin_exchange(*split_, fields, false);
-  in_flight_ = &*split_;
+  bind(fields);
+  executor_->start(started_, storages_, Mode::background);
+  in_flight_ = Flow::to_ghosts;
   exceptions_ = std::uncaught_exceptions();
 }
 
@@ -79,37 +71,51 @@ void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
     }
     distinct_ = storages_;
   }
-  if (!sums_ || how != how_) prepare_sums(how);
-  const diagnosis::Timed timed(counters_);
-  sums_->start(storages_, false);
-  in_flight_ = &*sums_;
+  if (how != how_) prepare_sums(how);
+  executor_->start(sums_, storages_, Mode::background, how);
+  in_flight_ = Flow::to_owners;
   exceptions_ = std::uncaught_exceptions();
 }
 
 // Here and in `finish`, a call that throws is over.
 bool HaloState::test() {
-  Schedule& schedule = *std::exchange(in_flight_, nullptr);
-  if (const diagnosis::Timed timed(counters_); !schedule.test(storages_)) {
-    schedule.missed();
-    in_flight_ = &schedule;
+  const std::optional<Flow> flow = std::exchange(in_flight_, std::nullopt);
+  if (!executor_->advance()) {
+    in_flight_ = flow;
     return false;
   }
-  conclude(schedule);
+  if (flow == Flow::to_ghosts) call_walls();
   return true;
 }
 
 void HaloState::finish() {
-  const diagnosis::Timed timed(counters_);
-  Schedule& schedule = *std::exchange(in_flight_, nullptr);
-  schedule.finish(storages_);
-  conclude(schedule);
+  const std::optional<Flow> flow = std::exchange(in_flight_, std::nullopt);
+  executor_->finish();
+  if (flow == Flow::to_ghosts) call_walls();
 }
 
-void HaloState::abandon() noexcept { std::exchange(in_flight_, nullptr)->abandon(); }
+void HaloState::abandon() noexcept {
+  in_flight_.reset();
+  executor_->abandon();
+}
 
 void HaloState::drop() noexcept {
   abandon();
   unfinished_ = std::uncaught_exceptions() <= exceptions_;
+}
+
+std::vector<HaloPeer> HaloState::peers() const {
+  std::vector<HaloPeer> all;
+  for (const auto& stage : blocking_->stages) {
+    for (const auto& peer : stage.peers)
+      all.push_back({peer.rank, peer.edge->route(), peer.bytes_sent, peer.bytes_received});
+  }
+  std::ranges::sort(all, {}, &HaloPeer::rank);
+  return all;
+}
+
+void stop_advancing(const PendingExchange& pending) noexcept {
+  if (pending.in_flight_) pending.state_->executor().withdraw();
 }
 
 }  // namespace detail

@@ -1,10 +1,9 @@
-// What a Halo stands for: its schedules, and the call in flight.
+// What a Halo stands for: its executor and plans, and the call in flight.
 #pragma once
 
+#include "exchange/executor.hpp"
 #include "field/field_shape.hpp"
 #include "halo/cartesian/halo_plan.hpp"
-#include "halo/schedule.hpp"
-#include "pack/copy.hpp"
 
 #include <haloport/halo.hpp>
 
@@ -22,7 +21,6 @@ class HaloState {
 
   void exchange(const FieldList& fields);
   void start(const FieldList& fields);
-  /// Collective the first time.
   void start_accumulate(Reduction how, const FieldList& fields);
   /// These four come only after a start, and end the call unless `test` returns false.
   bool test();
@@ -32,45 +30,40 @@ class HaloState {
   void drop() noexcept;
 
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
+  [[nodiscard]] HostExecutor& executor() const noexcept { return *executor_; }
   [[nodiscard]] const Overlap& overlap(Flow flow) const {
-    return (flow == Flow::to_ghosts ? split_ : sums_)->overlap();
+    return flow == Flow::to_ghosts ? exchange_overlap_ : sum_overlap_;
   }
-  [[nodiscard]] std::vector<HaloPeer> peers() const { return (staged_ ? staged_ : split_)->peers(); }
+  [[nodiscard]] std::vector<HaloPeer> peers() const;
 
  private:
-  struct Constant {
-    Copy copy;
-    std::vector<std::byte> cell;
-  };
-
   void take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid);
-  [[nodiscard]] HaloPlan plan(const HaloSpec& spec, Flow flow) const;
-  void prepare_exchanges(transport::Group& group, const Grid& grid);
+  [[nodiscard]] HaloPlan plan(Flow flow) const;
+  void prepare_exchanges(transport::Group& group);
   void prepare_sums(Reduction how);
   [[noreturn]] void refuse_field(std::size_t number, const FieldShape& given) const;
 
   void bind(const FieldList& fields);
-  void begin_exchange(Schedule& schedule, const FieldList& fields, bool blocking);
-  void conclude(const Schedule& schedule);
+  void call_walls();
 
   std::string call_;
-  diagnosis::ProfileCounters* counters_ = nullptr;
   HaloSpec spec_;
-  std::int64_t number_ = 0;  // tells this plan from others, and is the same on every rank
   std::vector<std::shared_ptr<const FieldShape>> shapes_;
   std::vector<Nesting> wires_;
 
-  std::optional<Schedule> split_;
-  std::optional<Schedule> staged_;  // for a blocking exchange, where that is cheaper
-  std::optional<Schedule> sums_;
-  Reduction how_ = Reduction::sum;
-  std::vector<Constant> constants_;
+  std::shared_ptr<HostExecutor> executor_;
+  HostExecutor::PlanPointer blocking_;
+  HostExecutor::PlanPointer started_;  // mostly the same
+  HostExecutor::PlanPointer sums_;     // from the first accumulation on
+  std::optional<Reduction> how_;       // of the last accumulation
+  Overlap exchange_overlap_;
+  Overlap sum_overlap_;
   std::vector<WallCall> calls_;
 
   std::vector<std::byte*> storages_;
   std::vector<std::byte*> distinct_;  // the last storages in which no field came twice
-  std::vector<AnyField> given_;       // only for the calls
-  Schedule* in_flight_ = nullptr;
+  std::vector<AnyField> given_;       // only for the walls' callbacks
+  std::optional<Flow> in_flight_;
   int exceptions_ = 0;       // that were unwinding when it started
   bool unfinished_ = false;  // whether the last call was dropped by mistake
 };

@@ -1,13 +1,14 @@
 // Making a plan: checking that the ranks agree, planning, and opening the edges.
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
+#include "core/settings.hpp"
 #include "field/rules.hpp"
 #include "grid/grid_state.hpp"
 #include "halo/cartesian/halo_plan.hpp"
 #include "halo/halo_spec.hpp"
 #include "halo/halo_state.hpp"
 
-#include <atomic>
+#include <algorithm>
 
 namespace haloport::detail {
 
@@ -30,24 +31,19 @@ void agree_on_field(Agreement& agreement, const FieldShape& shape, const std::st
   agreement.same(concat(which, "the walls and factors are"), rules_text(spec), remedy);
 }
 
-std::vector<PlannedField> planned_fields(Shapes shapes, std::span<const Nesting> wires) {
-  std::vector<PlannedField> planned;
-  for (const auto& shape : shapes) planned.push_back({shape->layout, shape->element, wires[planned.size()]});
-  return planned;
-}
-
-void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction how, const std::string& who) {
+void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction how, const std::string& call,
+                      std::size_t number) {
   const ElementType& element = field.element;
-  // The least of the negated is not the negated least.
+  // Stages would negate a minimum, which gives the maximum of the negated values.
   if (how != Reduction::sum && spec.corners == Corners::axis_by_axis && changes_sign(field.layout.spec))
-    fail(who,
+    fail(call, ": field ", number,
          " changes sign at a wall or on wrapping, so its min and max cannot go axis by axis; use "
          "Corners::direct");
   try {
     static_cast<void>(reducer_for({element}, how));
   } catch (const Error&) {
-    fail(who, " holds ", element, ", which cannot be ", how == Reduction::sum ? "added" : "compared",
-         "; use ", how == Reduction::sum ? "" : "real ",
+    fail(call, ": field ", number, " holds ", element, ", which cannot be ",
+         how == Reduction::sum ? "added" : "compared", "; use ", how == Reduction::sum ? "" : "real ",
          "numbers, with a component for each number in a cell");
   }
 }
@@ -58,25 +54,32 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
     : call_(spec.name.empty() ? "Halo" : concat("Halo ", quoted(spec.name))), storages_(fields.size()) {
   if (fields.size() == 0) fail(call_, ": the list of fields is empty; give at least one field");
   const Grid grid = fields[0].field->grid();
-  transport::Group& group = group_of(grid.comm());
   take_fields(spec, fields, grid);
-  despite_lack_of_memory(group, call_, [&] { prepare_exchanges(group, grid); });
+  prepare_exchanges(group_of(grid.comm()));
 }
 
-void HaloState::prepare_exchanges(transport::Group& group, const Grid& grid) {
-  counters_ = diagnosis::ProfileCounters::of(call_);
-  const HaloPlan split = plan(spec_, Flow::to_ghosts);
-  split_.emplace(group, split, Flow::to_ghosts, call_);
-  for (const auto& [transfer, cell] : split.constants) constants_.push_back({Copy(transfer), cell});
-  calls_ = split.calls;
-  if (!calls_.empty()) given_.resize(shapes_.size());
-
-  if (spec_.corners == Corners::automatic &&
-      axis_by_axis_is_cheaper(Access::state(grid).decomposition, planned_fields(shapes_, wires_), spec_)) {
-    HaloSpec in_stages = spec_;
-    in_stages.corners = Corners::axis_by_axis;
-    staged_.emplace(group, plan(in_stages, Flow::to_ghosts), Flow::to_ghosts, call_);
-  }
+void HaloState::prepare_exchanges(transport::Group& group) {
+  executor_ = std::make_shared<HostExecutor>(group);
+  std::vector<ExchangePlan> exchanges;
+  ExchangePlan sums;  // only its sizes are needed now
+  Agreement agreement(group, call_);
+  agreement.attempt([&] {
+    HaloPlan planned = plan(Flow::to_ghosts);
+    exchanges.push_back(std::move(planned.exchange));
+    if (planned.started) exchanges.push_back(std::move(*planned.started));
+    exchanges.back().poisons = settings().poison;
+    exchange_overlap_ = std::move(planned.overlap);
+    calls_ = std::move(planned.calls);
+    if (!calls_.empty()) given_.resize(shapes_.size());
+    distinct_.resize(shapes_.size());
+    const auto holds_numbers = [](const auto& shape) {
+      return shape->element.kind != ElementType::Kind::opaque;
+    };
+    if (std::ranges::all_of(shapes_, holds_numbers)) sums = plan(Flow::to_owners).exchange;
+  });
+  const std::vector<HostExecutor::PlanPointer> compiled = executor_->prepare(exchanges, agreement, sums);
+  blocking_ = compiled.front();
+  started_ = compiled.back();
 }
 
 void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid) {
@@ -101,48 +104,27 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
   agreement.settle();
 
   // Strides may order the axes differently on each rank; cells travel in the order of the first cell's owner.
-  const auto from_first_owner = [&](auto values) {
-    group.broadcast(std::as_writable_bytes(values), grid.owner(0), [&] { return agreement.waiting(); });
-  };
   for (const auto& shape : shapes_) wires_.push_back(shape->layout.nesting);
-  from_first_owner(std::span(wires_));
-  static std::atomic<std::int64_t> plans = 0;
-  number_ = ++plans;
-  from_first_owner(std::span(&number_, 1));
+  group.broadcast(std::as_writable_bytes(std::span(wires_)), grid.owner(0),
+                  [&] { return agreement.waiting(); });
 }
 
-HaloPlan HaloState::plan(const HaloSpec& spec, Flow flow) const {
+HaloPlan HaloState::plan(Flow flow) const {
+  std::vector<PlannedField> fields;
+  for (const auto& shape : shapes_) fields.push_back({shape->layout, shape->element, wires_[fields.size()]});
   const Grid& grid = shapes_[0]->grid;
-  return plan_halo(Access::state(grid).decomposition, grid.comm().rank(), planned_fields(shapes_, wires_),
-                   spec, flow);
+  return plan_halo(Access::state(grid).decomposition, grid.comm().rank(), fields, spec_, flow);
 }
 
-// Most plans never accumulate, so they open no edges for it.
+// Most plans never accumulate, so they compile nothing for it until they do.
 void HaloState::prepare_sums(Reduction how) {
-  const auto check = [&] {
-    for (std::size_t i = 0; i < shapes_.size(); ++i)
-      check_combinable(*shapes_[i], spec_, how, concat(call_, ": field ", i));
-  };
-  if (sums_) {
-    check();
-  } else {
-    transport::Group& group = group_of(shapes_[0]->grid.comm());
-    Agreement agreement(group, concat("Halo::accumulate", call_.substr(std::size("Halo") - 1)));
-    agreement.attempt(check);
-    agreement.same("the plan is number", number_,
-                   "accumulate with new plans in the same order on every rank");
-    agreement.same("the reduction is",
-                   how == Reduction::sum   ? "sum"
-                   : how == Reduction::min ? "min"
-                                           : "max",
-                   "give every rank the same");
-    agreement.settle();
-    std::optional<Schedule> sums;
-    despite_lack_of_memory(
-        group, call_, [&] { sums.emplace(group, plan(spec_, Flow::to_owners), Flow::to_owners, call_); });
-    sums_ = std::move(sums);
+  for (std::size_t i = 0; i < shapes_.size(); ++i) check_combinable(*shapes_[i], spec_, how, call_, i);
+  if (!sums_) {
+    HaloPlan planned = plan(Flow::to_owners);
+    sum_overlap_ = std::move(planned.overlap);
+    sums_ = executor_->compile(planned.exchange, call_);
   }
-  sums_->combine_by(how_ = how);
+  how_ = how;
 }
 
 void HaloState::refuse_field(std::size_t number, const FieldShape& given) const {

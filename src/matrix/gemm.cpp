@@ -1,9 +1,9 @@
 // Checking and running a product.
 #include "comm/comm_state.hpp"
+#include "exchange/one_off.hpp"
 #include "grid/grid_state.hpp"
 #include "matrix/local_product.hpp"
 #include "matrix/matrix_shape.hpp"
-#include "redistribution/stream.hpp"
 
 #include <optional>
 
@@ -73,35 +73,32 @@ class Product {
     std::array<std::size_t, 6> starts{};
     for (std::size_t i = 0; i < sizes.size(); ++i)
       starts[i + 1] = starts[i] + round_up(static_cast<std::size_t>(sizes[i]), cache_line);
-    std::byte* const work = StreamStore::of(comm).work_space(starts.back());
+    std::byte* const work = OneOffCalls::of(comm).work_space(starts.back());
     own_terms_ = {work + starts[2], work + starts[3]};
-    arrays_ = {
-        .sources = {static_cast<const std::byte*>(arguments.a), static_cast<const std::byte*>(arguments.b)},
-        .targets = {work + starts[0], work + starts[1], work + starts[4]}};
+    const auto source = [](const void* data) { return static_cast<std::byte*>(const_cast<void*>(data)); };
+    arrays_ = {source(arguments.a), source(arguments.b), nullptr,
+               work + starts[0],    work + starts[1],    work + starts[4]};
   }
 
-  [[nodiscard]] Capacities capacities() const {
-    Capacities all;
-    for (const StreamPlan& move : plan_.moves) move.raise(all);
-    return all;
-  }
+  [[nodiscard]] std::span<const ExchangePlan> moves() const { return plan_.moves; }
 
-  void run(StreamPorts& ports) {
+  void run(HostExecutor& executor, std::span<const HostExecutor::PlanPointer> moves) {
     auto* const c = static_cast<std::byte*>(arguments_->c);
-    diagnosis::ProfileCounters* const counters = diagnosis::ProfileCounters::of("gemm");
-    if (counters != nullptr) counters->add_call();
-    for (std::size_t t = 0; t < plan_.moves.size(); ++t) {
-      arrays_.sources[operand_c] = own_terms_[t % 2];
-      Stream move(plan_.moves[t], ports, arrays_, counters);
+    const std::span targets = std::span(arrays_).subspan(first_target);
+    if (moves[0]->counters != nullptr) moves[0]->counters->add_call();
+    for (std::size_t t = 0; t < moves.size(); ++t) {
+      arrays_[operand_c] = own_terms_[t % 2];
+      // Blocking, so that no other thread's wait writes the panels while they are in use.
+      executor.start(moves[t], arrays_, Mode::blocking);
       if (t >= 1 && t <= plan_.tasks.size()) {
         multiply_panels(blas_, plan_, plan_.tasks[t - 1], *arguments_,
-                        {arrays_.targets[operand_a], arrays_.targets[operand_b], own_terms_[(t - 1) % 2]});
+                        {targets[operand_a], targets[operand_b], own_terms_[(t - 1) % 2]});
       }
-      move.finish("gemm");
+      executor.finish();
       if (t >= 2 && plan_.stays != operand_c) {
         const GemmTask& task = plan_.tasks[t - 2];
         add_terms(plan_.operands[operand_c], c, task.selections[index_m], task.selections[index_n],
-                  task.first ? arguments_->beta : 1, arrays_.targets[operand_c], task.terms);
+                  task.first ? arguments_->beta : 1, targets[operand_c], task.terms);
       }
     }
   }
@@ -114,7 +111,7 @@ class Product {
   const GemmArguments* arguments_;
   GemmPlan plan_;
   Blas blas_;
-  StreamArrays arrays_;
+  std::array<std::byte*, 2 * first_target> arrays_{};
   std::array<std::byte*, 2> own_terms_{};  // one travels while the other is computed
 };
 
@@ -139,9 +136,11 @@ void multiply(const GemmArguments& arguments) {
     if (arguments.alpha != 0.0 && std::min({c.spec.rows, c.spec.cols, k}) > 0)
       product.emplace(arguments, comm);
   });
-  agreement.settle();
-
-  if (product) return product->run(StreamStore::of(comm).ports(group_of(comm), product->capacities(), call));
+  // Every rank prepares, so that all settle the agreement alike.
+  HostExecutor& executor = OneOffCalls::of(comm).executor();
+  const auto moves =
+      executor.prepare(product ? product->moves() : std::span<const ExchangePlan>(), agreement);
+  if (product) return product->run(executor, moves);
   add_terms(c.distribution(), static_cast<std::byte*>(arguments.c), {{0, c.spec.rows}}, {{0, c.spec.cols}},
             arguments.beta, nullptr, 0);
 }

@@ -1,6 +1,7 @@
 #include "matrix/gemm_plan.hpp"
 
 #include "matrix/blas.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,8 +12,8 @@ namespace {
 
 // A BLAS reaches its speed at about half this depth.
 constexpr std::int64_t widest_panel = 512;
-// What a rank's ports may take together. Each has four buffers.
-constexpr std::int64_t gemm_port_bytes = std::int64_t{8} << 20;
+// What a rank may send ahead to all of its peers together. Its edges take twice that.
+constexpr std::int64_t gemm_bytes_ahead = std::int64_t{4} << 20;
 
 // Where an operand that moves has the index that it shares with the one that stays.
 struct Mover {
@@ -112,14 +113,15 @@ class GemmPlanner {
         }
       }
     }
-    const std::int64_t limit = piece_limit();
     for (std::size_t t = 0; t < plan_->tasks.size() + 2; ++t) {
-      TransfersByRank trades;
+      TransfersByRank transfers;
       for (const Mover& mover : movers_) {
         const std::size_t lag = mover.operand == operand_c ? 2 : 0;
-        if (t >= lag && t - lag < plan_->tasks.size()) add_move(trades, plan_->tasks[t - lag], mover);
+        if (t >= lag && t - lag < plan_->tasks.size()) add_move(transfers, plan_->tasks[t - lag], mover);
       }
-      plan_->moves.push_back(plan_stream(trades, rank_, limit));
+      ExchangePlan& move = plan_->moves.emplace_back(streamed_plan(std::move(transfers), rank_, false));
+      move.arrays = 2 * first_target;
+      move.send_ahead = bytes_ahead();
     }
   }
 
@@ -157,26 +159,25 @@ class GemmPlanner {
     }
   }
 
-  // Large pieces, so that a whole panel can be on its way during a local product.
-  [[nodiscard]] std::int64_t piece_limit() const {
+  // For each peer, so that a whole panel can be on its way during a local product.
+  [[nodiscard]] std::int64_t bytes_ahead() const {
     const bool lined_up =
         lines_up(*plan_, plan_->stays, movers_[0]) && lines_up(*plan_, plan_->stays, movers_[1]);
     const std::int64_t peers = lined_up
                                    ? fixed_->axes[0].indices.ranks() + fixed_->axes[1].indices.ranks() - 2
                                    : std::ssize(fixed_->ranks) - 1;
-    const std::int64_t share = gemm_port_bytes / 4 / std::max<std::int64_t>(peers, 1);
-    return std::max(stream_piece,
-                    static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(share))));
+    const std::int64_t share = gemm_bytes_ahead / std::max<std::int64_t>(peers, 1);
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(share)));
   }
 
   // Drops the copy into a panel that would hold just one block of this rank's own array.
-  bool use_at_hand(TransfersByRank& trades, GemmTask& task, GemmOperand factor, std::int64_t bytes) const {
-    const auto own = trades.find(rank_);
+  bool use_at_hand(TransfersByRank& transfers, GemmTask& task, GemmOperand factor, std::int64_t bytes) const {
+    const auto own = transfers.find(rank_);
     const Distribution& operand = plan_->operands[factor];
-    if (own == trades.end() || operand.axes[0].tile_stride != 0 ||
+    if (own == transfers.end() || operand.axes[0].tile_stride != 0 ||
         operand.axes[1].stride / operand.axes[0].stride > blas_limit)
       return false;
-    const auto of_factor = [&](const Transfer& block) { return block.array == factor; };
+    const auto of_factor = [&](const Transfer& block) { return block.to_array % first_target == factor; };
     for (const Transfer& block : own->second.receives) bytes -= of_factor(block) ? block.bytes() : 0;
     if (bytes > 0) return false;
     std::int64_t offset = 0;
@@ -192,7 +193,7 @@ class GemmPlanner {
     return true;
   }
 
-  void add_move(TransfersByRank& trades, GemmTask& task, const Mover& mover) {
+  void add_move(TransfersByRank& transfers, GemmTask& task, const Mover& mover) {
     const Distribution& operand = plan_->operands[mover.operand];
     const std::array<GemmIndex, 2>& indices = plan_->indices[mover.operand];
     const std::array selections{task.selections[indices[0]], task.selections[indices[1]]};
@@ -210,8 +211,8 @@ class GemmPlanner {
     }
     const std::int64_t bytes = pack_into_panel(panel, selections);
     if (mover.operand != operand_c) {
-      add_transfers(trades, operand, panel, selections, mover.operand);
-      if (use_at_hand(trades, task, mover.operand, bytes)) return;
+      add_transfers(transfers, operand, panel, selections, {mover.operand, first_target + mover.operand});
+      if (use_at_hand(transfers, task, mover.operand, bytes)) return;
     }
     plan_->panel_bytes[mover.operand] = std::max(plan_->panel_bytes[mover.operand], bytes);
     if (mover.operand != operand_c) return;
@@ -220,7 +221,7 @@ class GemmPlanner {
     terms.replica_stride = pack_into_panel(terms, selections);
     task.terms = std::ssize(panel.replicas);
     plan_->term_bytes = std::max(plan_->term_bytes, task.terms * terms.replica_stride);
-    add_transfers(trades, panel, terms, selections, operand_c);
+    add_transfers(transfers, panel, terms, selections, {operand_c, first_target + operand_c});
   }
 
   GemmPlan* plan_;

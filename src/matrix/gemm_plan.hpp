@@ -5,8 +5,8 @@
 // that move, its owners get the ranks' terms instead, and add them in a fixed order.
 #pragma once
 
+#include "exchange/plan.hpp"
 #include "redistribution/distribution.hpp"
-#include "redistribution/stream_plan.hpp"
 
 #include <haloport/gemm.hpp>
 
@@ -21,6 +21,7 @@ namespace haloport::detail {
 /// The operands and the indices of C(m, n) += A(m, k) B(k, n).
 enum GemmOperand : std::size_t { operand_a, operand_b, operand_c };
 enum GemmIndex : std::size_t { index_m, index_n, index_k };
+inline constexpr std::size_t first_target = 3;
 
 /// The most that a panel takes. A rank has up to four.
 inline constexpr std::int64_t gemm_panel_bytes = std::int64_t{8} << 20;
@@ -43,9 +44,9 @@ struct GemmPlan {
   std::array<std::array<GemmIndex, 2>, 3> indices;  ///< of each operand's rows and columns
   GemmOperand stays = operand_c;
   std::vector<GemmTask> tasks;
-  /// A move brings the factors of the task with its number, and travels during the task before. It takes away
-  /// the terms of the one before that.
-  std::vector<StreamPlan> moves;
+  /// Move t travels during task t - 1. It brings the factors of task t, and takes away the terms of task
+  /// t - 2. Its arrays are a source for each operand, and from `first_target` on a target for each.
+  std::vector<ExchangePlan> moves;
   /// Bytes of each operand's panel on this rank, and of the terms that it gets.
   std::array<std::int64_t, 3> panel_bytes{};
   std::int64_t term_bytes = 0;

@@ -13,7 +13,7 @@
 
 namespace haloport::detail {
 
-struct ShiftPlan;
+struct CachedShift;
 
 struct MatrixShape {
   /// Throws, naming `call`, on a spec that makes no sense.
@@ -35,7 +35,7 @@ struct MatrixShape {
   std::int64_t size = 0;
   std::uint64_t fingerprint = 0;  ///< equal for matrices that one plan can serve
   /// The last one-off shift along each axis, since a product rolls its operands by one distance many times.
-  mutable std::array<std::shared_ptr<const ShiftPlan>, 2> shifts{};
+  mutable std::array<std::shared_ptr<const CachedShift>, 2> shifts{};
 };
 
 }  // namespace haloport::detail

@@ -1,8 +1,9 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
+#include "exchange/one_off.hpp"
 #include "matrix/matrix_shape.hpp"
 #include "matrix/shift_plan.hpp"
-#include "redistribution/stream_state.hpp"
+#include "redistribution/move_state.hpp"
 
 #include <haloport/shift.hpp>
 
@@ -10,53 +11,64 @@ namespace haloport {
 
 using namespace detail;
 
+struct detail::CachedShift {
+  std::int64_t distance = 0;
+  std::size_t edges_version = 0;
+  std::size_t stash_bytes = 0;
+  HostExecutor::PlanPointer plan;
+};
+
 namespace {
 
-// Runs `plan` with the distance brought into the matrix, and throws on all ranks or on none.
-void agree_on_shift(const MatrixShape& shape, int axis, std::int64_t distance, const std::string& call,
-                    FunctionRef<void(std::int64_t)> plan) {
+// Returns the distance, brought into the matrix.
+std::int64_t agree_on_shift(Agreement& agreement, const MatrixShape& shape, int axis, std::int64_t distance) {
   const std::int64_t by = wrapped(distance, std::max<std::int64_t>(shape.along(axis).indices.extent(), 1));
-  Agreement agreement(group_of(shape.processes.comm()), call);
   shape.agree(agreement, "the matrix");
   agreement.same("the distance comes to", by, "give every rank the same");
-  agreement.attempt([&] { plan(by); });
-  agreement.settle();
+  return by;
 }
 
 }  // namespace
 
 void detail::shift_once(const MatrixBase& matrix, void* data, int axis, std::int64_t distance) {
-  const std::string call = axis == 0 ? "shift_rows" : "shift_columns";
   const MatrixShape& shape = Access::state(matrix);
-  const Comm& comm = shape.processes.comm();
-  std::shared_ptr<const ShiftPlan>& plan = shape.shifts[static_cast<std::size_t>(axis)];
-  std::byte* stash = nullptr;
-  agree_on_shift(shape, axis, distance, call, [&](std::int64_t by) {
-    if (!plan || plan->by != by) plan = std::make_shared<ShiftPlan>(shape.distribution(), axis, by);
-    stash = StreamStore::of(comm).work_space(plan->stash_bytes);
-  });
-  run_once(comm, call, plan->stream, ShiftPlan::arrays(static_cast<std::byte*>(data), stash));
+  OneOffCalls& calls = OneOffCalls::of(shape.processes.comm());
+  const EdgeCache& edges = calls.executor().edges();
+  Agreement agreement(group_of(shape.processes.comm()), axis == 0 ? "shift_rows" : "shift_columns");
+  const std::int64_t by = agree_on_shift(agreement, shape, axis, distance);
+  agreement.settle();
+  std::shared_ptr<const CachedShift>& cached = shape.shifts[static_cast<std::size_t>(axis)];
+  const bool stale = !cached || cached->distance != by || cached->edges_version != edges.version();
+  if (agreement.first_rank_with(stale) < shape.processes.comm().size()) {
+    ExchangePlan plan;
+    std::size_t stash_bytes = 0;
+    agreement.attempt([&] {
+      // The stash is the work space of all one-off calls, so that no matrix keeps one of its own.
+      plan = plan_shift(shape.distribution(), static_cast<std::size_t>(axis), by);
+      stash_bytes = static_cast<std::size_t>(std::exchange(plan.scratch, {}).front());
+      ++plan.arrays;
+      calls.work_space(stash_bytes);
+    });
+    const HostExecutor::PlanPointer compiled = calls.executor().prepare({&plan, 1}, agreement).front();
+    cached = std::make_shared<CachedShift>(CachedShift{by, edges.version(), stash_bytes, compiled});
+  }
+  calls.run(cached->plan, std::array{static_cast<std::byte*>(data), calls.work_space(cached->stash_bytes)});
 }
 
 Shift::Shift(const MatrixBase& matrix, int axis, std::int64_t distance) {
-  const std::string call = axis == 0 ? "Shift::rows" : "Shift::columns";
   const MatrixShape& shape = Access::state(matrix);
-  StreamPlan stream;
-  Bytes stash;
-  agree_on_shift(shape, axis, distance, call, [&](std::int64_t by) {
-    ShiftPlan plan(shape.distribution(), static_cast<std::size_t>(axis), by);
-    stash = allocate_bytes(plan.stash_bytes, cache_line, "a Shift");
-    stream = std::move(plan.stream);
-  });
-  state_ = std::make_shared<StreamState>(shape.processes.comm(), call, std::move(stream));
+  Agreement agreement(group_of(shape.processes.comm()), axis == 0 ? "Shift::rows" : "Shift::columns");
+  const std::int64_t by = agree_on_shift(agreement, shape, axis, distance);
+  ExchangePlan plan;
+  agreement.attempt([&] { plan = plan_shift(shape.distribution(), static_cast<std::size_t>(axis), by); });
+  state_ = std::make_shared<MoveState>(shape.processes.comm(), plan, agreement);
   state_->target = ExpectedArray(array_ref(matrix, nullptr));
-  state_->work_space = std::move(stash);
 }
 
 PendingMove Shift::start_matrix(const MatrixBase& matrix, void* data) {
-  StreamState& state = Access::state(*this);
+  MoveState& state = Access::state(*this);
   state.target.check(array_ref(matrix, data), state.call(), "matrix");
-  state.start(ShiftPlan::arrays(static_cast<std::byte*>(data), state.work_space.get()));
+  state.start(std::array{static_cast<std::byte*>(data)});
   return Access::wrap<PendingMove>(state_);
 }
 

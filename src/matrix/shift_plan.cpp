@@ -1,8 +1,11 @@
-// All ranks overwrite the same window of local indices in a step, and move on towards where the data comes
-// from. So most of it is read before it is overwritten. The rest is read from a stash: what wraps round the
-// end of the matrix, and in a window narrower than a block, the edge of the block that the neighbour needs
-// last. Across the shift, the matrix is taken in strips, which bounds the stash.
+// In each stage all ranks overwrite the same window of local indices. The windows move towards where the data
+// comes from, so most of it is read before it is overwritten. The rest is first saved in a stash: what wraps
+// round the end of the matrix, and, if a window is narrower than a block, the edge of the block that the
+// neighbour needs last. Across the shift the matrix is taken in strips, which keeps the stash small.
 #include "matrix/shift_plan.hpp"
+
+#include "exchange/pieces.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,7 +15,7 @@ namespace haloport::detail {
 
 namespace {
 
-enum ShiftStorage : std::size_t { in_place, from_stash, to_stash };
+enum ShiftStorage : std::size_t { in_place, stash };
 
 struct ShiftPart {
   std::int64_t coord = 0;
@@ -20,7 +23,7 @@ struct ShiftPart {
   ShiftStorage storage = in_place;
 };
 
-// One step of a strip.
+// One stage of a strip.
 struct ShiftWindow {
   std::vector<ShiftPart> sends;
   std::vector<ShiftPart> receives;
@@ -64,7 +67,7 @@ class ShiftPlanner {
     }
   }
 
-  void fill(ShiftPlan& plan) const {
+  void fill(ExchangePlan& plan) const {
     std::vector<ShiftWindow> windows;
     const std::int64_t block = along_.indices.block();
     const std::int64_t most = along_.indices.most();
@@ -77,11 +80,11 @@ class ShiftPlanner {
     if (!upward_) std::ranges::reverse(windows);
     if (windows.size() > 1) {
       save(windows.front(), wrapped_, wrap_origin());
-      plan.stash_bytes =
-          static_cast<std::size_t>((wrap_width_ + edge_width_) * height_) * matrix_->element.size;
+      plan.extend_scratch((wrap_width_ + edge_width_) * height_ *
+                          static_cast<std::int64_t>(matrix_->element.size));
     }
     for (std::int64_t start = 0; start < across_.count(); start += height_)
-      add_strip(plan.stream, windows, {start, std::min(start + height_, across_.count())});
+      add_strip(plan, windows, {start, std::min(start + height_, across_.count())});
   }
 
  private:
@@ -94,7 +97,7 @@ class ShiftPlanner {
       edge_width_ = wrapped_.length() % indices.block();
 
     const auto element = static_cast<std::int64_t>(matrix_->element.size);
-    const std::int64_t cells = stream_piece / element;
+    const std::int64_t cells = cached_piece / element;
     const std::int64_t tallest =
         axis_ == 0 ? cells / indices.most()
                    : std::min(cells, shift_stash_bytes / element / (wrap_width_ + edge_width_));
@@ -147,7 +150,7 @@ class ShiftPlanner {
         for (AxisOverlap& overlap : found[peer]) {
           if (stashed)
             overlap.offset -= (stretch.wraps ? wrap_origin() : edge_origin(locals)) * stash_along_.stride;
-          parts.push_back({peer, overlap, stashed ? from_stash : in_place});
+          parts.push_back({peer, overlap, stashed ? stash : in_place});
         }
       }
     }
@@ -184,34 +187,33 @@ class ShiftPlanner {
                     matrix_->element);
   }
 
-  [[nodiscard]] PeerTransfers& trade_with(TransfersByRank& trades, std::int64_t coord) const {
+  [[nodiscard]] PeerTransfers& peer_at(TransfersByRank& transfers, std::int64_t coord) const {
     const DistributedAxis& other = matrix_->axes[1 - axis_];
     const int rank =
         matrix_->ranks[static_cast<std::size_t>(coord * along_.slot_step + other.coord * other.slot_step)];
-    return trades.try_emplace(rank, PeerTransfers{.rank = rank}).first->second;
+    return transfers.try_emplace(rank, PeerTransfers{.rank = rank}).first->second;
   }
 
-  void add_strip(StreamPlan& plan, std::span<const ShiftWindow> windows, Interval locals) const {
+  void add_strip(ExchangePlan& plan, std::span<const ShiftWindow> windows, Interval locals) const {
     const Interval part{across_.indices.global(across_.coord, locals.start),
                         across_.indices.global(across_.coord, locals.stop - 1) + 1};
     const std::vector<AxisOverlap> in_matrix = own_overlaps(across_, part);
     const std::vector<AxisOverlap> in_stash = own_overlaps(stash_across_, part);
     for (const ShiftWindow& window : windows) {
-      const std::size_t step = plan.steps.size();
-      plan.steps.emplace_back();
-      TransfersByRank trades;
+      Stage& stage = plan.stages.emplace_back();
+      TransfersByRank transfers;
       for (std::size_t i = 0; i < in_matrix.size(); ++i) {
         for (const auto& [coord, overlap, storage] : window.sends)
-          trade_with(trades, coord)
-              .sends.push_back(block(overlap, storage == from_stash ? in_stash[i] : in_matrix[i], storage));
+          peer_at(transfers, coord)
+              .sends.push_back(block(overlap, storage == stash ? in_stash[i] : in_matrix[i], storage));
         for (const auto& [coord, overlap, storage] : window.receives)
-          trade_with(trades, coord).receives.push_back(block(overlap, in_matrix[i], storage));
+          peer_at(transfers, coord).receives.push_back(block(overlap, in_matrix[i], storage));
         for (const auto& [from, to] : window.saves)
-          plan.steps[step].saves.emplace_back(
-              joined(block(from, in_matrix[i], to_stash), block(to, in_stash[i], to_stash)));
+          stage.while_sending.push_back(
+              joined(block(from, in_matrix[i], in_place), block(to, in_stash[i], stash)));
       }
-      // A window is no larger than a piece. This rank's own share goes through a buffer too, as it overlaps.
-      for (const auto& entry : trades) plan.add(entry.second, step, stream_piece);
+      // This rank's own share goes through a buffer too, since its source and its target overlap.
+      for (auto& entry : transfers) stage.peers.push_back(std::move(entry.second));
     }
   }
 
@@ -234,16 +236,11 @@ class ShiftPlanner {
 
 }  // namespace
 
-ShiftPlan::ShiftPlan(const Distribution& matrix, std::size_t axis, std::int64_t distance) : by(distance) {
+ExchangePlan plan_shift(const Distribution& matrix, std::size_t axis, std::int64_t distance) {
+  ExchangePlan plan{.arrays = 1, .scratch = {0}, .ordering = Ordering::in_place, .send_ahead = 0};
   if (distance != 0 && matrix.present && matrix.axes[1 - axis].count() > 0)
-    ShiftPlanner(matrix, axis, distance).fill(*this);
-}
-
-StreamArrays ShiftPlan::arrays(std::byte* matrix, std::byte* stash) {
-  StreamArrays arrays;
-  arrays.sources[in_place] = arrays.sources[to_stash] = arrays.targets[in_place] = matrix;
-  arrays.sources[from_stash] = arrays.targets[to_stash] = stash;
-  return arrays;
+    ShiftPlanner(matrix, axis, distance).fill(plan);
+  return plan;
 }
 
 }  // namespace haloport::detail

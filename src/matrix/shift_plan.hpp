@@ -1,8 +1,8 @@
 // The plan of a shift in place. Nothing here communicates.
 #pragma once
 
+#include "exchange/plan.hpp"
 #include "redistribution/distribution.hpp"
-#include "redistribution/stream.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -12,15 +12,8 @@ namespace haloport::detail {
 /// The most that a shift sets aside, unless what wraps round of a single row or column is more.
 inline constexpr std::int64_t shift_stash_bytes = std::int64_t{1} << 20;
 
-struct ShiftPlan {
-  /// `distance` is from 0 to the extent of `axis`, less 1.
-  ShiftPlan(const Distribution& matrix, std::size_t axis, std::int64_t distance);
-
-  static StreamArrays arrays(std::byte* matrix, std::byte* stash);
-
-  std::int64_t by;
-  StreamPlan stream;
-  std::size_t stash_bytes = 0;
-};
+/// `distance` is from 0 to the extent of `axis`, less 1. The plan's array is the matrix, and its one scratch
+/// array is the stash.
+ExchangePlan plan_shift(const Distribution& matrix, std::size_t axis, std::int64_t distance);
 
 }  // namespace haloport::detail

@@ -3,5 +3,7 @@ target_sources(
   PRIVATE arithmetic.cpp
           copy.cpp
           kernels.cpp
+          slicer.cpp
           thread_team.cpp
+          transfer.cpp
           transpose_copy.cpp)

@@ -10,7 +10,7 @@ namespace haloport::detail {
 
 namespace {
 
-// Fields of different types share a buffer, so nothing in it is aligned.
+// Arrays of different types share a buffer, so nothing in it is aligned.
 template <class T>
 T load_at(const std::byte* bytes) noexcept {
   T value;

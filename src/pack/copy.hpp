@@ -1,53 +1,59 @@
-// A transfer made ready to run.
+// The loops of a transfer, compiled for host memory.
 #pragma once
 
 #include "pack/kernels.hpp"
-#include "pack/transfer.hpp"
+#include "pack/slicer.hpp"
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace haloport::detail {
 
-/// Its loops are merged as far as they go, and a kernel is chosen for the inner ones. A cell that is added to
-/// several times gets its terms in the order of the transfer's loops.
-class Copy {
+/// A kernel for the inner loops, within plain outer loops. An element that is added to several times gets its
+/// terms in the order of the transfer's loops.
+class SerialCopy {
  public:
-  explicit Copy(const Transfer& transfer);
+  explicit SerialCopy(const Transfer& transfer);
 
-  [[nodiscard]] std::size_t array() const noexcept { return array_; }
-
-  /// The cells read and the cells written must not overlap.
+  /// Takes the addresses of the first elements. What is read and what is written must not overlap.
   void operator()(const std::byte* source, std::byte* target) const noexcept {
-    if (simple_) {
-      kernel_(inner_, source + from_, target + to_);
-    } else {
-      run_large(source, target);
-    }
+    if (outer_.empty()) return kernel_(inner_, source, target);
+    run_outer(outer_.size(), source, target);
   }
 
-  /// Its bytes, and a cache line more for each contiguous run.
+  /// An estimate of its time: its bytes, and a cache line more for each contiguous run.
   [[nodiscard]] std::int64_t cost() const noexcept;
 
-  /// For a copy that combines: from now on in this way.
+  /// Changes the reduction, if it has one.
   void combine_by(Reduction how);
 
  private:
-  struct Unsliced {};
-  Copy(const Transfer& transfer, Unsliced);
-
-  void run_large(const std::byte* source, std::byte* target) const noexcept;
-  void run_outer(std::size_t depth, const std::byte* source, std::byte* target) const noexcept;
+  void run_outer(std::size_t loops, const std::byte* source, std::byte* target) const noexcept;
 
   Kernel kernel_;
-  bool simple_;  // one call of the kernel
-  std::size_t array_;
-  std::int64_t from_;
-  std::int64_t to_;
+  std::vector<Loop> outer_;  // the innermost first
   Inner inner_;
-  std::vector<Loop> outer_;
-  std::vector<Copy> slices_;  // the same work in parts that threads can share, if it is large
+};
+
+/// The same, with the program's threads if it is large.
+class Copy : SerialCopy {
+ public:
+  explicit Copy(const Transfer& transfer);
+
+  void operator()(const std::byte* source, std::byte* target) const noexcept {
+    if (for_threads_) return run_large(source, target);
+    SerialCopy::operator()(source, target);
+  }
+
+  using SerialCopy::cost;
+  void combine_by(Reduction how);
+
+ private:
+  void run_large(const std::byte* source, std::byte* target) const noexcept;
+
+  std::unique_ptr<SlicedCopy<SerialCopy>> for_threads_;
 };
 
 }  // namespace haloport::detail

@@ -104,7 +104,7 @@ Kernel copying_kernel(Inner& inner) {
 #ifdef __x86_64__
 [[gnu::target("prfchw")]]
 #endif
-void claim_first_lines(std::span<const std::byte> buffer) noexcept {
+void prefetch_for_reuse(std::span<const std::byte> buffer) noexcept {
   constexpr std::size_t most = 1024;  // then the hardware has seen the stream
   for (std::size_t at = 0; at < std::min(buffer.size(), most); at += cache_line)
     __builtin_prefetch(&buffer[at], 1);

@@ -28,17 +28,19 @@ struct Inner {
 
 using Kernel = void (*)(const Inner&, const std::byte* source, std::byte* target) noexcept;
 
-/// These choose for the run, the loops and the effect, and fill in what else their kernel reads.
+/// These two choose a kernel for the run, the loops and the effect, and set `ahead` and `arithmetic` for it.
 Kernel copying_kernel(Inner& inner);
 Kernel arithmetic_kernel(Inner& inner);
 /// What `copying_kernel` gives on a processor without wide vectors.
 Kernel portable_copying_kernel(Inner& inner);
+/// For a plain copy in which `rows` is the target's fastest loop, and `planes` the source's.
+Kernel transposing_kernel(const Inner& inner, bool past_cache);
 
 /// Fetches the start of a buffer that another core has written, and that this one will write next.
-void claim_first_lines(std::span<const std::byte> buffer) noexcept;
+void prefetch_for_reuse(std::span<const std::byte> buffer) noexcept;
 
-/// Hardware follows short strides by itself. A short loop would mostly fetch what lies beyond it, which may
-/// be unmapped, and that costs a walk of the page table each time.
+/// How far to prefetch. Short strides need none, since hardware follows them. Short loops get none, since
+/// most of it would lie beyond them, where an unmapped address costs a walk of the page table.
 Loop rows_ahead(const Inner& inner);
 
 // The address may lie outside the array, where a pointer may not point.

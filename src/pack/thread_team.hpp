@@ -8,7 +8,7 @@
 
 namespace haloport::detail {
 
-/// Below this, waking a team costs more than it gains.
+/// For fewer bytes than this, waking the threads costs more than they gain.
 inline constexpr std::int64_t team_bytes = 128 * 1024;
 
 /// Whether `parallel_for` would use several threads now.

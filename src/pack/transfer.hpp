@@ -1,4 +1,4 @@
-// A strided block of elements on its way from one place to another.
+// A strided block of elements that moves from one array to another. Plain data.
 #pragma once
 
 #include <haloport/reduction.hpp>
@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 namespace haloport::detail {
@@ -27,14 +28,23 @@ struct Effect {
   [[nodiscard]] bool copies() const noexcept { return !how && factor == 1.0; }
 };
 
-/// Offsets count bytes from the start of a field's storage, or of a buffer.
+/// A planner's hint for the choice of a kernel.
+enum class Traversal {
+  in_order,
+  transposing,             ///< the source is dense, and the target's fastest loop is another one
+  transposing_past_cache,  ///< the same, for a target so large that little of it would stay in the cache
+};
+
+/// Arrays are numbered as in the plan. Offsets count bytes from the start of an array.
 struct Transfer {
-  std::size_t array = 0;
+  std::size_t from_array = 0;
+  std::size_t to_array = 0;
   std::int64_t element = 1;  ///< bytes
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::vector<Loop> loops{};  ///< the outermost first
   Effect effect{};
+  Traversal traversal = Traversal::in_order;
 
   [[nodiscard]] std::int64_t bytes() const noexcept {
     std::int64_t total = element;
@@ -42,5 +52,22 @@ struct Transfer {
     return total;
   }
 };
+
+std::int64_t total_bytes(std::span<const Transfer> transfers);
+
+/// The fewest loops that visit the same bytes in the same order, the innermost first. The first one counts
+/// the bytes that are contiguous at both ends.
+std::vector<Loop> merged_loops(const Transfer& transfer);
+
+/// The transfer with its source and its target swapped.
+Transfer swapped(Transfer transfer);
+
+/// From the source of `send` to the target of `receive`, with the latter's effect. Their counts are equal.
+Transfer joined(const Transfer& send, Transfer receive);
+
+/// A plain copy of the transfer's source to dense bytes at `offset` in `array`, in the order of its loops.
+Transfer packed(Transfer transfer, std::size_t array = 0, std::int64_t offset = 0);
+/// From such bytes to the transfer's target, with its effect.
+Transfer unpacked(const Transfer& transfer, std::size_t array = 0, std::int64_t offset = 0);
 
 }  // namespace haloport::detail

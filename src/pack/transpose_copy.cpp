@@ -1,6 +1,6 @@
-#include "pack/transpose_copy.hpp"
-
+// The kernels for a change of storage order. They write along the target's fastest loop.
 #include "core/memory.hpp"
+#include "pack/kernels.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,9 +15,15 @@ namespace haloport::detail {
 
 namespace {
 
-// A `Cell` of 0 is not known until run time.
+struct TransposeCopy {
+  std::int64_t cell = 0;  // bytes that are contiguous at both ends
+  Loop read;              // the source's fastest loop
+  Loop write;             // the target's
+};
+
+// With a `Cell` of 0, the size is known only at run time.
 template <std::size_t Cell>
-void transpose_cells(TransposeCopy::Tile tile, const std::byte* source, std::byte* target) noexcept {
+void transpose_cells(TransposeCopy tile, const std::byte* source, std::byte* target) noexcept {
   const std::size_t bytes = Cell > 0 ? Cell : static_cast<std::size_t>(tile.cell);
   for (std::int64_t k = 0; k < tile.read.count; ++k) {
     for (std::int64_t i = 0; i < tile.write.count; ++i) {
@@ -55,9 +61,10 @@ std::array<Words2, 4> transposed(const std::array<Words2, 4>& rows) {
   return {low[0], low[1], high[0], high[1]};
 }
 
-// Squares whose rows are 16 bytes long turn in registers. Both loops step by one cell at their own end.
+// Transposes squares with rows of 16 bytes in registers. `read` is dense in the source, and `write` in the
+// target.
 template <std::size_t Cell>
-void transpose_squares(TransposeCopy::Tile tile, const std::byte* source, std::byte* target) noexcept {
+void transpose_squares(TransposeCopy tile, const std::byte* source, std::byte* target) noexcept {
   constexpr std::int64_t side = sizeof(Words2) / Cell;
   constexpr std::int64_t cell = Cell;
   constexpr std::int64_t rows_ahead = 8;
@@ -78,7 +85,7 @@ void transpose_squares(TransposeCopy::Tile tile, const std::byte* source, std::b
   }
   const auto rim = [&](std::int64_t k, std::int64_t i, std::int64_t stop) {
     if (k == stop || i == tile.write.count) return;
-    TransposeCopy::Tile rest = tile;
+    TransposeCopy rest = tile;
     rest.read.count = stop - k;
     rest.write.count -= i;
     transpose_cells<Cell>(rest, source + k * cell + i * tile.write.from,
@@ -91,7 +98,7 @@ void transpose_squares(TransposeCopy::Tile tile, const std::byte* source, std::b
 #ifdef __SSE2__
 // Whole cache lines go straight to memory, which saves reading each before it is overwritten.
 template <std::size_t Cell>
-void transpose_past_cache(TransposeCopy::Tile tile, const std::byte* source, std::byte* target) noexcept {
+void transpose_past_cache(TransposeCopy tile, const std::byte* source, std::byte* target) noexcept {
   using Word = std::conditional_t<Cell == 4, std::uint32_t, std::uint64_t>;
   constexpr std::int64_t cell = Cell;
   constexpr std::int64_t cells_a_line = cache_line / Cell;
@@ -120,48 +127,33 @@ void transpose_past_cache(TransposeCopy::Tile tile, const std::byte* source, std
 }
 #endif
 
-TransposeCopy::Kernel kernel_for_tile(const TransposeCopy::Tile& tile, [[maybe_unused]] bool past_cache) {
-  const bool dense = tile.read.from == tile.cell && tile.write.to == tile.cell;
+template <auto Run>
+void on_tile(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
+  Run({static_cast<std::int64_t>(inner.run), inner.planes, inner.rows}, source, target);
+}
+
+template <std::size_t Cell>
+Kernel vector_kernel(const Inner& inner, [[maybe_unused]] bool past_cache) {
+  if (inner.planes.from != Cell || inner.rows.to != Cell) return on_tile<transpose_cells<Cell>>;
 #ifdef __SSE2__
-  if (past_cache && dense && tile.cell == 4) return transpose_past_cache<4>;
-  if (past_cache && dense && tile.cell == 8) return transpose_past_cache<8>;
-  if (past_cache && dense && tile.cell == 16) return transpose_past_cache<16>;
+  if (past_cache) return on_tile<transpose_past_cache<Cell>>;
 #endif
-  switch (tile.cell) {
-    case 1: return transpose_cells<1>;
-    case 2: return transpose_cells<2>;
-    case 4: return dense ? transpose_squares<4> : transpose_cells<4>;
-    case 8: return dense ? transpose_squares<8> : transpose_cells<8>;
-    case 12: return transpose_cells<12>;
-    case 16: return dense ? transpose_squares<16> : transpose_cells<16>;
-    case 24: return transpose_cells<24>;
-    default: return transpose_cells<0>;
-  }
+  return on_tile<transpose_squares<Cell>>;
 }
 
 }  // namespace
 
-TransposeCopy::TransposeCopy(const Transfer& transfer, bool past_cache)
-    : from_(transfer.from), to_(transfer.to), tile_{transfer.element, {}, {}} {
-  std::ranges::copy_if(transfer.loops, std::back_inserter(outer_),
-                       [](const Loop& loop) { return loop.count > 1; });
-  for (; !outer_.empty() && outer_.back().to == tile_.cell; outer_.pop_back())
-    tile_.cell *= outer_.back().count;
-  const auto take = [&](Loop& loop, std::int64_t Loop::*stride) {
-    if (outer_.empty()) return;
-    const auto fastest = std::ranges::min_element(outer_, {}, stride);
-    loop = *fastest;
-    outer_.erase(fastest);
-  };
-  take(tile_.write, &Loop::to);
-  take(tile_.read, &Loop::from);
-  kernel_ = kernel_for_tile(tile_, past_cache);
-}
-
-void TransposeCopy::run(std::size_t depth, const std::byte* source, std::byte* target) const noexcept {
-  if (depth == outer_.size()) return kernel_(tile_, source, target);
-  const Loop& loop = outer_[depth];
-  for (std::int64_t i = 0; i < loop.count; ++i) run(depth + 1, source + i * loop.from, target + i * loop.to);
+Kernel transposing_kernel(const Inner& inner, bool past_cache) {
+  switch (inner.run) {
+    case 1: return on_tile<transpose_cells<1>>;
+    case 2: return on_tile<transpose_cells<2>>;
+    case 4: return vector_kernel<4>(inner, past_cache);
+    case 8: return vector_kernel<8>(inner, past_cache);
+    case 12: return on_tile<transpose_cells<12>>;
+    case 16: return vector_kernel<16>(inner, past_cache);
+    case 24: return on_tile<transpose_cells<24>>;
+    default: return on_tile<transpose_cells<0>>;
+  }
 }
 
 }  // namespace haloport::detail

@@ -5,8 +5,6 @@ target_sources(
           axis_overlap.cpp
           distribution.cpp
           field_distribution.cpp
+          move_state.cpp
           redistribution.cpp
-          stream.cpp
-          stream_plan.cpp
-          stream_state.cpp
           transfers_by_rank.cpp)

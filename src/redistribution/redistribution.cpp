@@ -3,8 +3,10 @@
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "core/reversed.hpp"
+#include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
-#include "redistribution/stream_state.hpp"
+#include "redistribution/move_state.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -58,13 +60,13 @@ void permute(Distribution& from, const Index& axes, const std::string& call) {
     axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
 }
 
-StreamPlan plan_whole(const Distribution& from, const Distribution& to, int rank) {
+ExchangePlan plan_whole(const Distribution& from, const Distribution& to, int rank) {
   std::vector<Selection> selections;
   selections.reserve(to.axes.size());
   for (const DistributedAxis& axis : to.axes) selections.push_back({{0, axis.indices.extent()}});
-  TransfersByRank trades;
-  add_transfers(trades, from, to, selections, 0);
-  return transposes_short_runs(from, to) ? plan_turning_stream(trades, rank) : plan_stream(trades, rank);
+  TransfersByRank transfers;
+  add_transfers(transfers, from, to, selections);
+  return streamed_plan(std::move(transfers), rank, transposes_short_runs(from, to));
 }
 
 void check_apart(const Footprint& from, const void* source, const Footprint& to, const void* target,
@@ -73,15 +75,16 @@ void check_apart(const Footprint& from, const void* source, const Footprint& to,
     fail(call, ": the source and the target overlap in memory; give the target storage of its own");
 }
 
-StreamArrays arrays_of(const void* source, const void* target) {
-  return {.sources = {static_cast<const std::byte*>(source)},
-          .targets = {static_cast<std::byte*>(const_cast<void*>(target))}};
+// A source is only read.
+std::array<std::byte*, 2> arrays_of(const void* source, const void* target) {
+  return {static_cast<std::byte*>(const_cast<void*>(source)),
+          static_cast<std::byte*>(const_cast<void*>(target))};
 }
 
 struct PlannedMove {
   Comm comm;
-  std::string call;
-  StreamPlan plan{};
+  Agreement agreement;  // not yet settled
+  ExchangePlan plan{};
 };
 
 Comm comm_for(const std::optional<LocalDescription>& from, const std::optional<LocalDescription>& to,
@@ -98,17 +101,17 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
   const std::optional<LocalDescription> own_from = described(source);
   const std::optional<LocalDescription> own_to = described(target);
   const std::string call = spec.name.empty() ? std::string(what) : concat(what, " ", quoted(spec.name));
-  PlannedMove move{spec.comm ? spec.comm : comm_for(own_from, own_to, call), call};
+  const Comm comm = spec.comm ? spec.comm : comm_for(own_from, own_to, call);
+  PlannedMove move{comm, Agreement(group_of(comm), call)};
 
-  Agreement opening(group_of(move.comm), call);
+  Agreement opening(group_of(comm), call);
   opening.same_name(spec.name);
   opening.same("axes is", spec.axes, "give every rank the same RedistributionSpec");
   opening.settle();
-  Distribution from = agree_on_distribution(move.comm, own_from, call, "source");
-  const Distribution to = agree_on_distribution(move.comm, own_to, call, "target");
+  Distribution from = agree_on_distribution(comm, own_from, call, "source");
+  const Distribution to = agree_on_distribution(comm, own_to, call, "target");
 
-  Agreement closing(group_of(move.comm), call);
-  closing.attempt([&] {
+  move.agreement.attempt([&] {
     permute(from, spec.axes, call);
     if (array_text(from) != array_text(to)) {
       fail(call, ": the source is ", array_text(from),
@@ -116,9 +119,8 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
            "; give arrays of one shape and element type");
     }
     if (source.data != nullptr) check_apart(Footprint(from), source.data, Footprint(to), target.data, call);
-    move.plan = plan_whole(from, to, move.comm.rank());
+    move.plan = plan_whole(from, to, comm.rank());
   });
-  closing.settle();
   return move;
 }
 
@@ -157,8 +159,8 @@ void prepare_plain(const Distribution& distribution, PlainArray& plain, const st
 
 void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
                                const char* call) {
-  const PlannedMove move = plan_move(from, to, spec, call);
-  run_once(move.comm, move.call, move.plan, arrays_of(from.data, to.data));
+  PlannedMove move = plan_move(from, to, spec, call);
+  OneOffCalls::of(move.comm).run(move.plan, move.agreement, arrays_of(from.data, to.data));
 }
 
 void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering) {
@@ -179,7 +181,7 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   opening.settle();
   const Distribution distribution = agree_on_distribution(comm, own, call, gathering ? "source" : "target");
 
-  StreamPlan plan;
+  ExchangePlan plan;
   Agreement closing(group_of(comm), call);
   closing.attempt([&] {
     const Distribution whole = whole_on(distribution, plain.root, is_root, plain.order);
@@ -187,20 +189,19 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
     plan = gathering ? plan_whole(distribution, whole, comm.rank())
                      : plan_whole(whole, distribution, comm.rank());
   });
-  closing.settle();
-  run_once(comm, call, plan,
-           gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data));
+  OneOffCalls::of(comm).run(
+      plan, closing, gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data));
 }
 
 void Redistribution::open(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec) {
   PlannedMove move = plan_move(from, to, spec, "Redistribution");
-  state_ = std::make_shared<StreamState>(move.comm, move.call, std::move(move.plan));
+  state_ = std::make_shared<MoveState>(move.comm, move.plan, move.agreement);
   state_->source = ExpectedArray(from);
   state_->target = ExpectedArray(to);
 }
 
 PendingMove Redistribution::start_arrays(const ArrayRef& from, const ArrayRef& to) {
-  StreamState& state = Access::state(*this);
+  MoveState& state = Access::state(*this);
   state.source.check(from, state.call(), "source");
   state.target.check(to, state.call(), "target");
   check_apart(state.source.footprint(), from.data, state.target.footprint(), to.data, state.call());

@@ -1,7 +1,7 @@
 #include "redistribution/transfers_by_rank.hpp"
 
 #include "core/memory.hpp"
-#include "redistribution/stream_plan.hpp"
+#include "exchange/pieces.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -27,11 +27,11 @@ struct WireOrder {
     if (theirs == wanted.rend()) return;
     const auto place = std::find(ours, axes.rend(), *theirs);
     std::rotate(ours + 1, place, place + 1);
-    turned = static_cast<std::size_t>(axes.rend() - ours) - 1;
+    transposed = static_cast<std::size_t>(axes.rend() - ours) - 1;
   }
 
   std::vector<std::size_t> axes;
-  std::size_t turned = 0;  // the place of the source's fastest axis that is not the target's, or 0
+  std::size_t transposed = 0;  // the place of the source's fastest axis that is not the target's, or 0
 };
 
 // The fastest loop of more than one step that the axis at `place` has.
@@ -58,6 +58,7 @@ void split_loop(std::vector<Transfer>& blocks, std::size_t loop, std::size_t out
   }
 }
 
+// Cuts a block into tiles of about one piece, square in the fastest axes of the source and of the target.
 void add_tiles(std::vector<Transfer>& list, Transfer block, std::size_t place) {
   const std::size_t fast = inner_loop(block, place);
   const Loop across = std::exchange(block.loops[inner_loop(block, place - 1)], {});
@@ -65,7 +66,7 @@ void add_tiles(std::vector<Transfer>& list, Transfer block, std::size_t place) {
   std::int64_t cell = block.element;
   for (std::size_t i = fast + 4; i < block.loops.size(); ++i) cell *= block.loops[i].count;
 
-  const std::int64_t cells = std::max<std::int64_t>(stream_piece / cell, 1);
+  const std::int64_t cells = std::max<std::int64_t>(cached_piece / cell, 1);
   const auto height = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::sqrt(cells))));
   const std::int64_t length = std::min(block.loops[fast + 3].count, cells / std::min(across.count, height));
   std::vector<Transfer> tiles{std::move(block)};
@@ -78,40 +79,40 @@ void add_tiles(std::vector<Transfer>& list, Transfer block, std::size_t place) {
 class TransferLister {
  public:
   TransferLister(const Distribution& mine, const Distribution& theirs, const WireOrder& order,
-                 std::size_t field, std::vector<Transfer> PeerTransfers::*list)
-      : mine_(&mine), theirs_(&theirs), order_(&order), field_(field), list_(list) {}
+                 std::size_t array, std::vector<Transfer> PeerTransfers::*list)
+      : mine_(&mine), theirs_(&theirs), order_(&order), array_(array), list_(list) {}
 
-  void add_to(TransfersByRank& trades, std::span<const Selection> selections) {
+  void add_to(TransfersByRank& transfers, std::span<const Selection> selections) {
     if (!mine_->present) return;
     for (const std::size_t axis : order_->axes)
       shared_.push_back(axis_overlaps(mine_->axes[axis], theirs_->axes[axis].indices, selections[axis]));
-    visit(trades, 0);
+    visit(transfers, 0);
   }
 
  private:
-  void visit(TransfersByRank& trades, std::int64_t slot) {
+  void visit(TransfersByRank& transfers, std::int64_t slot) {
     const std::size_t place = chosen_.size();
-    if (place == shared_.size()) return add_block(trades, slot);
+    if (place == shared_.size()) return add_block(transfers, slot);
     for (const auto& [coord, overlaps] : shared_[place]) {
       for (const AxisOverlap& overlap : overlaps) {
         chosen_.push_back(&overlap);
-        visit(trades, slot + coord * theirs_->axes[order_->axes[place]].slot_step);
+        visit(transfers, slot + coord * theirs_->axes[order_->axes[place]].slot_step);
         chosen_.pop_back();
       }
     }
   }
 
-  void add_block(TransfersByRank& trades, std::int64_t slot) const {
-    Transfer block = block_of(chosen_, field_, mine_->element);
+  void add_block(TransfersByRank& transfers, std::int64_t slot) const {
+    Transfer block = block_of(chosen_, array_, mine_->element);
     block.to = block.from += mine_->origin;
     for (const std::int64_t replica : theirs_->replicas) {
       const int rank = theirs_->ranks[static_cast<std::size_t>(slot + replica)];
-      PeerTransfers& trade = trades[rank];
-      trade.rank = rank;
-      if (order_->turned > 0) {
-        add_tiles(trade.*list_, block, order_->turned);
+      PeerTransfers& peer = transfers[rank];
+      peer.rank = rank;
+      if (order_->transposed > 0) {
+        add_tiles(peer.*list_, block, order_->transposed);
       } else {
-        (trade.*list_).push_back(block);
+        (peer.*list_).push_back(block);
       }
       block.to = block.from += mine_->replica_stride;
     }
@@ -120,7 +121,7 @@ class TransferLister {
   const Distribution* mine_;
   const Distribution* theirs_;
   const WireOrder* order_;
-  std::size_t field_;
+  std::size_t array_;
   std::vector<Transfer> PeerTransfers::*list_;
   std::vector<AxisOverlaps> shared_;
   std::vector<const AxisOverlap*> chosen_;
@@ -128,32 +129,56 @@ class TransferLister {
 
 }  // namespace
 
-Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t field,
+Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t array,
                   const ElementType& element) {
-  Transfer block{.array = field, .element = static_cast<std::int64_t>(element.size)};
+  Transfer block{.from_array = array, .to_array = array, .element = static_cast<std::int64_t>(element.size)};
   block.loops.reserve(overlaps.size() * loops_per_axis);
   for (const AxisOverlap* overlap : overlaps) {
     block.to = block.from += overlap->offset;
     block.loops.insert(block.loops.end(), overlap->loops.begin(), overlap->loops.end());
   }
-  // No piece may outgrow a port.
-  if (block.element > stream_piece) block.loops.push_back({std::exchange(block.element, 1), 1, 1});
   return block;
 }
 
 bool transposes_short_runs(const Distribution& from, const Distribution& to) {
   const WireOrder order(from, to);
   auto run = static_cast<double>(from.element.size);
-  for (std::size_t place = order.turned + 1; place < order.axes.size(); ++place)
+  for (std::size_t place = order.transposed + 1; place < order.axes.size(); ++place)
     run *= static_cast<double>(from.axes[order.axes[place]].indices.extent());
-  return order.turned > 0 && run < cache_line;
+  return order.transposed > 0 && run < cache_line;
 }
 
-void add_transfers(TransfersByRank& trades, const Distribution& from, const Distribution& to,
-                   std::span<const Selection> selections, std::size_t field) {
+void add_transfers(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+                   std::span<const Selection> selections, ArrayPair arrays) {
   const WireOrder order(from, to);
-  TransferLister(from, to, order, field, &PeerTransfers::sends).add_to(trades, selections);
-  TransferLister(to, from, order, field, &PeerTransfers::receives).add_to(trades, selections);
+  TransferLister(from, to, order, arrays.from, &PeerTransfers::sends).add_to(transfers, selections);
+  TransferLister(to, from, order, arrays.to, &PeerTransfers::receives).add_to(transfers, selections);
+}
+
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes) {
+  Stage stage;
+  // When transposing, this rank's own tiles pass through a buffer too. Read straight from the source, their
+  // rows would compete for a few sets of the cache.
+  if (const auto own = transfers.find(rank); own != transfers.end() && !transposes) {
+    for (std::size_t i = 0; i < own->second.sends.size(); ++i)
+      stage.while_sending.push_back(joined(own->second.sends[i], own->second.receives[i]));
+    transfers.erase(own);
+  }
+  std::int64_t received = 0;
+  for (auto& entry : transfers)
+    received += total_bytes(stage.peers.emplace_back(std::move(entry.second)).receives);
+  // Each rank begins with the next, so that not all send to the same one at once.
+  std::ranges::rotate(stage.peers, std::ranges::upper_bound(stage.peers, rank, {}, &PeerTransfers::rank));
+  constexpr std::int64_t least_bytes_past_cache = std::int64_t{2} << 20;
+  const Traversal traversal = !transposes                         ? Traversal::in_order
+                              : received < least_bytes_past_cache ? Traversal::transposing
+                                                                  : Traversal::transposing_past_cache;
+  for (PeerTransfers& peer : stage.peers) {
+    for (Transfer& receive : peer.receives) receive.traversal = traversal;
+  }
+  ExchangePlan plan{.arrays = 2, .ordering = Ordering::none, .send_ahead = 0};
+  plan.stages.push_back(std::move(stage));
+  return plan;
 }
 
 }  // namespace haloport::detail

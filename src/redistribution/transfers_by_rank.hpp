@@ -1,7 +1,7 @@
-// Which blocks go to which rank, when an array changes its spread. Nothing here communicates.
+// Which elements go to which rank, when an array changes its distribution. Nothing here communicates.
 #pragma once
 
-#include "halo/pieces.hpp"
+#include "exchange/plan.hpp"
 #include "redistribution/axis_overlap.hpp"
 #include "redistribution/distribution.hpp"
 
@@ -11,18 +11,27 @@
 
 namespace haloport::detail {
 
-/// By rank. This rank's own is among them, with a receive for each send.
+/// This rank's own entry is among them, with a receive for each send.
 using TransfersByRank = std::map<int, PeerTransfers>;
 
-/// The block with a strand on each axis, slowest first, for the storage numbered `field`.
-Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t field,
+/// The transfer with one overlap on each axis, slowest first. Both of its ends lie at that place in `array`.
+Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t array,
                   const ElementType& element);
+
+/// The numbers of a source and a target in a plan.
+struct ArrayPair {
+  std::size_t from = 0;
+  std::size_t to = 1;
+};
+
+/// Adds what moves the indices in `selections`, one for each axis, from one distribution to the other.
+void add_transfers(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+                   std::span<const Selection> selections, ArrayPair arrays = {});
 
 /// Whether the two store their axes in orders that leave less than a cache line contiguous in both.
 bool transposes_short_runs(const Distribution& from, const Distribution& to);
 
-/// Adds what moves the indices in `selections`, one for each axis, from one spread to the other.
-void add_transfers(TransfersByRank& trades, const Distribution& from, const Distribution& to,
-                   std::span<const Selection> selections, std::size_t field);
+/// The streamed plan of `rank`, for a source and a target that do not overlap.
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes);
 
 }  // namespace haloport::detail

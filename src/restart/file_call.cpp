@@ -3,8 +3,8 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
+#include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
-#include "redistribution/stream_state.hpp"
 
 #include <algorithm>
 #include <set>
@@ -124,18 +124,17 @@ void FileCall::move_field(const FieldBase& field, const void* data,
     const auto move_slab = [&] {
       if (const auto part = slabs.part(round)) move(*part, {dense.get(), part->bytes});
     };
-    StreamPlan plan;
+    ExchangePlan plan;
     together([&] {
       if (round == 0) dense = allocate_bytes(slabs.work_space(), cache_line, "a slab of a file");
-      plan = slabs.stream(round, passage_);
+      plan = slabs.plan(round, passage_);
       if (passage_ == Passage::read) move_slab();
     });
-    if (passage_ == Passage::read) {
-      run_once(comm_, name_, plan, {.sources = {dense.get()}, .targets = {cells}});
-    } else {
-      run_once(comm_, name_, plan, {.sources = {cells}, .targets = {dense.get()}});
-      together(move_slab);
-    }
+    const bool reads = passage_ == Passage::read;
+    Agreement agreement(group_of(comm_), name_);
+    OneOffCalls::of(comm_).run(plan, agreement,
+                               reads ? std::array{dense.get(), cells} : std::array{cells, dense.get()});
+    if (!reads) together(move_slab);
   }
 }
 

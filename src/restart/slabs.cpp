@@ -87,11 +87,11 @@ std::size_t SlabPlan::work_space() const {
              : 0;
 }
 
-StreamPlan SlabPlan::stream(std::int64_t round, Passage passage) const {
+ExchangePlan SlabPlan::plan(std::int64_t round, Passage passage) const {
   Distribution window = file_;
   const Distribution& from = passage == Passage::write ? field_ : window;
   const Distribution& to = passage == Passage::write ? window : field_;
-  TransfersByRank trades;
+  TransfersByRank transfers;
   for (std::int64_t slab = round; slab < slabs_; slab += rounds_) {
     const std::vector<Selection> box = box_of(slab);
     window.ranks = {holders_[static_cast<std::size_t>(slab / rounds_)]};
@@ -101,9 +101,9 @@ StreamPlan SlabPlan::stream(std::int64_t round, Passage passage) const {
       return axis.indices.count(axis.coord, indices) > 0;
     };
     if (window.present || std::ranges::equal(field_.axes, box, owns_some))
-      add_transfers(trades, from, to, box, 0);
+      add_transfers(transfers, from, to, box);
   }
-  return transposes_short_runs(from, to) ? plan_turning_stream(trades, rank_) : plan_stream(trades, rank_);
+  return streamed_plan(std::move(transfers), rank_, transposes_short_runs(from, to));
 }
 
 }  // namespace haloport::detail

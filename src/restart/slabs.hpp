@@ -2,7 +2,7 @@
 #pragma once
 
 #include "redistribution/distribution.hpp"
-#include "redistribution/stream_plan.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 #include "restart/store.hpp"
 
 #include <cstdint>
@@ -33,7 +33,7 @@ class SlabPlan {
   /// The bytes of this rank's largest slab, at least.
   [[nodiscard]] std::size_t work_space() const;
   /// From the field's storage to the round's slabs for a write, and back for a read.
-  [[nodiscard]] StreamPlan stream(std::int64_t round, Passage passage) const;
+  [[nodiscard]] ExchangePlan plan(std::int64_t round, Passage passage) const;
 
  private:
   [[nodiscard]] std::int64_t extent(std::size_t axis) const { return field_.axes[axis].indices.extent(); }

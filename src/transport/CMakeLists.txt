@@ -1,4 +1,5 @@
-target_sources(haloport_objects PRIVATE channel/channel_end.cpp fallback.cpp memory_edge.cpp wait.cpp)
+target_sources(haloport_objects PRIVATE channel/channel_end.cpp fallback.cpp memory_edge.cpp started_operation.cpp
+                                        wait.cpp)
 
 if(HALOPORT_MPI)
   target_sources(

@@ -28,10 +28,10 @@ class Edge {
 
   [[nodiscard]] virtual Route route() const noexcept = 0;
 
-  /// The buffer to fill, while the lane is present.
+  /// The buffer to fill. It is this end's until `send`.
   [[nodiscard]] virtual std::byte* buffer(std::size_t lane) const noexcept = 0;
-  /// A hint that every lane is about to be sent, in order.
-  virtual void expect_all() {}
+  /// A hint that this many lanes, from the first on, are about to be sent in order.
+  virtual void expect(std::size_t /*lanes*/) {}
   /// Gives the buffer away.
   virtual void send(std::size_t lane, std::size_t bytes) = 0;
   /// After `send`: whether the peer's buffer can be taken.

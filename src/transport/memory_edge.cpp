@@ -46,4 +46,14 @@ std::shared_ptr<std::byte> private_block(const Lanes& lanes) {
   return detail::allocate_bytes(MemoryEdge::block_size(lanes), block_alignment, "a port's buffers");
 }
 
+std::unique_ptr<Edge> loop_edge(const Lanes& lanes) {
+  return std::make_unique<MemoryEdge>(private_block(lanes), lanes, MemoryEdge::End::both, Route::self);
+}
+
+std::array<std::unique_ptr<Edge>, 2> edge_to_self(const Lanes& lanes) {
+  const std::shared_ptr<std::byte> block = private_block(lanes);
+  return {std::make_unique<MemoryEdge>(block, lanes, MemoryEdge::End::first, Route::self),
+          std::make_unique<MemoryEdge>(block, lanes, MemoryEdge::End::second, Route::self)};
+}
+
 }  // namespace haloport::transport

@@ -3,6 +3,7 @@
 
 #include "transport/edge.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -78,5 +79,10 @@ class MemoryEdge final : public Edge {
 
 /// A block on the heap, for an edge within one process.
 std::shared_ptr<std::byte> private_block(const Lanes& lanes);
+
+/// An edge within this process that leads back to the same end.
+std::unique_ptr<Edge> loop_edge(const Lanes& lanes);
+/// The two ends of an edge within this process.
+std::array<std::unique_ptr<Edge>, 2> edge_to_self(const Lanes& lanes);
 
 }  // namespace haloport::transport

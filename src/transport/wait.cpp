@@ -3,6 +3,7 @@
 #include "core/crowded_cores.hpp"
 #include "core/text.hpp"
 #include "transport/runtime.hpp"
+#include "transport/started_operation.hpp"
 
 #include <haloport/interruptible.hpp>
 
@@ -62,6 +63,11 @@ WaitsOfCall::WaitsOfCall(std::string_view call, detail::FunctionRef<void()> look
 WaitsOfCall::~WaitsOfCall() { waits_of_call = outer_; }
 
 void Waiter::pause() {
+  // While data moves, this rank neither hangs nor has time to sleep.
+  if (StartedOperation::advance_all()) {
+    spins_ = 0;
+    return long_.reset();
+  }
   if (spins_ < spins_before_yielding && !detail::cores_are_crowded()) {
     if (++spins_ % spins_per_progress == 0) progress();
     relax();
@@ -80,10 +86,11 @@ void Waiter::pause() {
 }
 
 void Poll::missed(std::int64_t stage, Describe what) {
+  const bool moved = StartedOperation::advance_all();
   progress();
   const auto now = std::chrono::steady_clock::now();
   const bool paused = now - std::exchange(last_, now) > longest_gap_in_polling;
-  if (std::exchange(stage_, stage) != stage || paused) wait_ = {.since = now};
+  if (std::exchange(stage_, stage) != stage || paused || moved) wait_ = {.since = now};
   check_clock(wait_, now, what, Patience::eager);
   if (detail::cores_are_crowded()) std::this_thread::yield();
 }

@@ -1,4 +1,4 @@
-// The one wait loop.
+// The one wait loop. It advances the started operations, keeps MPI moving, and reports a long wait.
 #pragma once
 
 #include "core/function_ref.hpp"
@@ -23,7 +23,7 @@ struct Wait {
   std::string detail{};
 };
 
-/// It is called only for a report, maybe by another thread, and does not call MPI.
+/// Describes a wait. It is called only for a report, maybe by another thread, and must not call MPI.
 using Describe = detail::FunctionRef<Wait()>;
 
 /// "shared memory; this end has begun 3 exchanges, the other has delivered 2".
@@ -62,7 +62,7 @@ struct LongWait {
   double deferred_until = 0;  ///< until when another rank is left to end the job
 };
 
-/// What one wait does between two looks.
+/// What a wait does between two checks of its condition.
 class Waiter {
  public:
   explicit Waiter(Describe what, Patience patience = Patience::eager) noexcept
@@ -82,7 +82,7 @@ void wait_until(const Ready& ready, Describe what, Patience patience = Patience:
   for (Waiter waiter(what, patience); !ready();) waiter.pause();
 }
 
-/// The tests of one object. Those that fail in quick succession are a wait too.
+/// Counts calls of one object's `test` as a wait, while they fail in quick succession.
 class Poll {
  public:
   /// For a test that failed. A wait ends when `stage` changes.

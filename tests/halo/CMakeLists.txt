@@ -1,10 +1,12 @@
-add_library(options_reference OBJECT options_reference.cpp options_trial.cpp)
+add_library(options_reference OBJECT options_reference.cpp options_trial.cpp ../exchange/operations.cpp)
 target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
 
-target_sources(unit_tests PRIVATE halo_plan_test.cpp)
+target_sources(unit_tests PRIVATE halo_plan_test.cpp options_reference.cpp)
 target_sources(rank_tests PRIVATE halo_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
 target_link_libraries(rank_tests PRIVATE options_reference)
-add_job(ranks.many_neighbours RANKS 25 COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
+set(many_neighbours COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
+add_job(ranks.many_neighbours RANKS 25 ENV HALOPORT_POISON=1 ${many_neighbours})
+add_job(ranks.many_neighbours.five_nodes RANKS 25 ENV HALOPORT_MACHINE=cluster:5x5 ${many_neighbours})
 
 add_test(NAME compile.temporaries
          COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 7 "error: " 2 "error: .*temporary list" 5 "error: .*keep it in a variable" --

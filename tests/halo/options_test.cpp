@@ -135,7 +135,7 @@ TEST(Accumulate, GivesTheSameBitsWhicheverSenderIsLate) {
   });
 }
 
-TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndPlansInAnotherOrder) {
+TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndRanksThatDisagree) {
   on_ranks({1, 2}, [](const Comm& comm) {
     const Grid grid = Grid(comm, {.cells = {8}, .periodic = true});
     Field<std::array<double, 3>> vectors(grid, {.ghosts = 1});
@@ -143,20 +143,22 @@ TEST(Accumulate, RefusesElementsThatCannotBeCombinedAndPlansInAnotherOrder) {
     EXPECT_REFUSED(Halo({.name = "J"}, wave, vectors).accumulate(wave, vectors),
                    "Halo \"J\": field 1 holds a 24-byte type", "cannot be added");
     EXPECT_REFUSED(Halo(wave, wave).accumulate(wave, wave), "given twice");
-    std::array halos{Halo(wave), Halo(wave)};
     if (comm.size() == 2) {
-      EXPECT_REFUSED(halos.at(static_cast<std::size_t>(comm.rank())).accumulate(wave),
-                     "in the same order on every rank");
       Field<int> u(grid, {.ghosts = 1});
       EXPECT_REFUSED(Halo(u).accumulate(comm.rank() == 0 ? Reduction::sum : Reduction::max, u),
                      "max on rank 1 but sum");
+      Halo mixed(u);
+      for (int round = 0; round < 2; ++round)
+        EXPECT_REFUSED(comm.rank() == 0 ? mixed.exchange(u) : mixed.accumulate(u),
+                       "sum on rank 1 but exchange");
     }
+    Halo halo(wave);
     for (int round = 0; round < 2; ++round) {
-      EXPECT_REFUSED(halos[0].accumulate(Reduction::max, wave), "complex128", "cannot be compared");
-      halos[0].accumulate(wave);
+      EXPECT_REFUSED(halo.accumulate(Reduction::max, wave), "complex128", "cannot be compared");
+      halo.accumulate(wave);
     }
     const long before = allocations();
-    halos[0].accumulate(wave);
+    halo.accumulate(wave);
     EXPECT_EQ(allocations(), before);
   });
 }

@@ -1,4 +1,5 @@
 // Compiled with OpenMP, and launched once for each of MPI's thread levels.
+#include "exchange/operations.hpp"
 #include "halo/options_trial.hpp"
 
 #include <omp.h>
@@ -69,6 +70,24 @@ TEST(Threads, EachThreadWorksOnItsOwnCommunicatorAtOnce) {
   std::thread other(work, session->world().split(0), 100);
   work(mine, 200);
   other.join();
+}
+
+// A thread's waits advance the other thread's operations too, while their owner tests and finishes them.
+TEST(Threads, AdvanceEachOthersOperations) {
+  if (level < ThreadLevel::multiple) GTEST_SKIP();
+  const auto work = [](const Comm& comm) {
+    const std::array moves{redistribution_of(comm, 400), redistribution_of(comm, 300, Order::column_major)};
+    for (int round = 0; round < 20; ++round) {
+      for (const OperationPointer& move : moves) move->start(round);
+      moves[0]->test();
+      if (round % 2 == 0) comm.barrier();
+      moves[comm.rank() == 0 ? 0 : 1]->finish();
+      moves[comm.rank() == 0 ? 1 : 0]->finish();
+    }
+  };
+  const Comm mine = session->world().split(0);
+  const std::jthread other(work, session->world().split(0));
+  work(mine);
 }
 
 TEST(Threads, OpenLinesOfTheSameRanksAtOnce) {

@@ -1,4 +1,5 @@
 // The plans of products and shifts for matrices and rank counts that no test could run.
+#include "exchange/edge_cache.hpp"
 #include "matrix/gemm_plan.hpp"
 #include "matrix/shift_plan.hpp"
 
@@ -26,11 +27,13 @@ GemmPlan product_plan(const Index& ranks, std::int64_t m, std::int64_t n, std::i
   return {{dealt_doubles(ranks, m, k), dealt_doubles(ranks, k, n), dealt_doubles(ranks, m, n)}, {}, 0};
 }
 
-std::size_t port_bytes(std::span<const StreamPlan> plans) {
-  Capacities capacities;
-  for (const StreamPlan& plan : plans) plan.raise(capacities);
+std::size_t port_bytes(std::span<const ExchangePlan> plans) {
+  EdgeSizes sizes;
+  for (const ExchangePlan& plan : plans) sizes.add(plan);
   std::size_t total = 0;
-  for (const auto& entry : capacities) total += 4 * entry.second;
+  for (const auto& entry : sizes.peers) {
+    for (const std::size_t lane : entry.second.shared) total += 2 * lane;
+  }
   return total;
 }
 
@@ -64,9 +67,9 @@ TEST(GemmPlan, KeepsItsWorkSpaceWithinTheCap) {
 TEST(ShiftPlan, KeepsItsWorkSpaceWithinTheCap) {
   for (const std::size_t axis : {0U, 1U}) {
     for (const std::int64_t distance : {1, 64, 700, 1999, 3999}) {
-      const ShiftPlan plan(dealt_doubles({2, 2}, 4000, 4000), axis, distance);
-      EXPECT_LE(plan.stash_bytes, mebibyte);
-      EXPECT_LE(port_bytes({&plan.stream, 1}), 2 * mebibyte / 8);
+      const ExchangePlan plan = plan_shift(dealt_doubles({2, 2}, 4000, 4000), axis, distance);
+      EXPECT_LE(plan.scratch.at(0), mebibyte);
+      EXPECT_LE(port_bytes({&plan, 1}), 2 * mebibyte / 8);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "pack/transpose_copy.hpp"
+#include "pack/copy.hpp"
 
 #include "support/random.hpp"
 
@@ -26,9 +26,10 @@ TEST(TransposeCopy, TransposesIntoRowsOfAnyAlignmentAndLeavesTheGapsAlone) {
                   expected.begin() + start + at % columns * pitch + at / columns * cell);
 
     Transfer transfer{.element = cell};
-    transfer.to = start;
+    transfer.traversal = round % 2 == 0 ? Traversal::transposing_past_cache : Traversal::transposing;
     transfer.loops = {{rows, columns * cell, cell}, {columns, cell, pitch}};
-    TransposeCopy(transfer, round % 2 == 0)(source.data(), target.data());
+    const Copy copy(transfer);
+    copy(source.data(), target.data() + start);
     ASSERT_EQ(target, expected) << "round " << round;
   }
 }

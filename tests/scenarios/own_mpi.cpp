@@ -44,6 +44,17 @@ void own_messages(const Comm& world) {
   MPI_Type_free(&evens);
 }
 
+// Rank 1 enters MPI's own barrier with a move in flight, which rank 0 finishes first.
+void barrier_during_move(const Comm& world) {
+  const Field<double> rows(Grid(world, {.cells = {512, 512}, .ranks = {0, 1}}));
+  Field<double> columns(Grid(world, {.cells = {512, 512}, .ranks = {1, 0}}));
+  Redistribution transpose(rows, columns);
+  PendingMove pending = transpose.start(rows, columns);
+  if (world.rank() == 0) pending.finish();
+  MPI_Barrier(MPI_COMM_WORLD);
+  pending.finish();
+}
+
 // Rank 0 waits for rank 2, with which it shares only a column.
 void rows_and_columns() {
   MPI_Init(nullptr, nullptr);
@@ -89,10 +100,13 @@ void lagging_frees(const Comm& world) {
   if (frees > 3 * (rounds - 40)) std::printf("rank %d has freed nearly all\n", world.rank());
 }
 
-const Scenarios with_mpi{
-    {"lagging_frees", lagging_frees},       {"synchronising_frees", synchronising_frees},
-    {"rows_and_columns", rows_and_columns}, {"own_mpi", own_mpi},
-    {"own_messages", own_messages},         {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
+const Scenarios with_mpi{{"lagging_frees", lagging_frees},
+                         {"synchronising_frees", synchronising_frees},
+                         {"rows_and_columns", rows_and_columns},
+                         {"own_mpi", own_mpi},
+                         {"own_messages", own_messages},
+                         {"barrier_during_move", barrier_during_move},
+                         {"comm_before_mpi", [] { const Comm world(MPI_COMM_WORLD); }}};
 
 void check_tag(int tag) {
   if (tag <= 32767) return;

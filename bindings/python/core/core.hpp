@@ -57,16 +57,27 @@ std::optional<Held<Handle>> unless_empty(Handle handle) {
   return Held<Handle>(std::move(handle));
 }
 
-/// Shared, so that `cancel` can leave its work to the next turn.
+/// A started call. Its cancellation or destruction may have to wait for the lock, but its arrays may be freed
+/// at once. So it first stops other threads' waits from advancing it.
 template <class Pending>
-using PyPending = Held<std::shared_ptr<Pending>>;
+struct PyPending : Held<std::shared_ptr<Pending>> {
+  using Held<std::shared_ptr<Pending>>::Held;
+  PyPending(PyPending&&) noexcept = default;
+  ~PyPending() { leave_arrays_alone(); }
+
+  void leave_arrays_alone() const noexcept {
+    if constexpr (requires(const Pending& pending) { detail::stop_advancing(pending); }) {
+      if (this->use_count() == 1) detail::stop_advancing(**this);  // else it has been cancelled
+    }
+  }
+};
 
 template <class Pending>
 PyPending<Pending> held_pending(Pending pending) {
   return PyPending<Pending>(std::make_shared<Pending>(std::move(pending)));
 }
 
-/// `test`, `finish`, and a `cancel` that never waits, not even for its turn.
+/// `test`, `finish`, and a `cancel` that never waits, not even for the lock.
 template <class Pending>
 nb::class_<PyPending<Pending>> bind_pending(nb::module_& module, const char* name) {
   return nb::class_<PyPending<Pending>>(module, name)
@@ -75,6 +86,7 @@ nb::class_<PyPending<Pending>> bind_pending(nb::module_& module, const char* nam
       .def(
           "finish", [](PyPending<Pending>& pending) { pending->finish(); }, LockedInterruptibly())
       .def("cancel", [](PyPending<Pending>& pending) {
+        pending.leave_arrays_alone();
         retire(std::shared_ptr<void>(
             nullptr, [call = std::shared_ptr<Pending>(pending)](void* /*null*/) { call->cancel(); }));
       });

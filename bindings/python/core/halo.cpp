@@ -9,8 +9,7 @@ using Fields = std::vector<PyField*>;
 
 class HaloPlan : public haloport_halo {
  public:
-  HaloPlan(const HaloSpec& spec, const Fields& fields)
-      : haloport_halo{Halo(spec, fields)}, comm_(fields.front()->grid().comm()) {
+  HaloPlan(const HaloSpec& spec, const Fields& fields) : haloport_halo{Halo(spec, fields)} {
     for (const PyField* field : fields) numberings_.push_back(field->numbering);
   }
 
@@ -43,18 +42,9 @@ class HaloPlan : public haloport_halo {
     return waiting([&] { return start(fields); });
   }
 
-  // Until one has succeeded, an accumulation is a collective call.
   PendingExchange start_accumulation(Reduction how, std::span<PyField* const> fields) {
     check_numberings(fields);
-    if (accumulates_) return waiting([&] { return start_accumulate(how, fields); });
-    if (!met_) meet(comm_, {.call = "Halo.accumulate"});
-    met_ = true;
-    PendingExchange started = waiting([&] {
-      const detail::Interruptible all_have_come(nullptr);
-      return start_accumulate(how, fields);
-    });
-    accumulates_ = true;
-    return started;
+    return waiting([&] { return start_accumulate(how, fields); });
   }
 
   [[nodiscard]] const std::shared_ptr<bool>& interrupted() const { return interrupted_; }
@@ -70,11 +60,8 @@ class HaloPlan : public haloport_halo {
     }
   }
 
-  Comm comm_;
   std::vector<std::string> numberings_;
   std::shared_ptr<bool> interrupted_ = std::make_shared<bool>(false);
-  bool met_ = false;
-  bool accumulates_ = false;
 };
 
 using PyHalo = Held<HaloPlan>;
@@ -116,7 +103,7 @@ std::vector<std::tuple<int, int, std::int64_t, std::int64_t>> peers_of(const PyH
 }
 
 // As in haloport/numba.py.
-enum class CompiledCall { exchange, start, accumulate, start_accumulate, test, finish, cancel };
+enum class CompiledCall { exchange, start, accumulate, start_accumulate, test, finish, cancel, leave };
 enum CompiledResult { not_done, done, failed, interrupted };
 
 // Compiled code cannot carry an exception, so it waits here until that code has returned to Python.
@@ -124,6 +111,11 @@ thread_local std::string compiled_failure;
 Interrupted* compiled_interruption = nullptr;  // only the main thread is interrupted
 
 bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyField* const> fields) {
+  // The compiled function returns. What it has started can never be finished, and its fields may be freed.
+  if (call == CompiledCall::leave) {
+    detail::stop_advancing(halo.pending);
+    return true;
+  }
   const CallLock lock;
   switch (call) {
     case CompiledCall::exchange: halo.exchange_fields(fields); break;
@@ -133,6 +125,7 @@ bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyFi
     case CompiledCall::finish: halo.waiting([&] { halo.pending.finish(); }); break;
     case CompiledCall::test: return halo.waiting([&] { return halo.pending.test(); });
     case CompiledCall::cancel: halo.pending.cancel(); break;
+    case CompiledCall::leave: break;
   }
   return true;
 }

@@ -149,10 +149,7 @@ class Halo:
         return PendingExchange(self._core.start(_written(listed)), listed)
 
     def accumulate(self, *fields: Fields, how: Reduction = "sum") -> None:
-        """The transpose of `exchange`: combines every ghost with the cell that it stands for.
-
-        A plan's first accumulation is collective.
-        """
+        """The transpose of `exchange`: combines every ghost with the cell that it stands for."""
         with self.start_accumulate(*fields, how=how):
             pass
 

@@ -51,6 +51,7 @@ class Pending(Generic[Core]):
 
     def __del__(self) -> None:
         if getattr(self, "_state", None) == "in flight":
+            del self._core  # before its arrays go, since another thread's wait may be advancing it
             message = (
                 f"a {type(self).__name__} was dropped unfinished; call its finish(), or use it in `with`"
             )
@@ -79,8 +80,8 @@ class Pending(Generic[Core]):
 class PendingMove(Pending[_core.PendingMove]):
     """A redistribution or a shift in flight, which keeps its arrays alive. Leaving `with` finishes it.
 
-    Its pieces move only within `test` and `finish`, so all ranks finish several in the same order. A plan
-    whose move was cancelled serves no more.
+    It moves on whenever its ranks wait in Haloport, so they may finish several in any order. A plan whose
+    move was cancelled serves no more.
     """
 
     __slots__ = ()

@@ -35,7 +35,7 @@ from ._halo import Halo
 __all__: list[str] = []
 
 # As in core/halo.cpp.
-_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _TEST, _FINISH, _CANCEL = range(7)
+_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _TEST, _FINISH, _CANCEL, _LEAVE = range(8)
 _DONE, _FAILED, _INTERRUPTED = 1, 2, 3
 
 # By name, so that compiled functions can be cached.
@@ -120,7 +120,10 @@ def _unbox(kind: Any, given: Any, c: Any) -> Any:
     value.object = c.builder.bitcast(given, cgutils.voidptr_t)
     value.owner = c.pyapi.nrt_meminfo_new_from_pyobject(value.handle, given)
     if not isinstance(kind, _FieldType):
-        return NativeValue(value._getvalue())
+        leave, no_reduction = ir.IntType(32)(_LEAVE), ir.IntType(32)(0)
+        return NativeValue(
+            value._getvalue(), cleanup=lambda: _emit_call(c.builder, leave, value.handle, no_reduction, [])
+        )
     array = c.pyapi.object_getattr_string(given, "_array")
     native = c.unbox(kind.array, array)
     c.pyapi.decref(array)
@@ -159,18 +162,21 @@ def _handles(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     return [handle for entry in entries for handle in _handles(context, builder, *entry)]
 
 
+def _emit_call(builder: Any, call: Any, halo: Any, how: Any, handles: list[Any]) -> Any:
+    pointer, number = cgutils.voidptr_t, ir.IntType(32)
+    listed = cgutils.alloca_once(builder, pointer, size=len(handles) or 1)
+    for place, handle in enumerate(handles):
+        builder.store(handle, cgutils.gep(builder, listed, place))
+    kind = ir.FunctionType(number, [number, pointer, number, number, listed.type])
+    function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
+    return builder.call(function, [call, halo, how, number(len(handles)), listed])
+
+
 @intrinsic
 def _call(_: Any, call: Any, plan: Any, how: Any, fields: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer, number = cgutils.voidptr_t, ir.IntType(32)
-        handles = _handles(context, builder, fields, values[3])
-        listed = cgutils.alloca_once(builder, pointer, size=len(handles) or 1)
-        for place, handle in enumerate(handles):
-            builder.store(handle, cgutils.gep(builder, listed, place))
-        kind = ir.FunctionType(number, [number, pointer, number, number, listed.type])
         halo = _handles(context, builder, plan, values[1])[0]
-        function = cgutils.get_or_insert_function(builder.module, kind, _SYMBOL)
-        return builder.call(function, [values[0], halo, values[2], number(len(handles)), listed])
+        return _emit_call(builder, values[0], halo, values[2], _handles(context, builder, fields, values[3]))
 
     return types.int32(types.int32, plan, types.int32, fields), generate
 

@@ -44,7 +44,7 @@ void FieldMap::add_transfers(const RunBox& box, const Nesting& nesting,
   add_parity(box, 0, parity_ == Parity::odd ? 1 : 0, nesting, transfers);
 }
 
-// One colour of a block is half of the blocks that take every other point along each axis.
+// A box splits into boxes that take every other point along each axis. Half of those have one parity.
 void FieldMap::add_parity(RunBox box, int axis, std::int64_t sum, const Nesting& nesting,
                           std::vector<Transfer>& transfers) const {
   if (axis == std::ssize(axes_)) {
@@ -92,8 +92,11 @@ void FieldMap::add_components(const RunBox& box, const Nesting& nesting,
 Transfer FieldMap::transfer(const RunBox& box, const Interval& components, const Nesting& nesting) const {
   const Layout& layout = field_->layout;
   const auto element = static_cast<std::int64_t>(field_->element.size);
-  Transfer result{
-      .array = number_, .element = element, .from = layout.zero * element, .to = layout.zero * element};
+  Transfer result{.from_array = number_,
+                  .to_array = number_,
+                  .element = element,
+                  .from = layout.zero * element,
+                  .to = layout.zero * element};
   const AxisRuns within_cell{.from = components.start, .to = components.start, .length = components.length()};
   for (const int axis : std::span(nesting).first(axes_.size() + 1)) {
     const std::int64_t stride = layout.stride(axis) * element;

@@ -1,4 +1,4 @@
-// One field in a plan: its axis maps, and how their combs become transfers.
+// One field in a plan: its map along each axis, and the transfers that their runs make.
 #pragma once
 
 #include "field/layout.hpp"
@@ -23,10 +23,10 @@ struct ByAxis : std::array<T, max_axes> {
   const T& operator()(int axis) const { return (*this)[static_cast<std::size_t>(axis)]; }
 };
 
-/// One comb for each axis.
+/// The points that lie in given runs along every axis.
 using RunBox = ByAxis<AxisRuns>;
 
-/// Every block with one of each axis's combs in which some point moves.
+/// All boxes that take one entry of each axis's list, and in which some point moves.
 std::vector<RunBox> boxes_from(const ByAxis<std::vector<AxisRuns>>& run_lists, int axes, Stencil stencil);
 
 class FieldMap {
@@ -37,13 +37,13 @@ class FieldMap {
   [[nodiscard]] const AxisMap& along(int axis) const { return axes_[static_cast<std::size_t>(axis)]; }
   [[nodiscard]] const PlannedField& field() const { return *field_; }
   [[nodiscard]] std::size_t number() const { return number_; }
-  /// The chosen ones.
+  /// The components that travel.
   [[nodiscard]] const std::vector<Interval>& components() const { return components_; }
 
-  /// Adds the block's chosen components and parity, with its loops nested in this order.
+  /// Adds the box's chosen components and parity, with its loops nested in this order.
   void add_transfers(const RunBox& box, const Nesting& nesting, std::vector<Transfer>& transfers) const;
 
-  /// Some components of a block, of either parity and as they are.
+  /// Some components of a box, of both parities and without factors.
   [[nodiscard]] Transfer transfer(const RunBox& box, const Interval& components,
                                   const Nesting& nesting) const;
 

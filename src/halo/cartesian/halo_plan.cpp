@@ -1,7 +1,7 @@
 #include "halo/cartesian/halo_plan.hpp"
 
-#include "core/reversed.hpp"
-#include "field/rules.hpp"
+#include "halo/cartesian/automatic_stages.hpp"
+#include "halo/cartesian/neighbourhood.hpp"
 
 #include <algorithm>
 
@@ -17,161 +17,30 @@ std::vector<FieldMap> maps_of(const Decomposition& grid, std::span<const Planned
   return maps;
 }
 
-// The fastest goes first, so that the slower ones copy whole rows and planes, ghosts included.
-Index fastest_first(const Nesting& nesting, int axes) {
-  Index order;
-  for (const int axis : reversed(std::span(nesting).first(static_cast<std::size_t>(axes) + 1))) {
-    if (axis < axes) order.push_back(axis);
-  }
-  return order;
-}
-
-void turn_round(std::vector<Transfer>& transfers) {
-  for (Transfer& transfer : transfers) {
-    std::swap(transfer.from, transfer.to);
-    for (Loop& loop : transfer.loops) std::swap(loop.from, loop.to);
-    transfer.effect.factor = std::conj(transfer.effect.factor);
-    transfer.effect.how = Reduction::sum;
-  }
-}
-
-// From an exchange to its transpose.
-void transpose_stages(std::vector<Stage>& stages) {
-  std::ranges::reverse(stages);
-  for (Stage& stage : stages) {
-    turn_round(stage.while_sending);
-    for (PeerTransfers& trade : stage.trades) {
-      std::swap(trade.sends, trade.receives);
-      turn_round(trade.sends);
-      turn_round(trade.receives);
-    }
-  }
-}
-
-class Planner {
+// Plans for a rank that owns cells. Each plan is an exchange: an accumulation reverses it.
+class CartesianPlanner {
  public:
-  Planner(const Decomposition& grid, int rank, std::span<const PlannedField> fields, const HaloSpec& spec,
-          Flow flow)
-      : grid_(grid),
+  CartesianPlanner(const Decomposition& grid, int rank, std::span<const PlannedField> planned,
+                   const HaloSpec& spec, Flow flow)
+      : fields(maps_of(grid, planned, spec, flow)),
+        around(grid, grid.map->coords(rank), fields, spec.stencil),
         spec_(spec),
         flow_(flow),
-        fields_(maps_of(grid, fields, spec, flow)),
-        here_(grid.map->coords(rank)),
+        here_(around.here),
         owned_(grid.owned(rank)) {}
 
-  HaloPlan plan() && {
-    // A star has no corners to carry.
-    const bool in_stages = spec_.corners == Corners::axis_by_axis && spec_.stencil == Stencil::box;
-    if (in_stages) {
-      add_stages();
-    } else {
-      add_direct(plan_.stages.emplace_back());
-    }
-    plan_.overlap.interior = {LocalIndex::filled(axes(), 0), LocalIndex(owned_.extents())};
-    if (!owned_.empty()) plan_.overlap = plan_overlap(grid_, here_, fields_, flow_, in_stages);
-    if (flow_ == Flow::to_owners) {
-      transpose_stages(plan_.stages);
-    } else if (!owned_.empty()) {
-      for (const FieldMap& field : fields_) plan_walls(field, here_, spec_.stencil, plan_);
-    }
-    return std::move(plan_);
+  // One message to every neighbour.
+  [[nodiscard]] ExchangePlan direct() const {
+    Stage stage = own_copies();
+    add_peers(
+        around.reaching, [&](const auto&... args) { return direct_boxes(args...); }, stage);
+    return {.arrays = fields.size(), .stages = {std::move(stage)}};
   }
 
- private:
-  using RunsByAxis = ByAxis<std::vector<AxisRuns>>;
-
-  [[nodiscard]] int axes() const { return grid_.axes(); }
-
-  // Whether this rank fills an axis's ghosts by itself, from the ghosts of the other axes too. A sum cannot,
-  // since it has to leave the ghosts alone.
-  [[nodiscard]] bool wraps_locally(const FieldMap& field, int axis) const {
-    return flow_ == Flow::to_ghosts && spec_.stencil == Stencil::box && spec_.parity == Parity::both &&
-           owned_.extent(axis) == grid_.along(axis).cells() && factors_commute(field.field().layout.spec);
-  }
-
-  [[nodiscard]] RunBox home_box(const FieldMap& field) const {
-    RunBox box{};
-    for (int axis = 0; axis < axes(); ++axis)
-      box(axis) = field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
-    return box;
-  }
-
-  // The coordinates of every other rank that might trade with this one along these axes, in order.
-  [[nodiscard]] std::vector<Index> peers(const Index& along) const {
-    // The shared faces of a staggered field have corners under any stencil.
-    const bool corners =
-        spec_.stencil == Stencil::box || std::ranges::any_of(fields_, [](const FieldMap& field) {
-          return is_staggered(field.field().layout.spec);
-        });
-    std::vector<Index> all{here_};
-    for (const std::int64_t number : along) {
-      const auto axis = static_cast<int>(number);
-      const std::vector<std::int64_t> near = coords_within(
-          grid_.along(axis), here_[axis], widest_reach(fields_, axis), grid_.map->periodic()[axis]);
-      const std::size_t bases = corners ? all.size() : 1;
-      for (std::size_t base = 0; base < bases; ++base) {
-        for (const std::int64_t coord : std::span(near).subspan(1)) {
-          Index peer = all[base];
-          peer[axis] = coord;
-          all.push_back(peer);
-        }
-      }
-    }
-    all.erase(all.begin());
-    std::ranges::sort(all, std::ranges::lexicographical_compare);
-    return all;
-  }
-
-  // The shorter way round.
-  [[nodiscard]] Index bearing_of(Index peer) const {
-    for (int axis = 0; axis < axes(); ++axis) {
-      const std::int64_t step = peer[axis] - here_[axis];
-      const std::int64_t excess =
-          grid_.map->periodic()[axis] ? 2 * std::abs(step) - grid_.map->ranks()[axis] : -1;
-      peer[axis] = step == 0 ? 0 : excess == 0 ? on_both_sides : (step > 0) == (excess < 0) ? 1 : -1;
-    }
-    return peer;
-  }
-
-  // `boxes(field, source, target)` gives both ranks the same list.
-  template <class Boxes>
-  void add_trades(const Index& along, const Boxes& boxes, Stage& stage) const {
-    for (const Index& peer : peers(along)) {
-      PeerTransfers trade{.rank = grid_.map->rank_at(peer), .bearing = bearing_of(peer)};
-      for (const FieldMap& field : fields_) {
-        const Nesting& wire = field.field().wire;
-        for (const RunBox& box : boxes(field, here_, peer)) field.add_transfers(box, wire, trade.sends);
-        for (const RunBox& box : boxes(field, peer, here_)) field.add_transfers(box, wire, trade.receives);
-      }
-      if (!trade.sends.empty() || !trade.receives.empty()) stage.trades.push_back(std::move(trade));
-    }
-  }
-
-  // The order of a sum's loops is that of its additions, which must not depend on this rank's strides.
-  [[nodiscard]] const Nesting& own_nesting(const FieldMap& field) const {
-    return flow_ == Flow::to_ghosts ? field.field().layout.nesting : field.field().wire;
-  }
-
-  // The blocks of the target's ghosts that hold the source's points, but for what the target folds by itself.
-  [[nodiscard]] std::vector<RunBox> direct_boxes(const FieldMap& field, const Index& source,
-                                                 const Index& target) const {
-    RunsByAxis run_lists;
-    for (int axis = 0; axis < axes(); ++axis) {
-      const AxisMap& map = field.along(axis);
-      if (source[axis] == target[axis]) run_lists(axis) = map.at_home(here_[axis]);
-      if (!wraps_locally(field, axis))
-        std::ranges::copy(map.moved(source[axis], target[axis]), std::back_inserter(run_lists(axis)));
-    }
-    return boxes_from(run_lists, axes(), spec_.stencil);
-  }
-
-  void add_direct(Stage& stage) const {
-    if (owned_.empty()) return;
-    Index every_axis;
-    for (int axis = 0; axis < axes(); ++axis) every_axis.push_back(axis);
-    add_trades(
-        every_axis, [&](const auto&... args) { return direct_boxes(args...); }, stage);
-    for (const FieldMap& field : fields_) {
+  // The part of `direct` that involves no other rank.
+  [[nodiscard]] Stage own_copies() const {
+    Stage stage;
+    for (const FieldMap& field : fields) {
       add_local_wraps(field, home_box(field), stage.while_sending);
       // Mirrors, and ghosts so wide that they reach round to this rank's own cells.
       for (RunBox box : direct_boxes(field, here_, here_)) {
@@ -183,9 +52,96 @@ class Planner {
       add_local_wraps(field, add_wraps_after_receiving(field, stage.after_receiving), stage.fused);
     }
     if (stage.after_receiving.empty()) stage.fused.clear();
+    return stage;
   }
 
-  // Fills the ghosts beside `region` on the axes that fold.
+  // One stage for each axis. The fastest goes first, so that the others copy whole rows, ghosts included.
+  [[nodiscard]] ExchangePlan in_stages() const {
+    ExchangePlan plan{.arrays = fields.size()};
+    Index before;
+    for (const std::int64_t number : around.reaching) {
+      const auto axis = static_cast<int>(number);
+      const auto boxes = [&](const FieldMap& field, const Index& source, const Index& target) {
+        return stage_boxes(field, before, axis, source[axis], target[axis]);
+      };
+      Stage& stage = plan.stages.emplace_back();
+      add_peers({axis}, boxes, stage);
+      for (const FieldMap& field : fields) {
+        for (const RunBox& box : boxes(field, here_, here_))
+          field.add_transfers(box, own_nesting(field), stage.while_sending);
+      }
+      before.push_back(axis);
+    }
+    return plan;
+  }
+
+  // The size of the direct message of an accumulation between any two ranks.
+  [[nodiscard]] std::int64_t ghost_bytes(const Index& holder, const Index& owner) const {
+    std::vector<Transfer> transfers;
+    for (const FieldMap& field : fields) {
+      for (const RunBox& box : direct_boxes(field, owner, holder))
+        field.add_transfers(box, field.field().wire, transfers);
+    }
+    return total_bytes(transfers);
+  }
+
+  std::vector<FieldMap> fields;
+  Neighbourhood around;
+
+ private:
+  using RunsByAxis = ByAxis<std::vector<AxisRuns>>;
+
+  [[nodiscard]] int axes() const { return here_.size(); }
+
+  // Along an axis that this rank owns whole, no ghost travels: the rank wraps or mirrors its own cells, and
+  // later those that it has received. That leaves few, large messages. An accumulation cannot do that, since
+  // it would add into ghosts.
+  [[nodiscard]] bool wraps_locally(const FieldMap& field, int axis) const {
+    return flow_ == Flow::to_ghosts && spec_.stencil == Stencil::box && spec_.parity == Parity::both &&
+           owned_.extent(axis) == around.grid.along(axis).cells() &&
+           factors_commute(field.field().layout.spec);
+  }
+
+  [[nodiscard]] RunBox home_box(const FieldMap& field) const {
+    RunBox box{};
+    for (int axis = 0; axis < axes(); ++axis)
+      box(axis) = field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
+    return box;
+  }
+
+  // `boxes(field, source, target)` gives both ranks the same list.
+  template <class Boxes>
+  void add_peers(const Index& along, const Boxes& boxes, Stage& stage) const {
+    for (const Index& coords : around.peers(along)) {
+      PeerTransfers peer{.rank = around.grid.map->rank_at(coords), .label = around.label_of(coords)};
+      for (const FieldMap& field : fields) {
+        const Nesting& wire = field.field().wire;
+        for (const RunBox& box : boxes(field, here_, coords)) field.add_transfers(box, wire, peer.sends);
+        for (const RunBox& box : boxes(field, coords, here_)) field.add_transfers(box, wire, peer.receives);
+      }
+      if (!peer.sends.empty() || !peer.receives.empty()) stage.peers.push_back(std::move(peer));
+    }
+  }
+
+  // The order of a sum's loops is that of its additions, which must not depend on this rank's strides.
+  [[nodiscard]] const Nesting& own_nesting(const FieldMap& field) const {
+    return flow_ == Flow::to_ghosts ? field.field().layout.nesting : field.field().wire;
+  }
+
+  // The target's ghosts that hold the source's points, apart from those that the target wraps locally.
+  [[nodiscard]] std::vector<RunBox> direct_boxes(const FieldMap& field, const Index& source,
+                                                 const Index& target) const {
+    RunsByAxis run_lists;
+    for (int axis = 0; axis < axes(); ++axis) {
+      const AxisMap& map = field.along(axis);
+      if (source[axis] == target[axis]) run_lists(axis) = map.at_home(source[axis]);
+      if (!wraps_locally(field, axis))
+        std::ranges::copy(map.moved(source[axis], target[axis]), std::back_inserter(run_lists(axis)));
+    }
+    return boxes_from(run_lists, axes(), spec_.stencil);
+  }
+
+  // Fills the ghosts beside `region` on the axes that wrap locally.
   void add_local_wraps(const FieldMap& field, RunBox region, std::vector<Transfer>& copies) const {
     const Nesting& nesting = field.field().layout.nesting;
     for (const std::int64_t number : fastest_first(nesting, axes())) {
@@ -201,7 +157,7 @@ class Planner {
     }
   }
 
-  // The same beside what has been received, in disjoint slabs. Returns all that those and the home cover.
+  // The same beside the received ghosts, in disjoint slabs. Returns the box of those and the owned points.
   RunBox add_wraps_after_receiving(const FieldMap& field, std::vector<Transfer>& copies) const {
     RunBox slab = home_box(field);
     for (int axis = 0; axis < axes(); ++axis) {
@@ -238,84 +194,68 @@ class Planner {
     return boxes_from(run_lists, axes(), Stencil::box);
   }
 
-  void add_stages() {
-    Index before;
-    for (const std::int64_t number : fastest_first(fields_.front().field().wire, axes())) {
-      const auto axis = static_cast<int>(number);
-      if (widest_reach(fields_, axis) == 0) continue;
-      if (flow_ == Flow::to_owners && !plan_.stages.empty()) save_ghosts_of(plan_.stages.back());
-      Stage& stage = plan_.stages.emplace_back(Stage{.communicates = grid_.map->ranks()[axis] > 1});
-      if (owned_.empty()) continue;
-      const auto boxes = [&](const FieldMap& field, const Index& source, const Index& target) {
-        return stage_boxes(field, before, axis, source[axis], target[axis]);
-      };
-      add_trades({axis}, boxes, stage);
-      for (const FieldMap& field : fields_) {
-        for (const RunBox& box : boxes(field, here_, here_))
-          field.add_transfers(box, own_nesting(field), stage.while_sending);
-      }
-      before.push_back(axis);
-    }
-  }
-
-  // In a sum, the later axes add into the ghosts that this stage of an exchange fills.
-  void save_ghosts_of(const Stage& stage) {
-    const auto add_targets = [&](const std::vector<Transfer>& transfers) {
-      for (Transfer ghosts : transfers) {
-        ghosts.from = ghosts.to;
-        for (Loop& loop : ghosts.loops) loop.from = loop.to;
-        ghosts.effect = {};
-        plan_.saved_ghosts.push_back(std::move(ghosts));
-      }
-    };
-    add_targets(stage.while_sending);
-    for (const PeerTransfers& trade : stage.trades) add_targets(trade.receives);
-  }
-
-  const Decomposition& grid_;
   const HaloSpec& spec_;
   Flow flow_;
-  std::vector<FieldMap> fields_;
   Index here_;
   Box owned_;
-  HaloPlan plan_;
 };
+
+// An accumulation in stages adds into ghosts, which the next stage sends on. They get their values back at
+// the end.
+ExchangePlan reversed_in_stages(ExchangePlan plan) {
+  if (plan.stages.size() < 2) return reversed(std::move(plan));
+  const std::size_t scratch = plan.add_scratch();
+  Stage saving;
+  std::vector<Transfer> restores;
+  const auto save_targets = [&](const std::vector<Transfer>& transfers) {
+    for (const Transfer& transfer : transfers) {
+      saving.while_sending.push_back(
+          packed(swapped(transfer), scratch, plan.extend_scratch(transfer.bytes())));
+      restores.push_back(swapped(saving.while_sending.back()));
+    }
+  };
+  for (const Stage& stage : std::span(plan.stages).first(plan.stages.size() - 1)) {
+    save_targets(stage.while_sending);
+    for (const PeerTransfers& peer : stage.peers) save_targets(peer.receives);
+  }
+  plan = reversed(std::move(plan));
+  plan.stages.insert(plan.stages.begin(), std::move(saving));
+  plan.stages.back().after_receiving = std::move(restores);
+  return plan;
+}
 
 }  // namespace
 
-std::int64_t widest_reach(std::span<const FieldMap> fields, int axis) {
-  std::int64_t widest = 0;
-  for (const FieldMap& field : fields) {
-    for (const Side side : both_sides) widest = std::max(widest, field.along(axis).reach(side));
-  }
-  return widest;
-}
-
 HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedField> fields,
                    const HaloSpec& spec, Flow flow) {
-  return Planner(grid, rank, fields, spec, flow).plan();
-}
-
-// Both ways move the same bytes, so the cost counts messages. Waiting for the slowest neighbour, once for
-// each stage, counts as ten: that keeps 26 neighbours direct, and takes 80 axis by axis.
-bool axis_by_axis_is_cheaper(const Decomposition& grid, std::span<const PlannedField> fields,
-                             const HaloSpec& spec) {
-  constexpr std::int64_t wait = 10;
-  const auto exact = [](const PlannedField& field) { return factors_commute(field.layout.spec); };
-  if (spec.stencil == Stencil::star || !std::ranges::all_of(fields, exact)) return false;
-  const std::vector<FieldMap> maps = maps_of(grid, fields, spec, Flow::to_ghosts);
-  std::int64_t within_reach = 1;
-  std::int64_t in_stages = 0;
-  for (int axis = 0; axis < grid.axes(); ++axis) {
-    const AxisCuts& cuts = grid.along(axis);
-    const std::int64_t neighbours =
-        std::ssize(coords_within(cuts, cuts.owner(cuts.cells() / 2), widest_reach(maps, axis),
-                                 grid.map->periodic()[axis])) -
-        1;
-    within_reach *= neighbours + 1;
-    in_stages += neighbours > 0 ? wait + neighbours : 0;
+  HaloPlan plan{.exchange = {.arrays = fields.size()}};
+  if (const Box owned = grid.owned(rank); owned.empty()) {
+    plan.overlap.interior = {LocalIndex::filled(grid.axes(), 0), LocalIndex(owned.extents())};
+    return plan;
   }
-  return within_reach > 1 && in_stages < wait + within_reach - 1;
+  const CartesianPlanner planner(grid, rank, fields, spec, flow);
+  // A star has no corners to carry.
+  const bool asked_for_stages = spec.corners == Corners::axis_by_axis && spec.stencil == Stencil::box;
+  const bool chose_stages =
+      spec.corners == Corners::automatic && axis_by_axis_is_cheaper(grid, planner.fields, spec.stencil);
+  plan.overlap = plan_overlap(planner.around, planner.fields, flow, asked_for_stages);
+
+  if (flow == Flow::to_owners) {
+    plan.exchange = asked_for_stages ? reversed_in_stages(planner.in_stages()) : reversed(planner.direct());
+    const auto bytes = [&](const Index& holder, const Index& owner) {
+      return planner.ghost_bytes(holder, owner);
+    };
+    if (chose_stages) plan.exchange = relayed(std::move(plan.exchange), planner.around, bytes);
+    return plan;
+  }
+  plan.exchange = asked_for_stages || chose_stages ? planner.in_stages() : planner.direct();
+  for (const FieldMap& field : planner.fields) plan_walls(field, planner.around.here, spec.stencil, plan);
+  if (chose_stages) {
+    const std::vector<PlannedField> twins = dense_twins(fields);
+    plan.started = through_twins(plan.exchange, CartesianPlanner(grid, rank, twins, spec, flow).in_stages(),
+                                 twins, planner.own_copies().while_sending);
+  }
+  return plan;
 }
 
 }  // namespace haloport::detail

@@ -1,6 +1,7 @@
 // The owned cells that can be worked on while messages travel.
 #include "field/rules.hpp"
 #include "halo/cartesian/halo_plan.hpp"
+#include "halo/cartesian/neighbourhood.hpp"
 
 #include <algorithm>
 
@@ -8,7 +9,7 @@ namespace haloport::detail {
 
 namespace {
 
-// From a tooth's lowest source to its highest.
+// From the lowest source of one run to its highest.
 Interval sources_of(const AxisRuns& runs, std::int64_t repeat) {
   const std::int64_t first = runs.from + repeat * runs.from_step;
   const std::int64_t last = first + (runs.length - 1) * runs.from_pitch;
@@ -53,15 +54,13 @@ void shrink_for_sum(const AxisMap& map, std::int64_t coord, std::span<const std:
 
 }  // namespace
 
-Overlap plan_overlap(const Decomposition& grid, const Index& here, std::span<const FieldMap> fields,
-                     Flow flow, bool in_stages) {
-  const Index cells = grid.box_at(here).extents();
+Overlap plan_overlap(const Neighbourhood& around, std::span<const FieldMap> fields, Flow flow,
+                     bool in_stages) {
+  const Index& here = around.here;
+  const Index cells = around.grid.box_at(here).extents();
   Overlap overlap{.interior = {LocalIndex::filled(here.size(), 0), LocalIndex(cells)}};
   for (int axis = 0; axis < here.size(); ++axis) {
-    const std::vector<std::int64_t> near =
-        coords_within(grid.along(axis), here[axis], widest_reach(fields, axis), grid.map->periodic()[axis]);
-    // In stages, this rank's own copies come late too.
-    const std::span<const std::int64_t> senders = std::span(near).subspan(in_stages ? 0 : 1);
+    const std::span<const std::int64_t> senders = around.along(axis).subspan(in_stages ? 0 : 1);
     Interval inner{0, cells[axis]};
     for (const FieldMap& field : fields) {
       if (flow == Flow::to_ghosts) {

@@ -1,5 +1,5 @@
-// Constants and callbacks. Where walls meet, no rule beats a callback, which beats a constant, which beats
-// the rules that copy. Of two callbacks or constants, the later axis has the corner.
+// Constants and callbacks. Where two walls meet, the corner goes to the first of: a wall without a rule, a
+// callback, a constant, a rule that copies. Between two callbacks or two constants, the later axis gets it.
 #include "field/rules.hpp"
 #include "halo/cartesian/halo_plan.hpp"
 
@@ -34,7 +34,8 @@ void add_constant(const FieldMap& field, const Wall& wall, const RunBox& box, Ha
           components.length() > 1 && loop.to == layout.stride(layout.axes()) * transfer.element;
       loop.from = within_cell ? transfer.element : 0;
     }
-    plan.constants.push_back({std::move(transfer), constant_cell(wall, element, layout.spec.components, "")});
+    plan.exchange.fills.push_back(
+        {std::move(transfer), constant_cell(wall, element, layout.spec.components, "")});
   }
 }
 

@@ -32,7 +32,7 @@ class ConnectionManager::MpiEdgeHandle final : public Edge {
 
   [[nodiscard]] Route route() const noexcept override { return Route::mpi; }
   [[nodiscard]] std::byte* buffer(std::size_t lane) const noexcept override { return edge_->buffer(lane); }
-  void expect_all() override { edge_->expect_all(); }
+  void expect(std::size_t lanes) override { edge_->expect(lanes); }
   void send(std::size_t lane, std::size_t bytes) override { edge_->send(lane, bytes); }
   [[nodiscard]] bool arrived(std::size_t lane) override { return edge_->arrived(lane); }
   std::span<std::byte> take(std::size_t lane) noexcept override { return edge_->take(lane); }

@@ -7,6 +7,7 @@
 #include "transport/mpi/connection_manager.hpp"
 #include "transport/mpi/reductions.hpp"
 #include "transport/runtime.hpp"
+#include "transport/started_operation.hpp"
 
 #include <atomic>
 #include <exception>
@@ -66,6 +67,7 @@ int on_finalize(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* /*state*/
   try {
     const auto what = [] { return Wait{.call = "MPI_Finalize"}; };
     abort_if_requested();
+    StartedOperation::withdraw_all();
     sweep(true);
     barrier_at_finalize(what);
     free_all_managers();

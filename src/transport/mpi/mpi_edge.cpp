@@ -24,16 +24,16 @@ void MpiEdge::allocate(const Lanes& lanes) {
   }
 }
 
-void MpiEdge::expect(Lane& lane) {
+void MpiEdge::post_receive(Lane& lane) {
   if (closed_) refuse_after_finalize();
-  if (lane.turn >= 0) return;
+  if (lane.message >= 0) return;
   const ByteCount room(lane.capacity);
   check(MPI_Irecv(lane.spare, room.count(), room.type(), peer_, receive_tag_, comm_, &lane.receiving));
-  lane.turn = posted_++;
+  lane.message = posted_++;
 }
 
-void MpiEdge::expect_all() {
-  for (Lane& lane : lanes_) expect(lane);
+void MpiEdge::expect(std::size_t lanes) {
+  for (Lane& lane : std::span(lanes_).first(lanes)) post_receive(lane);
 }
 
 void MpiEdge::send(std::size_t lane, std::size_t bytes) {
@@ -42,7 +42,7 @@ void MpiEdge::send(std::size_t lane, std::size_t bytes) {
   const ByteCount size(bytes);
   check(MPI_Isend(state.mine, size.count(), size.type(), peer_, send_tag_, comm_, &state.sending));
   ++sent_;
-  expect(state);
+  post_receive(state);
 }
 
 // The send must have ended too: on many networks it moves only while this rank is inside MPI, and the peer
@@ -63,7 +63,7 @@ bool MpiEdge::arrived(std::size_t lane) {
 std::span<std::byte> MpiEdge::take(std::size_t lane) noexcept {
   Lane& state = lanes_[lane];
   std::swap(state.mine, state.spare);
-  state.turn = -1;
+  state.message = -1;
   return {state.mine, state.received};
 }
 
@@ -78,17 +78,17 @@ bool MpiEdge::drained(Mailbox& mailbox) {
         mailbox.take(peer_, {.kind = Subject::Kind::closed, .id = receive_tag_});
     if (!note) return false;
     peer_closed_ = true;
-    settle_with(note->count);
+    discard_unread(note->count);
   }
   return quiet();
 }
 
 // A receive left posted would steal a later message on this tag, and a message left unread would pose as one.
-void MpiEdge::settle_with(std::int64_t peer_sent) {
+void MpiEdge::discard_unread(std::int64_t peer_sent) {
   std::size_t largest = 0;
   for (Lane& lane : lanes_) {
     largest = std::max(largest, lane.capacity);
-    if (lane.receiving != MPI_REQUEST_NULL && lane.turn >= peer_sent) check(MPI_Cancel(&lane.receiving));
+    if (lane.receiving != MPI_REQUEST_NULL && lane.message >= peer_sent) check(MPI_Cancel(&lane.receiving));
   }
   const ByteCount room(largest);
   for (; posted_ < peer_sent; ++posted_) {

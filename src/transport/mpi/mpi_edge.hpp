@@ -20,7 +20,7 @@ class MpiEdge {
   MpiEdge(MPI_Comm comm, int peer, int send_tag, int receive_tag)
       : comm_(comm), peer_(peer), send_tag_(send_tag), receive_tag_(receive_tag) {}
 
-  /// Throws if memory runs out. The link must be closed all the same.
+  /// Throws if memory runs out. It must be closed all the same.
   void allocate(const Lanes& lanes);
 
   [[nodiscard]] int peer() const noexcept { return peer_; }
@@ -28,7 +28,7 @@ class MpiEdge {
 
   /// As in `Edge`.
   [[nodiscard]] std::byte* buffer(std::size_t lane) const noexcept { return lanes_[lane].mine; }
-  void expect_all();
+  void expect(std::size_t lanes);
   void send(std::size_t lane, std::size_t bytes);
   [[nodiscard]] bool arrived(std::size_t lane);
   std::span<std::byte> take(std::size_t lane) noexcept;
@@ -46,13 +46,13 @@ class MpiEdge {
     std::byte* spare = nullptr;
     std::size_t capacity = 0;
     std::size_t received = 0;
-    std::int64_t turn = -1;  // which of the peer's messages the posted receive gets, if one is posted
+    std::int64_t message = -1;  // which of the peer's messages the posted receive gets, if one is posted
     MPI_Request receiving = MPI_REQUEST_NULL;
     MPI_Request sending = MPI_REQUEST_NULL;
   };
 
-  void expect(Lane& lane);
-  void settle_with(std::int64_t peer_sent);
+  void post_receive(Lane& lane);
+  void discard_unread(std::int64_t peer_sent);
   [[nodiscard]] bool quiet();
 
   MPI_Comm comm_;

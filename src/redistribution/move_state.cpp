@@ -1,8 +1,7 @@
-#include "redistribution/stream_state.hpp"
+#include "redistribution/move_state.hpp"
 
 #include "comm/comm_state.hpp"
 #include "redistribution/agree_on_distribution.hpp"
-#include "transport/wait.hpp"
 
 #include <utility>
 
@@ -11,12 +10,6 @@ namespace haloport {
 namespace detail {
 
 namespace {
-
-Capacities capacities_of(const StreamPlan& plan) {
-  Capacities capacities;
-  plan.raise(capacities);
-  return capacities;
-}
 
 std::string layout_text(const Distribution& distribution) {
   const auto elements = [&](std::int64_t bytes) {
@@ -45,46 +38,31 @@ void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::str
        "; give one that is laid out like the plan's, or make another plan");
 }
 
-StreamState::StreamState(Comm comm, std::string call, StreamPlan plan)
+MoveState::MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement)
     : comm_(std::move(comm)),
-      call_(std::move(call)),
-      counters_(diagnosis::ProfileCounters::of(call_)),
-      plan_(std::move(plan)) {
-  ports_.open(group_of(comm_), capacities_of(plan_), call_);
-}
+      executor_(std::make_shared<HostExecutor>(group_of(comm_))),
+      plan_(executor_->prepare({&plan, 1}, agreement).front()) {}
 
-void StreamState::start(const StreamArrays& arrays) {
-  if (abandoned_)
-    fail(call_,
+void MoveState::start(Arrays arrays) {
+  if (run == Run::abandoned) {
+    fail(call(),
          ": a run was dropped or cancelled, and never finished; finish every run, or make a new plan on "
          "every rank");
-  if (stream_) fail(call_, ": a run is still in flight; finish it first, or make a second plan");
-  if (counters_ != nullptr) counters_->add_call();
-  stream_.emplace(plan_, ports_, arrays, counters_);
-}
-
-bool StreamState::test() {
-  if (!stream_->advance()) {
-    stream_->missed(call_);
-    return false;
   }
-  stream_.reset();
-  return true;
+  if (run == Run::in_flight)
+    fail(call(), ": a run is still in flight; finish it first, or make a second plan");
+  if (plan_->counters != nullptr) plan_->counters->add_call();
+  executor_->start(plan_, arrays, Mode::background);
+  run = Run::in_flight;
 }
 
-void StreamState::finish() {
-  stream_->finish(call_);
-  stream_.reset();
-}
-
-void run_once(const Comm& comm, const std::string& call, const StreamPlan& plan, const StreamArrays& arrays) {
-  diagnosis::ProfileCounters* const counters = diagnosis::ProfileCounters::of(call);
-  if (counters != nullptr) counters->add_call();
-  Stream(plan, StreamStore::of(comm).ports(group_of(comm), capacities_of(plan), call), arrays, counters)
-      .finish(call);
+void stop_advancing(const PendingMove& pending) noexcept {
+  if (const auto& state = Access::pointer(pending)) state->executor().withdraw();
 }
 
 }  // namespace detail
+
+using Run = detail::MoveState::Run;
 
 PendingMove& PendingMove::operator=(PendingMove&& other) noexcept {
   PendingMove taken(std::move(other));
@@ -95,18 +73,28 @@ PendingMove& PendingMove::operator=(PendingMove&& other) noexcept {
 PendingMove::~PendingMove() { cancel(); }
 
 void PendingMove::cancel() noexcept {
-  if (state_) state_->abandon();
-  state_.reset();
+  if (!state_) return;
+  state_->executor().abandon();
+  std::exchange(state_, nullptr)->run = Run::abandoned;
 }
 
+// Here and in `finish`, a run that throws is abandoned.
 bool PendingMove::test() {
-  if (state_ && state_->test()) state_.reset();
-  return !state_;
+  if (!state_) return true;
+  auto state = std::move(state_);
+  state->run = Run::abandoned;
+  const bool over = state->executor().advance();
+  state->run = over ? Run::finished : Run::in_flight;
+  if (!over) state_ = std::move(state);
+  return over;
 }
 
 void PendingMove::finish() {
-  if (state_) state_->finish();
-  state_.reset();
+  if (!state_) return;
+  const auto state = std::move(state_);
+  state->run = Run::abandoned;
+  state->executor().finish();
+  state->run = Run::finished;
 }
 
 }  // namespace haloport

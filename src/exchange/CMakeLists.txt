@@ -1,0 +1,8 @@
+target_sources(
+  haloport_objects
+  PRIVATE compiled_plan.cpp
+          edge_cache.cpp
+          executor.cpp
+          one_off.cpp
+          pieces.cpp
+          plan.cpp)

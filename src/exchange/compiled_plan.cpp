@@ -1,0 +1,136 @@
+#include "exchange/compiled_plan.hpp"
+
+#include "pack/host_packer.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace haloport::detail {
+
+namespace {
+
+template <class Copies>
+Copies compile_each(std::span<const Transfer> transfers, std::int64_t limit,
+                    Transfer (*with_buffer)(const Transfer&) = nullptr) {
+  Copies copies;
+  copies.reserve(transfers.size());
+  for (const Transfer& given : transfers) {
+    const Transfer transfer = with_buffer != nullptr ? with_buffer(given) : given;
+    copies.emplace_back(transfer, Slicer(transfer, limit));
+  }
+  return copies;
+}
+
+template <class Copies>
+std::int64_t cost_of(const Copies& copies) {
+  std::int64_t total = 0;
+  for (const auto& copy : copies) total += copy.copy_of({}).cost();
+  return total;
+}
+
+// An edge that was sized for another plan may be too small, and then this one streams over its first lane.
+Pieces pieces_over(const EdgeCache::Entry& entry, const PeerTransfers& peer, const ExchangePlan& plan) {
+  Pieces pieces(peer, plan, entry.edge->route());
+  return fits_into(pieces.window, entry.lanes) ? pieces : Pieces(peer, entry.lanes.front());
+}
+
+// Whether a plan of one stage has to read all at its start, but finds too few lanes for that.
+bool needs_scratch(const ExchangePlan& plan, const EdgeCache& edges) {
+  return plan.send_ahead == all_bytes && plan.stages.size() == 1 &&
+         std::ranges::any_of(plan.stages.front().peers, [&](const PeerTransfers& peer) {
+           const Pieces pieces = pieces_over(edges.to(peer.rank), peer, plan);
+           return pieces.count > pieces.window.size();
+         });
+}
+
+}  // namespace
+
+template <class Packer>
+CompiledPlan<Packer>::CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, std::string name)
+    : arrays(given.arrays), counters(diagnosis::ProfileCounters::of(name)), call(std::move(name)) {
+  const auto detour = needs_scratch(given, edges) ? std::optional(through_scratch(given)) : std::nullopt;
+  const ExchangePlan& plan = detour ? *detour : given;
+  ordering = plan.ordering;
+  buffered = plan.buffered;
+  for (const std::int64_t bytes : plan.scratch) arrays.push_back(own(static_cast<std::size_t>(bytes)));
+
+  std::map<int, std::size_t> earlier_pieces;
+  std::size_t largest = 0;
+  for (const Stage& stage : plan.stages) {
+    forwards |= !earlier_pieces.empty() && !stage.peers.empty();
+    CompiledStage& compiled = stages.emplace_back(compile(stage, plan));
+    for (const PeerTransfers& transfers : stage.peers) {
+      const EdgeCache::Entry& entry = edges.to(transfers.rank);
+      Peer& peer = compiled.peers.emplace_back(compile(transfers, pieces_over(entry, transfers, plan)));
+      peer.edge = entry.edge.get();
+      peer.first_lane = earlier_pieces[peer.rank] % peer.window;
+      earlier_pieces[peer.rank] += peer.pieces;
+      compiled.pieces += peer.pieces;
+      compiled.most_at_once = std::max(compiled.most_at_once, std::min(peer.pieces, peer.window));
+      forwards |= peer.pieces > peer.window;
+      largest = std::max(largest, std::ranges::max(entry.lanes));
+    }
+  }
+  for (auto [transfer, cell] : plan.fills) {
+    transfer.from_array = arrays.size();
+    std::ranges::copy(cell, arrays.emplace_back(own(cell.size())));
+    fills.emplace_back(transfer, Slicer(transfer, all_bytes));
+  }
+  if (plan.poisons) poison = std::fill_n(own(largest), largest, std::byte{0xFF}) - largest;
+}
+
+template <class Packer>
+auto CompiledPlan<Packer>::compile(const Stage& stage, const ExchangePlan& plan) -> CompiledStage {
+  CompiledStage compiled;
+  compiled.peers.reserve(stage.peers.size());
+  // Copies that fill idle time are short, so that no peer waits long for its next piece.
+  compiled.while_sending = compile_each<Copies>(
+      stage.while_sending, ordering == Ordering::none ? streamed_piece(plan) : all_bytes);
+  for (const Sliced& local : compiled.while_sending)
+    compiled.local_slices += static_cast<std::size_t>(local.count());
+  compiled.after_receiving = compile_each<Copies>(stage.after_receiving, all_bytes);
+  // Copies during a wait are free, but may cut long rows into a middle and two short ends. Fusing them has to
+  // save more than a wait takes.
+  constexpr std::int64_t cost_of_waiting = 16 * 1024;
+  auto fused = compile_each<Copies>(stage.fused, all_bytes);
+  if (cost_of(compiled.while_sending) + cost_of(compiled.after_receiving) - cost_of(fused) >= cost_of_waiting)
+    compiled.fused = std::move(fused);
+  return compiled;
+}
+
+template <class Packer>
+auto CompiledPlan<Packer>::compile(const PeerTransfers& transfers, const Pieces& pieces) -> Peer {
+  const auto into_buffer = [](const Transfer& send) { return packed(send); };
+  const auto from_buffer = [](const Transfer& receive) { return unpacked(receive); };
+  return {.pieces = pieces.count,
+          .window = pieces.window.size(),
+          .limit = pieces.limit,
+          .sends = compile_each<Copies>(transfers.sends, pieces.limit, into_buffer),
+          .receives = compile_each<Copies>(transfers.receives, pieces.limit, from_buffer),
+          .bytes_sent = total_bytes(transfers.sends),
+          .bytes_received = total_bytes(transfers.receives),
+          .rank = transfers.rank,
+          .label = transfers.label};
+}
+
+template <class Packer>
+std::byte* CompiledPlan<Packer>::own(std::size_t bytes) {
+  return owned.emplace_back(Packer::allocate(bytes)).get();
+}
+
+template <class Packer>
+void CompiledPlan<Packer>::combine_by(Reduction reduction) {
+  how = reduction;
+  const auto change = [&](Copies& copies) {
+    for (Sliced& each : copies) each.combine_by(reduction);
+  };
+  for (CompiledStage& stage : stages) {
+    for (Peer& peer : stage.peers) change(peer.receives);
+    change(stage.while_sending);
+    change(stage.after_receiving);
+  }
+}
+
+template struct CompiledPlan<HostPacker>;
+
+}  // namespace haloport::detail

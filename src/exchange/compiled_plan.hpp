@@ -1,0 +1,104 @@
+// A plan that is ready to run: its transfers are compiled by a packer, and cut to fit an executor's edges.
+#pragma once
+
+#include "diagnosis/profile.hpp"
+#include "exchange/edge_cache.hpp"
+#include "exchange/pieces.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+template <class Packer>
+struct CompiledPlan {
+  using Sliced = SlicedCopy<typename Packer::Copy>;
+  using Copies = std::vector<Sliced>;
+
+  struct Peer {
+    /// How far the current run has come.
+    struct Cursor {
+      std::size_t sent = 0;  ///< pieces
+      std::size_t taken = 0;
+      SlicePosition sends{};
+      SlicePosition receives{};
+      bool in_parallel = false;
+    };
+
+    [[nodiscard]] std::size_t lane(std::size_t piece) const noexcept {
+      piece += first_lane;
+      return piece < window ? piece : piece % window;
+    }
+
+    Cursor at{};
+    transport::Edge* edge = nullptr;
+    std::size_t pieces = 0;
+    std::size_t window = 0;
+    std::size_t first_lane = 0;  ///< an earlier stage may have used the same edge
+    std::int64_t limit = 0;
+    Copies sends{};
+    Copies receives{};
+    std::int64_t bytes_sent = 0;
+    std::int64_t bytes_received = 0;
+    int rank = no_rank;
+    std::string label{};
+  };
+
+  struct CompiledStage {
+    std::vector<Peer> peers;
+    std::size_t most_at_once = 0;  ///< of the pieces that any peer gets as the stage begins
+    std::size_t pieces = 0;        ///< of all peers
+    Copies while_sending;
+    Copies after_receiving;
+    Copies fused;
+    std::size_t local_slices = 0;  ///< of `while_sending`
+  };
+
+  /// Involves no other rank. `name` is for messages and the profile.
+  CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, std::string name);
+
+  /// Sets the reduction of a plan from `reversed`.
+  void combine_by(Reduction reduction);
+
+  /// These two handle the piece at `at`, and move `at` to the next. `pack` returns its bytes.
+  std::int64_t pack(const Peer& peer, SlicePosition& at, std::byte* piece) const noexcept {
+    return next_piece(peer.sends, peer.limit, at,
+                      [&](const Sliced& send, const Slice& slice, std::int64_t to) {
+                        send.copy_of(slice)(arrays[send.from_array] + slice.from, piece + to);
+                      });
+  }
+  void unpack(const Peer& peer, SlicePosition& at, const std::byte* piece) const noexcept {
+    next_piece(peer.receives, peer.limit, at,
+               [&](const Sliced& receive, const Slice& slice, std::int64_t from) {
+                 receive.copy_of(slice)(piece + from, arrays[receive.to_array] + slice.to);
+               });
+  }
+  void copy(const Sliced& local, const Slice& slice) const noexcept {
+    local.copy_of(slice)(arrays[local.from_array] + slice.from, arrays[local.to_array] + slice.to);
+  }
+  /// For copies of one slice each, which are all but the `while_sending` of `Ordering::none`.
+  void copy(const Copies& locals) const noexcept {
+    for (const Sliced& local : locals) copy(local, local[0]);
+  }
+
+  std::vector<std::byte*> arrays;  ///< the caller's, the scratch arrays, and the cells of the fills
+  std::vector<CompiledStage> stages;
+  Copies fills;
+  Ordering ordering = Ordering::by_stage;
+  std::optional<Reduction> how;
+  bool buffered = false;
+  bool forwards = false;  ///< whether a start leaves anything to be sent later
+  diagnosis::ProfileCounters* counters;
+  std::string call;
+  std::vector<typename Packer::Memory> owned;
+  const std::byte* poison = nullptr;  ///< a piece of 0xFF, if the plan poisons
+
+ private:
+  Peer compile(const PeerTransfers& transfers, const Pieces& pieces);
+  CompiledStage compile(const Stage& stage, const ExchangePlan& plan);
+  std::byte* own(std::size_t bytes);
+};
+
+}  // namespace haloport::detail

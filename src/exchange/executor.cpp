@@ -1,0 +1,332 @@
+#include "exchange/executor.hpp"
+
+#include "core/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace haloport::detail {
+
+namespace {
+
+// By mark. A piece without one is empty, and comes from a rank that has given up.
+constexpr std::array<std::string_view, mark_unit> operations{"", "exchange", "sum", "min", "max"};
+
+std::size_t mark_of(std::optional<Reduction> how) {
+  return !how ? 1 : how == Reduction::sum ? 2 : how == Reduction::min ? 3 : 4;
+}
+
+std::size_t marked(std::int64_t bytes, std::size_t mark) {
+  return round_up(static_cast<std::size_t>(bytes), mark_unit) + mark;
+}
+
+template <class Copies>
+SlicePosition start_of_piece(const Copies& transfers, std::int64_t limit, std::size_t piece) {
+  SlicePosition at;
+  for (; piece > 0; --piece) next_piece(transfers, limit, at, skip_slice);
+  return at;
+}
+
+}  // namespace
+
+template <class Packer>
+auto Executor<Packer>::prepare(std::span<const ExchangePlan> plans, Agreement& agreement,
+                               const ExchangePlan& later) -> std::vector<PlanPointer> {
+  if (state_ != State::running) discard_run();  // while its edges are still there
+  EdgeSizes sizes;
+  agreement.attempt([&] {
+    for (const ExchangePlan& plan : plans) sizes.add(plan);
+    sizes.add_if_cheap(later);
+  });
+  agreement.settle();
+  edges_.open(*group_, sizes, agreement.call());
+  std::vector<PlanPointer> compiled;
+  agreement.attempt([&] {
+    for (const ExchangePlan& plan : plans) compiled.push_back(compile(plan, agreement.call()));
+  });
+  agreement.settle();
+  return compiled;
+}
+
+template <class Packer>
+void Executor<Packer>::start(const PlanPointer& plan, Arrays arrays, Mode mode,
+                             std::optional<Reduction> how) {
+  claim();
+  if (state_ != State::running) discard_run();
+  if (plan_ != plan) plan_ = plan;
+  if (how && how != plan->how) plan->combine_by(*how);
+  for (std::size_t array = 0; array < arrays.size(); ++array) plan->arrays[array] = arrays[array];
+  opened_ = closed_ = taken_ = copied_ = 0;
+  idle_copy_ = {};
+  mark_ = mark_of(how);
+  mode_ = mode;
+  ++runs_;
+  or_abandon([&] {
+    open_stages();
+    while (closed_ + 1 < plan->stages.size() && plan->stages[closed_].peers.empty())
+      close(plan->stages[closed_]);
+    plan->copy(plan->fills);
+  });
+  if (mode == Mode::blocking) return;
+  if (plan->poison != nullptr) poison();
+  if (plan->forwards) enlist();
+}
+
+// The pieces of an abandoned run come first on each edge.
+template <class Packer>
+void Executor<Packer>::discard_run() {
+  while (out_of_step_.empty() && !proceed()) wait_for_piece();
+  if (!out_of_step_.empty()) fail(out_of_step_);
+  failure_ = nullptr;
+  state_ = State::running;
+}
+
+template <class Packer>
+template <class Step>
+auto Executor<Packer>::or_abandon(const Step& step) {
+  const diagnosis::Timed timed(plan_->counters);
+  try {
+    return step();
+  } catch (...) {
+    abandon();
+    throw;
+  }
+}
+
+template <class Packer>
+bool Executor<Packer>::advance() {
+  claim();
+  return or_abandon([&] {
+    const bool over = proceed();
+    if (failure_) std::rethrow_exception(failure_);
+    if (over) return true;
+    const diagnosis::Timed awaiting(plan_->counters, awaited_rank());
+    poll_.missed((runs_ << 32) + static_cast<std::int64_t>(taken_), [&] { return waiting(); });
+    if (plan_->forwards) enlist();
+    return false;
+  });
+}
+
+template <class Packer>
+void Executor<Packer>::finish() {
+  claim();
+  or_abandon([&] {
+    while (!proceed() && !failure_) wait_for_piece();
+    if (failure_) std::rethrow_exception(failure_);
+  });
+}
+
+template <class Packer>
+void Executor<Packer>::abandon() noexcept {
+  claim();
+  if (state_ == State::running) state_ = plan_->buffered ? State::relaying : State::given_up;
+  if (plan_->forwards && advance_in_background() != transport::Progress::done) enlist();
+}
+
+template <class Packer>
+transport::Progress Executor<Packer>::advance_in_background() noexcept {
+  const diagnosis::Timed timed(plan_->counters);
+  const std::size_t before = taken_;
+  try {
+    open_stages();
+    if (!proceed()) return taken_ != before ? transport::Progress::some : transport::Progress::none;
+  } catch (...) {
+    failure_ = std::current_exception();  // MPI has failed or ended, so no peer can be told
+    state_ = State::given_up;
+  }
+  return transport::Progress::done;
+}
+
+// Tells whether the run is over. Each peer gets one piece in turn, so that none waits for another's.
+template <class Packer>
+bool Executor<Packer>::proceed() {
+  while (closed_ < plan_->stages.size()) {
+    PlanStage& stage = plan_->stages[closed_];
+    const std::size_t before = taken_;
+    bool all = true;
+    for (Peer& peer : stage.peers) {
+      all &= take_piece(peer);
+      if (!all && plan_->ordering == Ordering::by_peer) break;
+    }
+    if (all) {
+      close(stage);
+    } else if (plan_->ordering == Ordering::none && copied_ < stage.local_slices &&
+               state_ == State::running) {
+      // The local copies keep pace with the pieces, whose elements lie beside theirs.
+      copy_in_idle_time(stage, taken_ == before ? copied_ + 1 : stage.local_slices * taken_ / stage.pieces);
+    } else if (taken_ == before) {
+      return false;
+    }
+  }
+  return true;
+}
+
+template <class Packer>
+void Executor<Packer>::open_stages() {
+  // The stages of a shift share their edges. In other plans, peers can learn at once that this rank gave up.
+  const std::size_t all = plan_->stages.size();
+  const std::size_t ahead = plan_->ordering == Ordering::in_place ? 2 : state_ == State::given_up ? all : 1;
+  while (opened_ < std::min(all, closed_ + ahead)) open(plan_->stages[opened_++]);
+}
+
+template <class Packer>
+void Executor<Packer>::open(PlanStage& stage) {
+  for (Peer& peer : stage.peers) {
+    peer.at = {.in_parallel = peer.pieces > 1 && peer.pieces <= peer.window && state_ == State::running &&
+                              Packer::packs_in_parallel(peer.bytes_sent + peer.bytes_received)};
+    if (peer.first_lane == 0) peer.edge->expect(std::min(peer.pieces, peer.window));
+    if (plan_->counters != nullptr)
+      plan_->counters->add_bytes(peer.edge->route(), static_cast<std::size_t>(peer.bytes_sent));
+  }
+  for (std::size_t piece = 0; piece < stage.most_at_once; ++piece) {
+    for (Peer& peer : stage.peers) {
+      if (peer.at.sent != piece || piece == std::min(peer.pieces, peer.window)) continue;
+      peer.at.in_parallel ? send_in_parallel(peer) : send_piece(peer);
+    }
+  }
+  const bool later = plan_->ordering == Ordering::none || (mode_ == Mode::blocking && !stage.fused.empty());
+  if (!later && state_ != State::given_up) plan_->copy(stage.while_sending);
+}
+
+template <class Packer>
+void Executor<Packer>::close(const PlanStage& stage) {
+  ++closed_;
+  const bool last = closed_ == plan_->stages.size();
+  if (state_ == State::running || (state_ == State::relaying && !last)) {
+    if (plan_->ordering == Ordering::none) copy_in_idle_time(stage, stage.local_slices);
+    plan_->copy(mode_ == Mode::blocking && !stage.fused.empty() ? stage.fused : stage.after_receiving);
+  }
+  if (!last) open_stages();
+}
+
+template <class Packer>
+void Executor<Packer>::send_piece(Peer& peer) {
+  const std::size_t lane = peer.lane(peer.at.sent++);
+  if (state_ == State::given_up) return peer.edge->send(lane, 0);
+  peer.edge->send(lane, marked(plan_->pack(peer, peer.at.sends, peer.edge->buffer(lane)), mark_));
+}
+
+// Only the caller's thread may call MPI, so the threads pack all pieces before any is sent.
+template <class Packer>
+void Executor<Packer>::send_in_parallel(Peer& peer) {
+  Packer::for_each_piece(peer.pieces, [&](std::size_t piece) {
+    SlicePosition at = start_of_piece(peer.sends, peer.limit, piece);
+    plan_->pack(peer, at, peer.edge->buffer(peer.lane(piece)));
+  });
+  for (; peer.at.sent < peer.pieces; ++peer.at.sent) {
+    peer.edge->send(peer.lane(peer.at.sent),
+                    marked(next_piece(peer.sends, peer.limit, peer.at.sends, skip_slice), mark_));
+  }
+}
+
+// Takes a piece if it has arrived, and sends the next on its lane. Tells whether the peer is done.
+template <class Packer>
+bool Executor<Packer>::take_piece(Peer& peer) {
+  if (peer.at.taken == peer.pieces) return true;
+  const std::size_t lane = peer.lane(peer.at.taken);
+  if (!peer.edge->arrived(lane)) return false;
+  const std::span<const std::byte> piece = peer.edge->take(lane);
+  ++taken_;
+  const bool done = ++peer.at.taken == peer.pieces;
+  if (piece.size() % mark_unit != mark_) refuse_piece(peer, piece.size() % mark_unit);
+  // Two pieces of a sum may add to one element, so only one thread may unpack them.
+  const bool in_parallel = peer.at.in_parallel && plan_->ordering != Ordering::by_peer;
+  if (state_ != State::given_up && !in_parallel) {
+    Packer::prefetch(piece);
+    plan_->unpack(peer, peer.at.receives, piece.data());
+  } else if (state_ != State::given_up && done) {
+    Packer::for_each_piece(peer.pieces, [&](std::size_t each) {
+      SlicePosition at = start_of_piece(peer.receives, peer.limit, each);
+      plan_->unpack(peer, at, peer.edge->buffer(peer.lane(each)));
+    });
+  }
+  if (peer.at.sent < peer.pieces) send_piece(peer);
+  return done;
+}
+
+template <class Packer>
+void Executor<Packer>::copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept {
+  for (; copied_ < until; ++copied_) {
+    const auto& local = stage.while_sending[idle_copy_.transfer];
+    plan_->copy(local, local[idle_copy_.slice]);
+    if (++idle_copy_.slice == local.count()) idle_copy_ = {idle_copy_.transfer + 1, 0};
+  }
+}
+
+// Rehearses the rest of the run with pieces of 0xFF, which so reach all that depends on a peer.
+template <class Packer>
+void Executor<Packer>::poison() const noexcept {
+  for (std::size_t number = closed_; number < plan_->stages.size(); ++number) {
+    const PlanStage& stage = plan_->stages[number];
+    if (number >= opened_) plan_->copy(stage.while_sending);
+    for (const Peer& peer : stage.peers) {
+      for (SlicePosition at; at.transfer < peer.receives.size();) plan_->unpack(peer, at, plan_->poison);
+    }
+    plan_->copy(stage.after_receiving);
+  }
+}
+
+template <class Packer>
+[[gnu::cold]] void Executor<Packer>::refuse_piece(const Peer& peer, std::size_t mark) {
+  if (mark == 0 && state_ == State::given_up) return;
+  state_ = State::given_up;
+  if (mark != 0) {
+    std::array ends{std::pair(peer.rank, operations[mark]), std::pair(rank_, operations[mark_])};
+    std::ranges::sort(ends);
+    out_of_step_ = concat(plan_->call, ": the operation is ", ends[1].second, " on rank ", ends[1].first,
+                          " but ", ends[0].second, " on rank ", ends[0].first,
+                          "; make a new plan, and use it for the same calls on every rank");
+  }
+  failure_ = std::make_exception_ptr(Error(
+      mark != 0 ? out_of_step_
+                : concat(plan_->call, ": rank ", peer.rank,
+                         " has given up this call before it had sent all of its data; finish what every "
+                         "rank starts")));
+}
+
+// Each piece has a wait of its own, so that a long transfer is not taken for a hang.
+template <class Packer>
+void Executor<Packer>::wait_for_piece() {
+  const diagnosis::Timed awaiting(plan_->counters, awaited_rank());
+  const auto any_has_arrived = [&] {
+    for (const Peer& peer : plan_->stages[closed_].peers) {
+      if (peer.at.taken == peer.pieces) continue;
+      if (peer.edge->arrived(peer.lane(peer.at.taken))) return true;
+      if (plan_->ordering == Ordering::by_peer) break;
+    }
+    return false;
+  };
+  transport::wait_until(any_has_arrived, [&] { return waiting(); });
+}
+
+template <class Packer>
+auto Executor<Packer>::late_peer() const -> const Peer& {
+  return *std::ranges::find_if(plan_->stages[closed_].peers,
+                               [](const Peer& peer) { return peer.at.taken < peer.pieces; });
+}
+
+template <class Packer>
+int Executor<Packer>::awaited_rank() const {
+  return plan_->counters != nullptr ? group_->world_rank_of(late_peer().rank) : no_rank;
+}
+
+template <class Packer>
+transport::Wait Executor<Packer>::waiting() const {
+  const Peer& peer = late_peer();
+  std::string detail = concat(peer.label, peer.label.empty() ? "" : ", ",
+                              transport::rounds_text(peer.edge->route(), runs_, runs_ - 1, "exchange"));
+  if (plan_->how) detail += concat("; this one is a ", operations[mark_]);
+  if (plan_->forwards) {
+    detail +=
+        concat("; stage ", closed_ + 1, " of ", plan_->stages.size(), ", piece ", peer.at.taken + 1, " of ",
+               peer.pieces,
+               "; that rank sends on only inside Haloport's calls, not inside a blocking MPI call of the "
+               "program's own");
+  }
+  return {plan_->call, group_, peer.rank, std::move(detail)};
+}
+
+template class Executor<HostPacker>;
+
+}  // namespace haloport::detail

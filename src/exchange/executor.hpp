@@ -1,0 +1,114 @@
+// The one executor. It runs the plans of halos, redistributions, shifts and products.
+#pragma once
+
+#include "comm/agreement.hpp"
+#include "exchange/compiled_plan.hpp"
+#include "pack/host_packer.hpp"
+#include "transport/started_operation.hpp"
+#include "transport/wait.hpp"
+
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+/// The addresses of a plan's arrays for one run.
+using Arrays = std::span<std::byte* const>;
+
+/// Who advances a run.
+enum class Mode {
+  blocking,    ///< only `finish`
+  background,  ///< also every wait of this process
+};
+
+/// Owns an edge to each peer, and runs one plan at a time over them. A run allocates nothing.
+template <class Packer>
+class Executor final : public transport::StartedOperation {
+ public:
+  using Plan = CompiledPlan<Packer>;
+  using PlanPointer = std::shared_ptr<Plan>;
+
+  /// Only `std::make_shared` may call it.
+  explicit Executor(transport::Group& group) : group_(&group), rank_(group.rank()) {}
+
+  /// Settles the agreement under which the plans were made, opens the edges that they need, and compiles
+  /// them. `later` is one that `compile` may get after that. Collective, and throws on all ranks or on none.
+  std::vector<PlanPointer> prepare(std::span<const ExchangePlan> plans, Agreement& agreement,
+                                   const ExchangePlan& later = {});
+  /// For a plan whose peers have edges already. Involves no other rank.
+  [[nodiscard]] PlanPointer compile(const ExchangePlan& plan, const std::string& call) const {
+    return std::make_shared<Plan>(plan, edges_, call);
+  }
+  [[nodiscard]] const EdgeCache& edges() const noexcept { return edges_; }
+
+  /// Sends what the edges have room for. `how` is the reduction of a plan from `reversed`. It waits only
+  /// after an abandoned run, for the rest of that.
+  void start(const PlanPointer& plan, Arrays arrays, Mode mode, std::optional<Reduction> how = {});
+  /// Does what needs no waiting, and tells whether the run is over. If this or `finish` throws, the run is
+  /// abandoned.
+  bool advance();
+  void finish();
+  /// Leaves the caller's arrays alone from now on. A `buffered` plan goes on serving its peers. Another tells
+  /// those peers that still expect data that it has given up.
+  void abandon() noexcept;
+
+ private:
+  using Peer = typename Plan::Peer;
+  using PlanStage = typename Plan::CompiledStage;
+
+  enum class State {
+    running,
+    relaying,  // abandoned, but the peers still get their data
+    given_up,  // abandoned: it sends empty pieces, and drops those that arrive
+  };
+
+  transport::Progress advance_in_background() noexcept override;
+  void claim() noexcept {
+    if (plan_ && plan_->forwards) withdraw();
+  }
+  void discard_run();
+  template <class Step>
+  auto or_abandon(const Step& step);
+
+  bool proceed();
+  void open_stages();
+  void open(PlanStage& stage);
+  void close(const PlanStage& stage);
+  void send_piece(Peer& peer);
+  void send_in_parallel(Peer& peer);
+  bool take_piece(Peer& peer);
+  void copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept;
+  void poison() const noexcept;
+  void refuse_piece(const Peer& peer, std::size_t mark);
+
+  void wait_for_piece();
+  [[nodiscard]] const Peer& late_peer() const;
+  [[nodiscard]] int awaited_rank() const;
+  [[nodiscard]] transport::Wait waiting() const;
+
+  PlanPointer plan_;
+  std::size_t opened_ = 0;  // stages whose first pieces are sent
+  std::size_t closed_ = 0;  // stages that are over
+  std::size_t taken_ = 0;   // pieces of this run
+  std::size_t copied_ = 0;  // slices that have filled idle time
+  SlicePosition idle_copy_;
+  std::size_t mark_ = 0;
+  Mode mode_ = Mode::blocking;
+  State state_ = State::running;
+  std::int64_t runs_ = 0;
+  std::exception_ptr failure_;  // of this run, for its owner to throw
+  std::string out_of_step_;     // why no further run is possible
+  transport::Poll poll_;
+  transport::Group* group_;  // an abandoned run may outlive it
+  int rank_;
+  EdgeCache edges_;
+};
+
+using HostExecutor = Executor<HostPacker>;
+
+}  // namespace haloport::detail

@@ -1,0 +1,68 @@
+// How the transfers for a peer travel: in pieces, of which piece i uses lane i mod window of the edge.
+#pragma once
+
+#include "exchange/plan.hpp"
+#include "pack/slicer.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace haloport::detail {
+
+/// A place in a list of sliced transfers.
+struct SlicePosition {
+  std::size_t transfer = 0;
+  std::int64_t slice = 0;
+};
+
+/// A piece is as many slices as fit into `limit` bytes, and at least one. This calls `visit(transfer, slice,
+/// offset in the piece)` for those of the piece at `at`, moves `at` to the next, and returns the piece's
+/// bytes.
+template <class Sliced, class Visit>
+std::int64_t next_piece(const std::vector<Sliced>& transfers, std::int64_t limit, SlicePosition& at,
+                        const Visit& visit) {
+  std::int64_t bytes = 0;
+  for (; at.transfer < transfers.size(); at = {at.transfer + 1, 0}) {
+    const Sliced& transfer = transfers[at.transfer];
+    for (; at.slice < transfer.count(); ++at.slice) {
+      const Slice slice = transfer[at.slice];
+      if (bytes > 0 && slice.bytes > limit - bytes) return bytes;
+      visit(transfer, slice, bytes);
+      bytes += slice.bytes;
+    }
+  }
+  return bytes;
+}
+
+/// A `visit` that only passes over a piece.
+inline constexpr auto skip_slice = [](const auto& /*transfer*/, const Slice& /*slice*/, std::int64_t /*at*/) {
+};
+
+/// The bytes that each lane of an edge holds.
+using Capacities = std::vector<std::size_t>;
+
+/// Makes each lane hold at least as much as that of `other`.
+void enlarge(Capacities& lanes, const Capacities& other);
+bool fits_into(const Capacities& needed, const Capacities& lanes);
+
+/// Both ends of an edge come to the same.
+struct Pieces {
+  /// The route chooses the size of a piece and the window.
+  Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Route route);
+  /// One piece at a time, over a lane of this capacity.
+  Pieces(const PeerTransfers& peer, std::size_t capacity);
+
+  std::int64_t limit = 0;  ///< the most bytes in a piece
+  std::size_t count = 0;   ///< in each direction: the shorter one is filled up with empty pieces
+  Capacities window;       ///< the lanes that they need
+};
+
+/// The size of a piece that stays in the cache from packing to unpacking.
+inline constexpr std::int64_t cached_piece = std::int64_t{32} << 10;
+
+/// The most bytes in a piece of a plan that is streamed.
+std::int64_t streamed_piece(const ExchangePlan& plan);
+
+}  // namespace haloport::detail
