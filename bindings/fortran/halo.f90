@@ -43,18 +43,17 @@ module haloport_halos
   end interface
 
   !> The transpose of an exchange: combines every ghost with the cell that it stands for. By default it adds.
-  !! A plan's first is collective.
   interface haloport_halo_accumulate
     module procedure accumulate_one, accumulate_list
   end interface
 
-  !> Sends and returns. Owned cells may be written at once, except axis by axis or with a wall's callback that
+  !> Sends and returns. Owned cells may be written at once, except with axis_by_axis or a wall's callback that
   !! reads them. It takes no bare array, which might be a copy.
   interface haloport_halo_start
     module procedure start_one, start_list
   end interface
 
-  !> The same for an accumulation. Until it is finished, leave the rims alone, and axis by axis the ghosts too.
+  !> The same for an accumulation. Until it is finished, leave the rims alone, and with axis_by_axis the ghosts too.
   interface haloport_halo_start_accumulate
     module procedure start_accumulate_one, start_accumulate_list
   end interface

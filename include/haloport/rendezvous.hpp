@@ -50,10 +50,10 @@ HALOPORT_API void open_at_rendezvous(const Comm& comm, std::string_view call);
 // Sleeps until all ranks have called it, ahead of a rendezvous.
 HALOPORT_API void sleep_until_all_come(const Comm& comm);
 
-// For a transfer or a shift: gives `note`, cut to 95 bytes, to each of `peers`, and returns theirs. The peers
+// For a transfer or a shift: gives `text`, cut to 95 bytes, to each of `peers`, and returns theirs. The peers
 // are other ranks, each listed once, and list this one.
 HALOPORT_API std::vector<std::string> rendezvous(const Comm& comm, const std::vector<int>& peers, bool shift,
-                                                 std::string_view note, std::string_view call);
+                                                 std::string_view text, std::string_view call);
 
 // For a rank that leaves a token's ring halfway: ends the waits of its two neighbours for it.
 HALOPORT_API void tell_ring_of_leaving(const Comm& comm);

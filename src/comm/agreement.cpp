@@ -85,7 +85,7 @@ std::string Agreement::broadcast(std::string text, int root) {
   return text;
 }
 
-void despite_lack_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work) {
+void share_out_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work) {
   Agreement agreement(group, call);
   try {
     work();

@@ -60,6 +60,6 @@ class Agreement {
 
 /// Runs `work`, whose collective steps must each start with an Agreement. A rank that runs out of memory
 /// between two steps joins the next Agreement with that error, so all ranks throw. Collective.
-void despite_lack_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work);
+void share_out_of_memory(transport::Group& group, const std::string& call, FunctionRef<void()> work);
 
 }  // namespace haloport::detail

@@ -61,6 +61,11 @@ void all_gather_and_compare(const Comm& comm, const Signature& signature, const 
   for (std::size_t rank = 0; rank < all.count(); ++rank) {
     Signature theirs;
     std::memcpy(&theirs, &message[rank * part], sizeof(Signature));
+    if (theirs == Signature()) {
+      fail(signature.name(),
+           ": another rank gave other elements than this one; make the same call on every rank, "
+           "with the same type (HALOPORT_CHECK=1 names the rank)");
+    }
     if (theirs != signature)
       fail(signature.name(), ": ", difference_text(theirs, static_cast<int>(rank), signature, group.rank()));
     std::memcpy(&all.bytes[rank * all.element], &message[rank * part + sizeof(Signature)], all.element);
@@ -73,7 +78,7 @@ void all_gather_and_compare(const Comm& comm, const Signature& signature, const 
 void Comm::allocate_together(std::size_t bytes, CommCall call, const std::function<void()>& allocate) const {
   constexpr std::size_t least_bytes_to_agree = std::size_t{1} << 20;
   if (bytes < least_bytes_to_agree) return allocate();
-  despite_lack_of_memory(group_of(*this), name_of(call), allocate);
+  share_out_of_memory(group_of(*this), name_of(call), allocate);
 }
 
 void Comm::broadcast_items(const Items& data, int root) const {

@@ -19,9 +19,7 @@ constexpr std::size_t least_bytes_for_mpi_broadcast = std::size_t{256} << 10;
 // Up to here, a broadcast rides on the messages that compare the signatures.
 constexpr std::size_t most_bytes_for_short_broadcast = 1024;
 
-// Between nodes, little data is copied into one message with what checks it. More follows in a message of its
-// own, beside which the first costs little. That is so sooner for a broadcast, which has no round trip.
-constexpr std::size_t most_reduced_bytes_to_copy = std::size_t{64} << 10;
+// Between nodes, this much of a broadcast shares one message with the signature. More follows in its own.
 constexpr std::size_t most_broadcast_bytes_to_copy = 1024;
 
 int index_in(std::span<const int> sorted, int value) {
@@ -100,13 +98,16 @@ void HierarchicalCollectives::barrier(const Signature& signature) {
   node_.broadcast({}, 0, {signature, group_, true});
 }
 
-// Calls `reduce(in, out)`, whose result combines `ranks` ranks.
+// Calls `reduce(in, out)`, whose result combines `ranks` ranks. Short data shares a call with the check
+// numbers. Long data follows them, once all ranks are known to be in the call.
 template <class Reduce>
 void HierarchicalCollectives::reduce_and_check(const std::byte* in, std::span<std::byte> out,
                                                const Reducer& reducer, int ranks, const Signature& signature,
                                                const Reduce& reduce) {
-  const std::size_t copied = out.size() <= most_reduced_bytes_to_copy ? out.size() : 0;
-  const std::size_t bytes = copied + 2 * reducer.size;
+  const std::size_t checks = 2 * reducer.size;
+  const std::size_t copied =
+      out.size() + checks <= transport::most_bytes_in_rounds(group_->size()) ? out.size() : 0;
+  const std::size_t bytes = copied + checks;
   if (copy_.size() < bytes) copy_.resize(bytes);
   std::byte* const numbers = std::copy_n(in, copied, copy_.data());
   write_check_numbers(reducer, numbers);

@@ -35,7 +35,7 @@ RankLocations locate(transport::Group& group, std::string_view call) {
     found.launch_ranks = from_every_rank(group, group.world_rank(), what);
     agreement.attempt([&] { found.own = found.machine.subset(found.launch_ranks); });
   } else {
-    topology::Sighting mine{.first_on_host = group.first_on_host()};
+    topology::RankPosition mine{.first_on_host = group.first_on_host()};
     std::string report;
     agreement.attempt([&] {
       mine.domain = topology::domain_of_this_process().value_or(mine.domain);
@@ -45,10 +45,10 @@ RankLocations locate(transport::Group& group, std::string_view call) {
                                        slurm.node_name);
     });
     agreement.settle();
-    const std::vector<topology::Sighting> sightings = from_every_rank(group, mine, what);
+    const std::vector<topology::RankPosition> positions = from_every_rank(group, mine, what);
     const std::string reports = joined_texts(group, report, what);
     agreement.attempt([&] {
-      found.machine = found.own = machine_from(topology::model_of_job(sightings, reports));
+      found.machine = found.own = machine_from(topology::model_of_job(positions, reports));
       found.launch_ranks = topology::first_numbers(group.size());
     });
   }

@@ -1,7 +1,7 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/hash.hpp"
-#include "transport/mpi/peer_notes.hpp"
+#include "transport/mpi/peer_texts.hpp"
 
 #include <haloport/interruptible.hpp>
 #include <haloport/rendezvous.hpp>
@@ -101,7 +101,7 @@ void wait_for_all_unless_one_leaves(const Comm& comm, std::string_view call, con
 
 bool is_one_node(const transport::Group& group) { return std::ssize(group.node_ranks()) == group.size(); }
 
-// Whether shared-memory collectives can be used. Between nodes they block in MPI, and so does their set-up.
+// Whether shared-memory collectives can be used. Between nodes they cannot be interrupted.
 bool uses_node_collectives(const CommState& comm) { return comm.levels && is_one_node(*comm.group); }
 
 // What the ranks of a node reduce in a round. Its size is the same in every call, so that ranks in different
@@ -226,13 +226,13 @@ void sleep_until_all_come(const Comm& comm) {
 }
 
 std::vector<std::string> rendezvous(const Comm& comm, const std::vector<int>& peers, bool shift,
-                                    std::string_view note, std::string_view call) {
+                                    std::string_view text, std::string_view call) {
   const PeerTexts texts(Access::state(comm), shift ? TextKind::shift : TextKind::transfer);
   std::vector<std::string> theirs(peers.size());
   const auto both_ways = [&](int /*sign*/) { return peers; };
   wait_unless_one_leaves(comm, TextKind::left_transfer, call, both_ways, [&] {
     for (std::size_t round = 0; round < rendezvous_rounds; ++round) {
-      for (const int peer : peers) texts.post(peer, note);
+      for (const int peer : peers) texts.post(peer, text);
       for (std::size_t i = 0; i < peers.size(); ++i) theirs[i] = texts.receive(peers[i]);
     }
   });

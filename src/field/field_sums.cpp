@@ -3,6 +3,7 @@
 #include "field/field_shape.hpp"
 #include "field/staggering.hpp"
 #include "grid/grid_state.hpp"
+#include "pack/transfer.hpp"
 
 #include <haloport/field_sums.hpp>
 
@@ -12,34 +13,23 @@ namespace haloport::detail {
 
 namespace {
 
-struct Dimension {
-  std::int64_t count;
-  std::int64_t a;
-  std::int64_t b;
-};
-
-// The loops over both fields, the slowest in `a` first. Loops that are contiguous in both are merged.
-std::vector<Dimension> dimensions_of(const Index& extents, const Layout& a, const Layout& b) {
-  std::vector<Dimension> dimensions{{1, 0, 0}};
-  for (const int axis : std::span(a.nesting).first(static_cast<std::size_t>(a.axes()) + 1)) {
-    const Dimension inner{axis < a.axes() ? extents[axis] : a.spec.components, a.stride(axis),
-                          b.stride(axis)};
-    Dimension& outer = dimensions.back();
-    if (outer.count == 1 || (outer.a == inner.count * inner.a && outer.b == inner.count * inner.b)) {
-      outer = {outer.count * inner.count, inner.a, inner.b};
-    } else if (inner.count != 1) {
-      dimensions.push_back(inner);
-    }
-  }
-  return dimensions;
+// The loops over both fields in elements, the fastest in `a` first. Those of `b` are the target's.
+std::vector<Loop> loops_over(const Index& extents, const Layout& a, const Layout& b) {
+  Transfer both;
+  for (const int axis : std::span(a.nesting).first(static_cast<std::size_t>(a.axes()) + 1))
+    both.loops.push_back(
+        {axis < a.axes() ? extents[axis] : a.spec.components, a.stride(axis), b.stride(axis)});
+  std::vector<Loop> loops = merged_loops(both);
+  if (loops.size() > 1 && loops.front().count == 1) loops.erase(loops.begin());
+  return loops;
 }
 
-void visit_lines(std::span<const Dimension> dimensions, std::int64_t a, std::int64_t b,
+void visit_lines(std::span<const Loop> loops, std::int64_t a, std::int64_t b,
                  const std::function<void(const Line&)>& visit) {
-  const Dimension& first = dimensions.front();
-  if (dimensions.size() == 1) return visit({first.count, a, first.a, b, first.b});
-  for (std::int64_t i = 0; i < first.count; ++i)
-    visit_lines(dimensions.subspan(1), a + i * first.a, b + i * first.b, visit);
+  const Loop& outer = loops.back();
+  if (loops.size() == 1) return visit({outer.count, a, outer.from, b, outer.to});
+  for (std::int64_t i = 0; i < outer.count; ++i)
+    visit_lines(loops.first(loops.size() - 1), a + i * outer.from, b + i * outer.to, visit);
 }
 
 template <Reduction How, class T>
@@ -63,7 +53,7 @@ void sum_lines(const FieldShape& shape, const T* data, const Comm& line, const B
                const Index& all_kept, const Index& summed, std::span<T> results) {
   constexpr std::size_t most_at_once = 256;
   const Layout& layout = shape.layout;
-  const std::vector<Dimension> dimensions = dimensions_of(summed, layout, layout);
+  const std::vector<Loop> loops = loops_over(summed, layout, layout);
   std::vector<ExactSum<T>> sums;
   std::vector<std::size_t> places;
   for (std::int64_t left = kept.volume(); const Index& point : kept) {
@@ -76,7 +66,7 @@ void sum_lines(const FieldShape& shape, const T* data, const Comm& line, const B
     places.push_back(static_cast<std::size_t>(place));
     ExactSum<T>& sum = sums.emplace_back();
     if (!shape.local.empty())
-      visit_lines(dimensions, first, first,
+      visit_lines(loops, first, first,
                   [&](const Line& run) { sum.add(run.count, data + run.a, run.a_stride); });
     if (--left > 0 && sums.size() < most_at_once) continue;
     const std::vector<T> totals = line.exact_sum(sums);
@@ -140,7 +130,7 @@ void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<v
   const Layout& first = Access::state(a).layout;
   const Layout& second = Access::state(b).layout;
   if (!a.local().empty())
-    visit_lines(dimensions_of(first.owned, first, second), first.origin, second.origin, visit);
+    visit_lines(loops_over(first.owned, first, second), first.origin, second.origin, visit);
 }
 
 void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result) {

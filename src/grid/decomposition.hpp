@@ -5,6 +5,7 @@
 
 #include <haloport/box.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -22,6 +23,11 @@ struct Interval {
   [[nodiscard]] std::int64_t length() const noexcept { return stop - start; }
   friend bool operator==(const Interval&, const Interval&) = default;
 };
+
+inline Interval intersection(const Interval& a, const Interval& b) noexcept {
+  const std::int64_t start = std::max(a.start, b.start);
+  return {start, std::max(start, std::min(a.stop, b.stop))};
+}
 
 /// How one axis is divided.
 class AxisCuts {

@@ -161,8 +161,8 @@ std::string host_report(std::string_view name, std::string_view address, std::st
   return report + "\n";
 }
 
-Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {
-  const auto seen = [&](int rank) -> const Sighting& { return ranks[static_cast<std::size_t>(rank)]; };
+Model model_of_job(std::span<const RankPosition> ranks, std::string_view reports) {
+  const auto seen = [&](int rank) -> const RankPosition& { return ranks[static_cast<std::size_t>(rank)]; };
   Table<int> rank_in_slot = first_numbers(std::ssize(ranks));
   std::ranges::stable_sort(rank_in_slot, {}, [&](int rank) { return seen(rank).first_on_host; });
 
@@ -172,7 +172,7 @@ Model model_of_job(std::span<const Sighting> ranks, std::string_view reports) {
         std::find_if(first, rank_in_slot.end(), [&](int rank) { return seen(rank).first_on_host != *first; });
     model.add_nodes(1, stop - first);
     // If any rank of a node is unbound, ignore the node's domains: placing the others would gain little.
-    if (std::any_of(first, stop, [&](int rank) { return seen(rank).domain.numa == Sighting::unbound; }))
+    if (std::any_of(first, stop, [&](int rank) { return seen(rank).domain.numa == RankPosition::unbound; }))
       continue;
     std::stable_sort(first, stop, [&](int a, int b) { return seen(a).domain < seen(b).domain; });
     std::vector<Domain> domains;

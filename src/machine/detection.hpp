@@ -18,7 +18,7 @@ const Described& described_machine();
 std::string name_of_this_host();
 
 /// What one rank of a job knows of its place.
-struct Sighting {
+struct RankPosition {
   int first_on_host = 0;  ///< the lowest rank on its host
   Domain domain{unbound, unbound};
 
@@ -32,6 +32,6 @@ std::string host_report(std::string_view name, std::string_view address, std::st
                         std::string_view node_name = {});
 
 /// The job's machine, from every rank's location and the hosts' reports in order of their first ranks.
-Model model_of_job(std::span<const Sighting> ranks, std::string_view reports);
+Model model_of_job(std::span<const RankPosition> ranks, std::string_view reports);
 
 }  // namespace haloport::topology

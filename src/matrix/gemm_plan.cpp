@@ -171,7 +171,8 @@ class GemmPlanner {
   }
 
   // Drops the copy into a panel that would hold just one block of this rank's own array.
-  bool use_at_hand(TransfersByRank& transfers, GemmTask& task, GemmOperand factor, std::int64_t bytes) const {
+  bool use_own_storage(TransfersByRank& transfers, GemmTask& task, GemmOperand factor,
+                       std::int64_t bytes) const {
     const auto own = transfers.find(rank_);
     const Distribution& operand = plan_->operands[factor];
     if (own == transfers.end() || operand.axes[0].tile_stride != 0 ||
@@ -187,7 +188,7 @@ class GemmPlanner {
       if (parts.size() != 1 || parts[0].length != task.sizes[index]) return false;
       offset += parts[0].offset;
     }
-    task.at_hand[factor] = offset;
+    task.in_own_storage[factor] = offset;
     std::erase_if(own->second.sends, of_factor);
     std::erase_if(own->second.receives, of_factor);
     return true;
@@ -212,7 +213,7 @@ class GemmPlanner {
     const std::int64_t bytes = pack_into_panel(panel, selections);
     if (mover.operand != operand_c) {
       add_transfers(transfers, operand, panel, selections, {mover.operand, first_target + mover.operand});
-      if (use_at_hand(transfers, task, mover.operand, bytes)) return;
+      if (use_own_storage(transfers, task, mover.operand, bytes)) return;
     }
     plan_->panel_bytes[mover.operand] = std::max(plan_->panel_bytes[mover.operand], bytes);
     if (mover.operand != operand_c) return;

@@ -33,7 +33,7 @@ struct GemmTask {
   bool first = false;                   ///< whether no task before it adds to its part of C
   std::int64_t terms = 0;               ///< that C's owners get, if it moves
   /// For a factor whose panel lies in this rank's own storage as the BLAS wants it, the offset in bytes.
-  std::array<std::optional<std::int64_t>, 3> at_hand{};
+  std::array<std::optional<std::int64_t>, 3> in_own_storage{};
 };
 
 struct GemmPlan {

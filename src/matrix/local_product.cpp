@@ -71,9 +71,10 @@ void multiply_panels(const Blas& blas, const GemmPlan& plan, const GemmTask& tas
           continue;
         }
         const auto [i, j] = plan.indices[operand];
-        const std::optional<std::int64_t> at_hand = task.at_hand[operand];
-        product.leading[operand] = at_hand ? plan.operands[operand].axes[1].stride / element : task.sizes[i];
-        product.data[operand] = (at_hand ? whole[operand] + *at_hand : panels[operand]) +
+        const std::optional<std::int64_t> in_own_storage = task.in_own_storage[operand];
+        product.leading[operand] =
+            in_own_storage ? plan.operands[operand].axes[1].stride / element : task.sizes[i];
+        product.data[operand] = (in_own_storage ? whole[operand] + *in_own_storage : panels[operand]) +
                                 (position[i] + position[j] * product.leading[operand]) * element;
       }
       if (plan.stays == operand_c && task.first) product.beta = arguments.beta;

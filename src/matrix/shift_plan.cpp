@@ -37,10 +37,6 @@ struct Stretch {
   bool wraps = false;
 };
 
-Interval common_part(Interval a, Interval b) {
-  return {std::max(a.start, b.start), std::min(a.stop, b.stop)};
-}
-
 Interval moved(Interval part, std::int64_t by) { return {part.start + by, part.stop + by}; }
 
 std::vector<AxisOverlap> own_overlaps(const DistributedAxis& axis, Interval part) {
@@ -141,10 +137,10 @@ class ShiftPlanner {
     // Where the source's windows that came before this one end.
     const std::int64_t frontier = along_.indices.global(source, upward_ ? locals.start : locals.stop);
     for (const Stretch& stretch : stretches_) {
-      const Interval all = common_part(globals(target, locals), stretch.targets);
+      const Interval all = intersection(globals(target, locals), stretch.targets);
       for (const bool below : {true, false}) {
         const std::int64_t cut = frontier - stretch.displacement;
-        const Interval part = common_part(all, below ? Interval{0, cut} : Interval{cut, all.stop});
+        const Interval part = intersection(all, below ? Interval{0, cut} : Interval{cut, all.stop});
         const bool stashed = sending && below == upward_;
         AxisOverlaps found = overlaps(stashed ? stash_along_ : along_, part, stretch, sending);
         for (AxisOverlap& overlap : found[peer]) {

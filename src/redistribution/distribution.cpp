@@ -1,5 +1,6 @@
 #include "redistribution/distribution.hpp"
 
+#include "core/reversed.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>
@@ -7,6 +8,20 @@
 #include <utility>
 
 namespace haloport::detail {
+
+Distribution dense_whole(const Distribution& like, Order order) {
+  Distribution whole{.element = like.element};
+  const std::size_t axes = like.axes.size() - 1;
+  for (std::size_t axis = 0; axis <= axes; ++axis) {
+    whole.axes.push_back(
+        {.indices = AxisDistribution(std::vector<std::int64_t>{0, like.axes[axis].indices.extent()})});
+    whole.nesting.push_back(order == Order::row_major || axis == axes ? axis : axes - 1 - axis);
+  }
+  auto stride = static_cast<std::int64_t>(like.element.size);
+  for (const std::size_t axis : reversed(whole.nesting))
+    whole.axes[axis].stride = std::exchange(stride, stride * whole.axes[axis].indices.extent());
+  return whole;
+}
 
 std::vector<EvenPart> even_parts(const DistributedAxis& axis, const Selection& selection,
                                  std::int64_t longest) {

@@ -58,6 +58,9 @@ struct Distribution {
   std::int64_t replica_stride = 0;  ///< in a target, between what the source's replicas give
 };
 
+/// All elements of `like`, without gaps and with the components innermost. It is on no rank yet.
+Distribution dense_whole(const Distribution& like, Order order);
+
 /// Maps the first axes of a distribution onto a process grid, and sets the coordinates of `rank`.
 void assign_slots(Distribution& distribution, const RankMap& map, int rank);
 

@@ -2,7 +2,6 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
-#include "core/reversed.hpp"
 #include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
 #include "redistribution/move_state.hpp"
@@ -124,21 +123,6 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
   return move;
 }
 
-// All of `like`, dense, on one rank.
-Distribution whole_on(const Distribution& like, int root, bool present, Order order) {
-  Distribution whole{.element = like.element, .ranks = {root}, .present = present};
-  const std::size_t axes = like.axes.size() - 1;
-  for (std::size_t axis = 0; axis <= axes; ++axis) {
-    whole.axes.push_back(
-        {.indices = AxisDistribution(std::vector<std::int64_t>{0, like.axes[axis].indices.extent()})});
-    whole.nesting.push_back(order == Order::row_major || axis == axes ? axis : axes - 1 - axis);
-  }
-  auto stride = static_cast<std::int64_t>(like.element.size);
-  for (const std::size_t axis : reversed(whole.nesting))
-    whole.axes[axis].stride = std::exchange(stride, stride * whole.axes[axis].indices.extent());
-  return whole;
-}
-
 void prepare_plain(const Distribution& distribution, PlainArray& plain, const std::string& call) {
   const auto cells = checked_product(cells_of(distribution));
   const auto needed =
@@ -184,7 +168,9 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   ExchangePlan plan;
   Agreement closing(group_of(comm), call);
   closing.attempt([&] {
-    const Distribution whole = whole_on(distribution, plain.root, is_root, plain.order);
+    Distribution whole = dense_whole(distribution, plain.order);
+    whole.ranks = {plain.root};
+    whole.present = is_root;
     check_apart(Footprint(distribution), array.data, Footprint(whole), plain.data, call);
     plan = gathering ? plan_whole(distribution, whole, comm.rank())
                      : plan_whole(whole, distribution, comm.rank());

@@ -42,10 +42,10 @@ std::string entry_text(const Entry& entry) {
 }
 
 template <class Void>
-FileCall::FileCall(Passage passage, Comm comm, const std::filesystem::path& path,
+FileCall::FileCall(IoDirection direction, Comm comm, const std::filesystem::path& path,
                    const std::vector<BasicDataset<Void>>& datasets, const WriteSpec& spec)
-    : passage_(passage),
-      name_(passage == Passage::write ? "write_hdf5" : "read_hdf5"),
+    : direction_(direction),
+      name_(direction == IoDirection::write ? "write_hdf5" : "read_hdf5"),
       call_(concat(name_, " ", detail::quoted(path.string()))),
       comm_(std::move(comm)) {
   const auto first =
@@ -85,9 +85,9 @@ FileCall::FileCall(Passage passage, Comm comm, const std::filesystem::path& path
   }
 }
 
-template FileCall::FileCall(Passage, Comm, const std::filesystem::path&, const std::vector<Saved>&,
+template FileCall::FileCall(IoDirection, Comm, const std::filesystem::path&, const std::vector<Saved>&,
                             const WriteSpec&);
-template FileCall::FileCall(Passage, Comm, const std::filesystem::path&, const std::vector<Restored>&,
+template FileCall::FileCall(IoDirection, Comm, const std::filesystem::path&, const std::vector<Restored>&,
                             const WriteSpec&);
 
 void FileCall::together(FunctionRef<void()> work) {
@@ -127,10 +127,10 @@ void FileCall::move_field(const FieldBase& field, const void* data,
     ExchangePlan plan;
     together([&] {
       if (round == 0) dense = allocate_bytes(slabs.work_space(), cache_line, "a slab of a file");
-      plan = slabs.plan(round, passage_);
-      if (passage_ == Passage::read) move_slab();
+      plan = slabs.plan(round, direction_);
+      if (direction_ == IoDirection::read) move_slab();
     });
-    const bool reads = passage_ == Passage::read;
+    const bool reads = direction_ == IoDirection::read;
     Agreement agreement(group_of(comm_), name_);
     OneOffCalls::of(comm_).run(plan, agreement,
                                reads ? std::array{dense.get(), cells} : std::array{cells, dense.get()});

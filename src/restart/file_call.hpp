@@ -22,7 +22,7 @@ class FileCall {
  public:
   /// With an empty `comm`, over the ranks of the first field.
   template <class Void>
-  FileCall(Passage passage, Comm comm, const std::filesystem::path& path,
+  FileCall(IoDirection direction, Comm comm, const std::filesystem::path& path,
            const std::vector<BasicDataset<Void>>& datasets, const WriteSpec& spec = {});
 
   [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
@@ -41,7 +41,7 @@ class FileCall {
                   FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move);
 
  private:
-  Passage passage_;
+  IoDirection direction_;
   std::string name_;
   std::string call_;  // with the path
   Comm comm_;

@@ -37,7 +37,7 @@ std::vector<std::byte> read_numbers(StoreReader& reader, const std::vector<Entry
 
 void read_datasets(Store& store, const Comm& comm, const std::filesystem::path& path,
                    const std::vector<Restored>& datasets) {
-  FileCall call(Passage::read, comm, path, datasets);
+  FileCall call(IoDirection::read, comm, path, datasets);
   const bool first = call.comm().rank() == 0;
   std::unique_ptr<File> file;
   std::unique_ptr<StoreReader> reader;

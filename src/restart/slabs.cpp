@@ -1,7 +1,6 @@
 #include "restart/slabs.hpp"
 
 #include "core/divided_up.hpp"
-#include "core/reversed.hpp"
 #include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
@@ -20,14 +19,8 @@ constexpr std::int64_t few_ranks = 8;
 }  // namespace
 
 SlabPlan::SlabPlan(Distribution field, std::span<const int> io_ranks, int rank)
-    : field_(std::move(field)), file_{.element = field_.element}, rank_(rank) {
-  for (std::size_t axis = 0; axis < field_.axes.size(); ++axis) {
-    file_.axes.push_back({.indices = AxisDistribution(std::vector<std::int64_t>{0, extent(axis)})});
-    file_.nesting.push_back(axis);
-  }
-  auto bytes = static_cast<std::int64_t>(file_.element.size);
-  for (DistributedAxis& axis : reversed(file_.axes))
-    axis.stride = std::exchange(bytes, bytes * axis.indices.extent());
+    : field_(std::move(field)), file_(dense_whole(field_, Order::row_major)), rank_(rank) {
+  const std::int64_t bytes = file_.axes.front().stride * extent(0);
   if (bytes == 0) {
     rounds_ = 0;
     return;
@@ -87,10 +80,10 @@ std::size_t SlabPlan::work_space() const {
              : 0;
 }
 
-ExchangePlan SlabPlan::plan(std::int64_t round, Passage passage) const {
+ExchangePlan SlabPlan::plan(std::int64_t round, IoDirection direction) const {
   Distribution window = file_;
-  const Distribution& from = passage == Passage::write ? field_ : window;
-  const Distribution& to = passage == Passage::write ? window : field_;
+  const Distribution& from = direction == IoDirection::write ? field_ : window;
+  const Distribution& to = direction == IoDirection::write ? window : field_;
   TransfersByRank transfers;
   for (std::int64_t slab = round; slab < slabs_; slab += rounds_) {
     const std::vector<Selection> box = box_of(slab);

@@ -12,10 +12,10 @@
 
 namespace haloport::detail {
 
-enum class Passage { write, read };
+enum class IoDirection { write, read };
 
 /// A rank's own cells lie in the file as many short runs, which file systems are slow to take. So in each
-/// round the ranks trade cells until each has one slab, which it moves with one call.
+/// round the ranks exchange cells until each has one slab, which it moves with one call.
 class SlabPlan {
  public:
   struct Part {
@@ -33,7 +33,7 @@ class SlabPlan {
   /// The bytes of this rank's largest slab, at least.
   [[nodiscard]] std::size_t work_space() const;
   /// From the field's storage to the round's slabs for a write, and back for a read.
-  [[nodiscard]] ExchangePlan plan(std::int64_t round, Passage passage) const;
+  [[nodiscard]] ExchangePlan plan(std::int64_t round, IoDirection direction) const;
 
  private:
   [[nodiscard]] std::int64_t extent(std::size_t axis) const { return field_.axes[axis].indices.extent(); }

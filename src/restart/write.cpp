@@ -141,7 +141,7 @@ class FileWrite {
 
 void write_datasets(Store& store, const std::filesystem::path& path, const std::vector<Saved>& datasets,
                     const WriteSpec& spec) {
-  FileCall call(Passage::write, {}, path, datasets, spec);
+  FileCall call(IoDirection::write, {}, path, datasets, spec);
   FileWrite write(call, datasets);
   try {
     write.run(store, path, spec);

@@ -19,9 +19,10 @@ if(HALOPORT_MPI)
             mpi/messages.cpp
             mpi/mpi_edge.cpp
             mpi/mpi_group.cpp
-            mpi/peer_notes.cpp
+            mpi/peer_texts.cpp
             mpi/reductions.cpp
             mpi/runtime.cpp
+            mpi/short_collectives.cpp
             mpi/subgroups.cpp
             shared/block_pool.cpp
             shared/segment.cpp)

@@ -6,6 +6,7 @@
 #include "transport/edge.hpp"
 #include "transport/wait.hpp"
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -50,6 +51,12 @@ class Request {
   [[nodiscard]] virtual bool done() = 0;
 };
 
+/// Up to this length, a collective of `ranks` ranks sends all of its data in each of about log2(`ranks`)
+/// rounds. Beyond it, MPI's algorithms send less.
+constexpr std::size_t most_bytes_in_rounds(int ranks) {
+  return (std::size_t{64} << 10) / std::bit_width(static_cast<unsigned>(ranks - 1) | 1U) + 128;
+}
+
 /// Every call that takes a `Describe` is collective. A reduction's `in` may be its `out`.
 class Group {
  public:
@@ -65,10 +72,7 @@ class Group {
   [[nodiscard]] virtual int world_rank_of(int rank) const = 0;
 
   /// Counts a collective call of the user's, which some rank may never make.
-  void begin_collective() noexcept {
-    ++collectives_;
-    all_here_ = false;
-  }
+  void begin_collective() noexcept { ++collectives_; }
   [[nodiscard]] std::int64_t collectives() const noexcept { return collectives_; }
 
   /// Finds the ranks to share memory with: those on this host that give the same `node`, unless it is
@@ -108,6 +112,7 @@ class Group {
   /// The same for the parts between `offsets`.
   virtual void all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets,
                           Describe what) = 0;
+  /// For more than `most_bytes_in_rounds` it blocks inside MPI, so a short one must come right before it.
   virtual void all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& reducer,
                           Describe what) = 0;
   /// Leaves anything in rank 0's `values`.
@@ -116,23 +121,19 @@ class Group {
   virtual std::unique_ptr<Request> start_all_reduce(std::shared_ptr<std::byte> values, std::size_t bytes,
                                                     const detail::Reducer& reducer) = 0;
 
-  /// How ranks meet and agree. It waits in our own loop, so a report can say who is missing.
+  /// How ranks meet and agree. It never matches a reduction of the user's.
   virtual void all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) = 0;
 
  protected:
   Group(int rank, int size) : rank_(rank), size_(size), first_on_host_(rank) {}
 
   void set_first_on_host(int rank) noexcept { first_on_host_ = rank; }
-  /// Whether the ranks have met since the user's last collective began.
-  [[nodiscard]] bool all_here() const noexcept { return all_here_; }
-  void note_all_here() noexcept { all_here_ = true; }
 
  private:
   int rank_;
   int size_;
   int first_on_host_;
   std::int64_t collectives_ = 0;
-  bool all_here_ = false;
 };
 
 /// For the report of a wait that any rank may be the cause of.

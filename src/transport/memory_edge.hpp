@@ -1,4 +1,4 @@
-// An edge whose buffers trade owners in memory that both ends can reach.
+// An edge whose buffers swap owners in memory that both ends can reach.
 #pragma once
 
 #include "transport/edge.hpp"

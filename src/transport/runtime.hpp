@@ -25,7 +25,7 @@ std::unique_ptr<Runtime> start_runtime(int* argc, char*** argv, ThreadLevel thre
 void progress();
 
 /// Tells other ranks that ask what this one waits for, and reports the wait if it has lasted too long.
-void attend(LongWait& wait, Describe what, Patience patience);
+void check_long_wait(LongWait& wait, Describe what, Patience patience);
 
 /// Ends every rank.
 [[noreturn]] void end_job(int status);

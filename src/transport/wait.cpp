@@ -47,7 +47,7 @@ void check_clock(LongWait& wait, std::chrono::steady_clock::time_point now, Desc
     if (waits != nullptr) described.call = waits->call();
     return described;
   };
-  attend(wait, reported, patience);
+  check_long_wait(wait, reported, patience);
 }
 
 }  // namespace

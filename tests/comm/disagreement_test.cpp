@@ -99,6 +99,20 @@ TEST(Disagreement, InTheCallIsRefusedOnAllRanks) {
   });
 }
 
+TEST(Disagreement, InAShortLengthIsRefusedOnAllNodes) {
+  on_ranks({2, 3, 5, 8}, [](const Comm& comm) {
+    if (expected_route(0, 1) != Route::mpi || checking()) return;
+    for (int odd = 0; odd < comm.size(); ++odd) {
+      std::vector<double> values(comm.rank() == odd ? 900 : 3, 1.0);
+      EXPECT_REFUSED(comm.sum(values), "as many elements");
+      EXPECT_REFUSED(comm.max(values), "as many elements");
+      EXPECT_REFUSED(comm.rank() == odd ? comm.all_gather(1.0).size() : comm.all_gather(1).size(),
+                     "same type");
+      EXPECT_EQ(comm.sum(comm.rank() + 1), comm.size() * (comm.size() + 1) / 2);
+    }
+  });
+}
+
 // Each rank has a node of its own, so that no ranks of one node differ.
 TEST(Disagreement, IsRefusedBetweenNodes) {
   on_ranks({2, 3, 4, 6}, [](const Comm& all) {

@@ -62,7 +62,7 @@ Machine read_slurm_addresses(Lines lines) {
     const std::array values{lines.next(), lines.next(), lines.next()};
     reports += topology::host_report(values[0], values[1], values[2]);
   }
-  const std::array<topology::Sighting, 2> ranks{{{0}, {1}}};
+  const std::array<topology::RankPosition, 2> ranks{{{0}, {1}}};
   return topology::machine_from(topology::model_of_job(ranks, reports));
 }
 

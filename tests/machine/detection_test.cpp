@@ -13,13 +13,13 @@ using Names = std::vector<std::string>;
 std::string lone_host(const char* name) { return host_report(name, "", ""); }
 
 Machine two_hosts(const std::string& reports) {
-  return machine_from(model_of_job(std::vector<Sighting>{{0}, {1}}, reports));
+  return machine_from(model_of_job(std::vector<RankPosition>{{0}, {1}}, reports));
 }
 
 TEST(Detection, GroupsRanksByHostAndThenByDomain) {
   // Ranks go to two hosts in turn, and on host a to two packages in turn. On b one rank is unbound.
-  const std::vector<Sighting> ranks{{0, {1, 2}}, {1, {0, 0}}, {0, {0, 0}}, {1, {1, 2}},
-                                    {0, {1, 3}}, {1},         {0, {0, 0}}};
+  const std::vector<RankPosition> ranks{{0, {1, 2}}, {1, {0, 0}}, {0, {0, 0}}, {1, {1, 2}},
+                                        {0, {1, 3}}, {1},         {0, {0, 0}}};
   const Machine machine = machine_from(model_of_job(ranks, lone_host("a") + lone_host("b")));
   EXPECT_EQ((Names{machine.host(0), machine.host(1)}), (Names{"a", "b"}));
   EXPECT_EQ(machine.packages(0), (std::vector{2, 2}));

@@ -1,7 +1,8 @@
-// The plans of products and shifts for matrices and rank counts that no test could run.
+// The plans of redistributions, products and shifts for matrices and rank counts that no test could run.
 #include "exchange/edge_cache.hpp"
 #include "matrix/gemm_plan.hpp"
 #include "matrix/shift_plan.hpp"
+#include "redistribution/transfers_by_rank.hpp"
 
 #include <gtest/gtest.h>
 
@@ -35,6 +36,19 @@ std::size_t port_bytes(std::span<const ExchangePlan> plans) {
     for (const std::size_t lane : entry.second.shared) total += 2 * lane;
   }
   return total;
+}
+
+TEST(RedistributionPlan, DoesNotGrowWithTheData) {
+  const auto transfers_for = [](std::int64_t side) {
+    TransfersByRank transfers;
+    add_transfers(transfers, dealt_doubles({2, 2}, side, side, 8), dealt_doubles({4, 1}, side, side, 12),
+                  std::vector<Selection>{{{0, side}}, {{0, side}}, {{0, 1}}});
+    std::size_t count = 0;
+    for (const auto& entry : transfers) count += entry.second.sends.size() + entry.second.receives.size();
+    return count;
+  };
+  EXPECT_GT(transfers_for(960), 0);
+  EXPECT_EQ(transfers_for(960'000), transfers_for(960));
 }
 
 TEST(GemmPlan, KeepsTheOperandThatLeavesLeastToMove) {

@@ -9,11 +9,6 @@ namespace haloport::detail {
 
 namespace {
 
-Interval overlap(const Interval& a, const Interval& b) {
-  const std::int64_t start = std::max(a.start, b.start);
-  return {start, std::max(start, std::min(a.stop, b.stop))};
-}
-
 // Unlike std::pow it is exact for -1 and i.
 std::complex<double> whole_power(std::complex<double> base, std::int64_t exponent) {
   if (exponent < 0) return whole_power(1.0 / base, -exponent);
@@ -68,7 +63,7 @@ AxisMap::AxisMap(const Decomposition& grid, const FieldSpec& field, const HaloSp
   }
 }
 
-Interval AxisMap::home(std::int64_t coord) const {
+Interval AxisMap::sendable(std::int64_t coord) const {
   const auto carried = [](const End& end) { return end.maps && end.wall->kind == Wall::Kind::carried; };
   const Interval cells = cuts_->owned(coord);
   Interval points = stagger_.points(cells);
@@ -80,7 +75,7 @@ Interval AxisMap::home(std::int64_t coord) const {
 }
 
 Interval AxisMap::wanted(std::int64_t coord) const {
-  if (!chosen_) return home(coord);
+  if (!chosen_) return sendable(coord);
   const Interval cells = cuts_->owned(coord);
   const Interval owned = stagger_.points(cells);
   return {low_.chosen ? cells.start - low_.layers : owned.start,
@@ -90,20 +85,20 @@ Interval AxisMap::wanted(std::int64_t coord) const {
 Interval AxisMap::mapped(std::int64_t coord) const {
   const Interval all = wanted(coord);
   if (!chosen_) return all;
-  return overlap(all, {low_.maps ? all.start : domain_.start, high_.maps ? all.stop : domain_.stop});
+  return intersection(all, {low_.maps ? all.start : domain_.start, high_.maps ? all.stop : domain_.stop});
 }
 
 Interval AxisMap::frame(std::int64_t coord) const {
   const Interval cells = cuts_->owned(coord);
-  const Interval own = home(coord);
-  return overlap(wanted(coord),
-                 {std::min(own.start, cells.start), std::max(own.stop, cells.stop + stagger_.extra)});
+  const Interval own = sendable(coord);
+  return intersection(wanted(coord),
+                      {std::min(own.start, cells.start), std::max(own.stop, cells.stop + stagger_.extra)});
 }
 
 Interval AxisMap::outside(const Interval& points, Side side) const {
   if (stagger_.periodic) return {};
-  return overlap(points, side == Side::low ? Interval{points.start, domain_.start}
-                                           : Interval{domain_.stop, points.stop});
+  return intersection(points, side == Side::low ? Interval{points.start, domain_.start}
+                                                : Interval{domain_.stop, points.stop});
 }
 
 Interval AxisMap::beyond(std::int64_t coord, Side side) const {
@@ -128,7 +123,7 @@ void AxisMap::add_shifted(const Interval& source, const Interval& ghosts,
   const std::int64_t first = ghosts.start - domain_.start;
   std::int64_t shift = period > 0 ? first - wrapped(first, period) : 0;
   do {
-    const Interval part = overlap(ghosts, {source.start + shift, source.stop + shift});
+    const Interval part = intersection(ghosts, {source.start + shift, source.stop + shift});
     if (part.length() > 0) {
       found.push_back({.from = part.start - shift, .to = part.start, .length = part.length()});
       if (factor_ != 1.0) found.back().factor = whole_power(factor_, shift / period);
@@ -144,7 +139,7 @@ void AxisMap::add_reflected(const Interval& source, const Interval& ghosts, Side
   const std::int64_t edge = side == Side::low ? domain_.start : domain_.stop - 1;
   if (rule.kind == Wall::Kind::edge && source.start <= edge && edge < source.stop)
     found.push_back({.from = edge, .to = ghosts.start, .length = ghosts.length(), .from_pitch = 0});
-  const Interval part = overlap(ghosts, {pivot(side) - source.stop + 1, pivot(side) - source.start + 1});
+  const Interval part = intersection(ghosts, {pivot(side) - source.stop + 1, pivot(side) - source.start + 1});
   if (rule.kind == Wall::Kind::mirror && part.length() > 0) {
     found.push_back({.from = pivot(side) - part.start,
                      .to = part.start,
@@ -155,8 +150,8 @@ void AxisMap::add_reflected(const Interval& source, const Interval& ghosts, Side
 }
 
 std::vector<AxisRuns> AxisMap::moved(std::int64_t source, std::int64_t target) const {
-  const Interval from = home(source);
-  const Interval own = home(target);
+  const Interval from = sendable(source);
+  const Interval own = sendable(target);
   const Interval all = mapped(target);
   const Interval inner = star_ ? frame(target) : own;
   std::vector<AxisRuns> run_lists;
@@ -167,10 +162,10 @@ std::vector<AxisRuns> AxisMap::moved(std::int64_t source, std::int64_t target) c
     found.clear();
     add_shifted(from, ghosts, found);
     for (const Side side : both_sides)
-      add_reflected(from, overlap(ghosts, beyond(target, side)), side, found);
+      add_reflected(from, intersection(ghosts, beyond(target, side)), side, found);
     for (AxisRuns& run : found) {
       run.moves = true;
-      run.outside = overlap(ghosts, inner).length() == 0;
+      run.outside = intersection(ghosts, inner).length() == 0;
       run.point = run.from;
       run.alternates = run.from_pitch != 0;
       run.from -= first_cell(source);
@@ -181,13 +176,13 @@ std::vector<AxisRuns> AxisMap::moved(std::int64_t source, std::int64_t target) c
   return run_lists;
 }
 
-AxisRuns AxisMap::staying(std::int64_t coord, const Interval& points) const {
+AxisRuns AxisMap::in_place(std::int64_t coord, const Interval& points) const {
   const std::int64_t start = points.start - first_cell(coord);
   return {.from = start, .to = start, .length = points.length(), .point = points.start};
 }
 
-std::vector<AxisRuns> AxisMap::at_home(std::int64_t coord) const {
-  return chosen_ ? std::vector{staying(coord, home(coord))} : filled(coord);
+std::vector<AxisRuns> AxisMap::sendable_in_place(std::int64_t coord) const {
+  return chosen_ ? std::vector{in_place(coord, sendable(coord))} : filled(coord);
 }
 
 std::vector<AxisRuns> AxisMap::filled(std::int64_t coord) const {
@@ -198,14 +193,14 @@ std::vector<AxisRuns> AxisMap::filled(std::int64_t coord) const {
     const Interval ghosts = outside(rest, side);
     const bool copies = wall(side).kind == Wall::Kind::mirror || wall(side).kind == Wall::Kind::edge;
     if (!checkerboard_ || ghosts.length() == 0 || !copies) continue;
-    AxisRuns& runs = run_lists.emplace_back(staying(coord, ghosts));
+    AxisRuns& runs = run_lists.emplace_back(in_place(coord, ghosts));
     runs.alternates = wall(side).kind == Wall::Kind::mirror;
     runs.point = runs.alternates     ? pivot(side) - ghosts.start
                  : side == Side::low ? domain_.start
                                      : domain_.stop - 1;
     (side == Side::low ? rest.start : rest.stop) = side == Side::low ? ghosts.stop : ghosts.start;
   }
-  run_lists.push_back(staying(coord, rest));
+  run_lists.push_back(in_place(coord, rest));
   return run_lists;
 }
 

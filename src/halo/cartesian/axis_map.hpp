@@ -49,12 +49,12 @@ class AxisMap {
 
   /// The points that a rank can send: the owned ones, the ghosts at a carried wall, and, with a box stencil,
   /// the ghosts of an axis that is not exchanged.
-  [[nodiscard]] Interval home(std::int64_t coord) const;
-  /// The points of `home`, plus the ghosts that this plan fills.
+  [[nodiscard]] Interval sendable(std::int64_t coord) const;
+  /// The points of `sendable`, plus the ghosts that this plan fills.
   [[nodiscard]] Interval wanted(std::int64_t coord) const;
   /// The part of `wanted` that is copied from some rank's points, and not set by a constant or a callback.
   [[nodiscard]] Interval mapped(std::int64_t coord) const;
-  /// The points that a star stencil does not count as ghosts: those of `home`, and shared faces.
+  /// The points that a star stencil does not count as ghosts: those of `sendable`, and shared faces.
   [[nodiscard]] Interval frame(std::int64_t coord) const;
   /// The wanted ghosts beyond a wall.
   [[nodiscard]] Interval beyond(std::int64_t coord, Side side) const;
@@ -62,12 +62,12 @@ class AxisMap {
   [[nodiscard]] std::int64_t reach(Side side) const;
   [[nodiscard]] const Wall& wall(Side side) const { return side == Side::low ? *low_.wall : *high_.wall; }
 
-  /// The copies from `home(source)` to the ghosts of `target`.
+  /// The copies from `sendable(source)` to the ghosts of `target`.
   [[nodiscard]] std::vector<AxisRuns> moved(std::int64_t source, std::int64_t target) const;
   /// `points`, mapped onto themselves.
-  [[nodiscard]] AxisRuns staying(std::int64_t coord, const Interval& points) const;
-  /// All of `home`, mapped onto itself.
-  [[nodiscard]] std::vector<AxisRuns> at_home(std::int64_t coord) const;
+  [[nodiscard]] AxisRuns in_place(std::int64_t coord, const Interval& points) const;
+  /// All of `sendable`, mapped onto itself.
+  [[nodiscard]] std::vector<AxisRuns> sendable_in_place(std::int64_t coord) const;
   /// All of `mapped`, mapped onto itself.
   [[nodiscard]] std::vector<AxisRuns> filled(std::int64_t coord) const;
 

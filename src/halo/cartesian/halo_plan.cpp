@@ -41,7 +41,7 @@ class CartesianPlanner {
   [[nodiscard]] Stage own_copies() const {
     Stage stage;
     for (const FieldMap& field : fields) {
-      add_local_wraps(field, home_box(field), stage.while_sending);
+      add_local_wraps(field, sendable_box(field), stage.while_sending);
       // Mirrors, and ghosts so wide that they reach round to this rank's own cells.
       for (RunBox box : direct_boxes(field, here_, here_)) {
         field.add_transfers(box, own_nesting(field), stage.while_sending);
@@ -102,10 +102,10 @@ class CartesianPlanner {
            factors_commute(field.field().layout.spec);
   }
 
-  [[nodiscard]] RunBox home_box(const FieldMap& field) const {
+  [[nodiscard]] RunBox sendable_box(const FieldMap& field) const {
     RunBox box{};
     for (int axis = 0; axis < axes(); ++axis)
-      box(axis) = field.along(axis).staying(here_[axis], field.along(axis).home(here_[axis]));
+      box(axis) = field.along(axis).in_place(here_[axis], field.along(axis).sendable(here_[axis]));
     return box;
   }
 
@@ -134,7 +134,7 @@ class CartesianPlanner {
     RunsByAxis run_lists;
     for (int axis = 0; axis < axes(); ++axis) {
       const AxisMap& map = field.along(axis);
-      if (source[axis] == target[axis]) run_lists(axis) = map.at_home(source[axis]);
+      if (source[axis] == target[axis]) run_lists(axis) = map.sendable_in_place(source[axis]);
       if (!wraps_locally(field, axis))
         std::ranges::copy(map.moved(source[axis], target[axis]), std::back_inserter(run_lists(axis)));
     }
@@ -153,20 +153,20 @@ class CartesianPlanner {
         box(axis) = runs;
         field.add_transfers(box, nesting, copies);
       }
-      region(axis) = map.staying(here_[axis], map.mapped(here_[axis]));
+      region(axis) = map.in_place(here_[axis], map.mapped(here_[axis]));
     }
   }
 
   // The same beside the received ghosts, in disjoint slabs. Returns the box of those and the owned points.
   RunBox add_wraps_after_receiving(const FieldMap& field, std::vector<Transfer>& copies) const {
-    RunBox slab = home_box(field);
+    RunBox slab = sendable_box(field);
     for (int axis = 0; axis < axes(); ++axis) {
       if (wraps_locally(field, axis)) continue;
       const AxisMap& map = field.along(axis);
       const Interval all = map.mapped(here_[axis]);
-      const Interval home = map.home(here_[axis]);
-      AxisRuns low = map.staying(here_[axis], {all.start, home.start});
-      AxisRuns high = map.staying(here_[axis], {home.stop, all.stop});
+      const Interval own = map.sendable(here_[axis]);
+      AxisRuns low = map.in_place(here_[axis], {all.start, own.start});
+      AxisRuns high = map.in_place(here_[axis], {own.stop, all.stop});
       if (low.length == high.length) {
         low.repeats = 2;
         low.from_step = low.to_step = high.to - low.to;
@@ -176,7 +176,7 @@ class CartesianPlanner {
         slab(axis) = side;
         if (side.length > 0) add_local_wraps(field, slab, copies);
       }
-      slab(axis) = map.staying(here_[axis], all);
+      slab(axis) = map.in_place(here_[axis], all);
     }
     return slab;
   }
@@ -187,8 +187,8 @@ class CartesianPlanner {
     RunsByAxis run_lists;
     for (int other = 0; other < axes(); ++other) {
       const bool filled = std::ranges::count(before, other) > 0;
-      run_lists(other) =
-          filled ? field.along(other).filled(here_[other]) : field.along(other).at_home(here_[other]);
+      run_lists(other) = filled ? field.along(other).filled(here_[other])
+                                : field.along(other).sendable_in_place(here_[other]);
     }
     run_lists(axis) = field.along(axis).moved(source, target);
     return boxes_from(run_lists, axes(), Stencil::box);

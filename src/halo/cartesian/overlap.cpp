@@ -26,11 +26,11 @@ void shrink_for_exchange(const AxisMap& map, std::int64_t coord, std::span<const
   for (const Side side : both_sides) {
     if (map.wall(side).kind == Wall::Kind::callback && map.beyond(coord, side).length() > 0) waits_on(side);
   }
-  const std::int64_t home = map.staying(coord, map.home(coord)).to;
+  const std::int64_t own = map.in_place(coord, map.sendable(coord)).to;
   for (const std::int64_t sender : senders) {
     for (const AxisRuns& runs : map.moved(sender, coord)) {
       for (const std::int64_t repeat : {std::int64_t{0}, runs.repeats - 1})
-        waits_on(runs.to + repeat * runs.to_step < home ? Side::low : Side::high);
+        waits_on(runs.to + repeat * runs.to_step < own ? Side::low : Side::high);
     }
   }
 }

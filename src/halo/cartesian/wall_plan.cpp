@@ -51,7 +51,7 @@ void plan_walls(const FieldMap& field, const Index& here, Stencil stencil, HaloP
       for (int other = 0; other < here.size(); ++other) {
         const Interval points = other == axis ? field.along(axis).beyond(here[axis], side)
                                               : wall_extent(field, here, stencil, wall.kind, axis, other);
-        runs(other) = field.along(other).staying(here[other], points);
+        runs(other) = field.along(other).in_place(here[other], points);
         box.start.push_back(runs(other).to);
         box.stop.push_back(runs(other).to + points.length());
       }

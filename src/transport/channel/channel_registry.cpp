@@ -27,7 +27,7 @@ void ChannelRegistry::close_all() {
   if (std::exchange(closed_, true)) return;
   while (!open_.empty()) (*open_.begin())->close();
   for (const auto& entry : peers_)
-    manager_->mailbox().post(entry.first, {.subject = {.kind = Subject::Kind::goodbye}});
+    manager_->mailbox().post(entry.first, {.subject = {.kind = Subject::Kind::end_of_channels}});
 }
 
 bool ChannelRegistry::reap() {
@@ -37,7 +37,7 @@ bool ChannelRegistry::reap() {
       if (message->tag != 0) peer.tags.give_back(message->tag);
       mailbox.take(rank, message->subject.as(Subject::Kind::answer));
     }
-    peer.gone = peer.gone || mailbox.take_any(rank, Subject::Kind::goodbye);
+    peer.gone = peer.gone || mailbox.take_any(rank, Subject::Kind::end_of_channels);
   }
   retired_.remove_if([this](RetiredReceiver& receiver) { return try_release(receiver); });
   if (!closed_ || !retired_.empty()) return false;

@@ -41,9 +41,10 @@ class ChannelRegistry {
   void remove(MpiChannel& channel) { open_.erase(&channel); }
   void retire_receiver(RetiredReceiver receiver) { retired_.push_back(std::move(receiver)); }
 
-  /// Closes every channel and sends `goodbye` to every peer. Later calls do nothing.
+  /// Closes every channel and sends `end_of_channels` to every peer. Later calls do nothing.
   void close_all();
-  /// Frees what both ends have closed. Returns whether all peers have sent `goodbye` and nothing is left.
+  /// Frees what both ends have closed. Returns whether all peers have sent `end_of_channels` and nothing is
+  /// left.
   bool reap();
 
  private:

@@ -34,7 +34,7 @@ MpiChannel::MpiChannel(const Group& group, std::shared_ptr<ConnectionManager> ma
                     .mpi = {}} {
   if (on_node && request.buffer.size() <= largest_copied_channel) {
     handshake_.emplace(*manager_, edge_request_, subject_.call,
-                       request.sends ? Handshake::Role::owner : Handshake::Role::guest,
+                       request.sends ? Handshake::Role::owner : Handshake::Role::peer,
                        Handshake::Otherwise::nothing);
   }
   manager_->channels().add(*this);

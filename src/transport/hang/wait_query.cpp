@@ -132,7 +132,7 @@ void open_query_comm(MPI_Comm comm, Describe what) {
       what);
   if (votes[0] == 0 || votes[1] != 0) return;
   {
-    const BlockingCall watched(what, Arrival::certain);
+    const BlockingCall watched(what);
     check(MPI_Comm_split(comm, 0, rank_in(MPI_COMM_WORLD), &entry.comm));
   }
   const auto lock = control_lock();

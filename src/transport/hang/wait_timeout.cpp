@@ -21,6 +21,9 @@ using detail::concat;
 
 namespace {
 
+// If ranks cannot query each other to choose a reporter, only this many warn.
+constexpr int ranks_that_warn = 2;
+
 // Long enough for a query to reach the ranks with the next longer delay.
 constexpr double seconds_per_delay_step = 0.1;
 
@@ -41,8 +44,8 @@ std::string host_name() {
 
 diagnosis::WaitInfo own_wait_info(Describe what) {
   const Wait wait = what();
-  return account_of(wait, rank_in(MPI_COMM_WORLD),
-                    wait.peer == no_rank ? no_rank : wait.group->world_rank_of(wait.peer));
+  return wait_info_of(wait, rank_in(MPI_COMM_WORLD),
+                      wait.peer == no_rank ? no_rank : wait.group->world_rank_of(wait.peer));
 }
 
 }  // namespace
@@ -63,7 +66,7 @@ const Limits& limits() {
 }
 
 // Half of the ranks get the longest delay, a quarter the next shorter one, and so on.
-double delay_of(int world_rank, int world_size) {
+double report_delay(int world_rank, int world_size) {
   if (world_rank == 0) return 0;
   const int early = std::countl_zero(detail::hash_of_values(std::span(&world_rank, 1)));
   return seconds_per_delay_step * std::max(delay_steps_for(world_size) - early, 1);
@@ -73,7 +76,7 @@ double longest_report(int world_size) {
   return seconds_per_delay_step * delay_steps_for(world_size) + seconds_to_answer(world_size) + 1;
 }
 
-diagnosis::WaitInfo account_of(const Wait& wait, int world_rank, int peer) {
+diagnosis::WaitInfo wait_info_of(const Wait& wait, int world_rank, int peer) {
   std::string whom = "the other ranks";
   if (wait.peer != no_rank) {
     whom =
@@ -86,7 +89,7 @@ diagnosis::WaitInfo account_of(const Wait& wait, int world_rank, int peer) {
           host_name()};
 }
 
-void attend(LongWait& wait, Describe what, Patience patience) {
+void check_long_wait(LongWait& wait, Describe what, Patience patience) {
   if (mpi_has_ended()) return;
   const int rank = rank_in(MPI_COMM_WORLD);
   const int size = size_of(MPI_COMM_WORLD);
@@ -99,7 +102,7 @@ void attend(LongWait& wait, Describe what, Patience patience) {
   const std::optional<WaitQuery> asked = answer_queries(info);
   if (wait.looks++ > 0 && asked) defer_to_other_rank(asked->ends_job);
 
-  const double late = wait.waited - delay_of(rank, size);
+  const double late = wait.waited - report_delay(rank, size);
   const bool ends_job =
       patience != Patience::endless && late > limits().end && wait.waited > wait.deferred_until;
   const bool reported = last_report.load() > wait.since;

@@ -6,9 +6,6 @@
 
 namespace haloport::transport {
 
-/// If ranks cannot query each other to choose a reporter, only this many warn.
-inline constexpr int ranks_that_warn = 2;
-
 /// In seconds, and infinite for never.
 struct Limits {
   double warning = 0;
@@ -19,11 +16,11 @@ struct Limits {
 const Limits& limits();
 
 /// How long after a limit a rank reports. The delays differ, so that few ranks report at once.
-double delay_of(int world_rank, int world_size);
+double report_delay(int world_rank, int world_size);
 /// The longest that a report can take to appear after a limit.
 double longest_report(int world_size);
 
 /// `peer` is the world rank of the wait's peer. This does not call MPI.
-diagnosis::WaitInfo account_of(const Wait& wait, int world_rank, int peer);
+diagnosis::WaitInfo wait_info_of(const Wait& wait, int world_rank, int peer);
 
 }  // namespace haloport::transport

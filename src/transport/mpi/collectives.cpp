@@ -1,4 +1,5 @@
-// MPI's own collectives, for any number of bytes.
+// Collectives of any length. Long ones are MPI's own.
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/mpi_group.hpp"
 #include "transport/mpi/reductions.hpp"
 
@@ -8,6 +9,9 @@
 namespace haloport::transport {
 
 namespace {
+
+// Beyond this, MPI's non-blocking broadcasts and gathers are as fast as its blocking ones.
+constexpr std::size_t most_bytes_to_move_in_rounds = 2048;
 
 // MPI 3 counts in `int`. Every element's size divides this.
 constexpr std::size_t most_bytes_a_call = std::size_t{1} << 30;
@@ -19,7 +23,8 @@ void in_parts(std::size_t bytes, std::size_t element, const Call& call) {
   }
 }
 
-// The switchboard shares the requests from the start, so this may be dropped at any time, or outlive MPI.
+// The connection manager shares the requests from the start, so this may be dropped at any time, or outlive
+// MPI.
 class SumInFlight final : public Request {
  public:
   explicit SumInFlight(std::shared_ptr<InFlight> work) : work_(std::move(work)) {}
@@ -36,23 +41,30 @@ class SumInFlight final : public Request {
 }  // namespace
 
 void MpiGroup::barrier(Patience patience, Describe what) {
-  if (patience == Patience::eager) return collective(MPI_Barrier, MPI_Ibarrier, what);
+  if (patience == Patience::eager) return short_collectives(what).barrier();
   complete([&](MPI_Request* request) { return MPI_Ibarrier(manager().own(), request); }, what, patience);
 }
 
 void MpiGroup::broadcast(std::span<std::byte> bytes, int root, Describe what) {
+  if (bytes.size() <= most_bytes_to_move_in_rounds) return short_collectives(what).broadcast(bytes, root);
   in_parts(bytes.size(), 1, [&](std::size_t offset, int count) {
-    collective(MPI_Bcast, MPI_Ibcast, what, &bytes[offset], count, MPI_BYTE, root);
+    collective(MPI_Ibcast, what, &bytes[offset], count, MPI_BYTE, root);
   });
 }
 
 void MpiGroup::all_gather(std::span<std::byte> bytes, Describe what) {
-  const ByteCount part(bytes.size() / static_cast<std::size_t>(size()));
-  collective(MPI_Allgather, MPI_Iallgather, what, MPI_IN_PLACE, 0, MPI_BYTE, bytes.data(), part.count(),
-             part.type());
+  const std::size_t each = bytes.size() / static_cast<std::size_t>(size());
+  if (bytes.size() <= most_bytes_to_move_in_rounds)
+    return short_collectives(what).all_gather(bytes,
+                                              bytes.subspan(static_cast<std::size_t>(rank()) * each, each));
+  const ByteCount part(each);
+  collective(MPI_Iallgather, what, MPI_IN_PLACE, 0, MPI_BYTE, bytes.data(), part.count(), part.type());
 }
 
 void MpiGroup::all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets, Describe what) {
+  if (const auto own = static_cast<std::size_t>(rank()); bytes.size() <= most_bytes_to_move_in_rounds)
+    return short_collectives(what).all_gather(bytes,
+                                              bytes.subspan(offsets[own], offsets[own + 1] - offsets[own]));
   const bool fits = bytes.size() <= std::numeric_limits<int>::max();
   std::vector<int> counts;
   std::vector<int> starts;
@@ -62,34 +74,38 @@ void MpiGroup::all_gather(std::span<std::byte> bytes, std::span<const std::size_
     counts.push_back(static_cast<int>(count));
     starts.push_back(static_cast<int>(offsets[rank]));
   }
-  if (!fits || bytes.empty()) return;
-  collective(MPI_Allgatherv, MPI_Iallgatherv, what, MPI_IN_PLACE, 0, MPI_BYTE, bytes.data(), counts.data(),
-             starts.data(), MPI_BYTE);
+  if (!fits) return;
+  collective(MPI_Iallgatherv, what, MPI_IN_PLACE, 0, MPI_BYTE, bytes.data(), counts.data(), starts.data(),
+             MPI_BYTE);
 }
 
 void MpiGroup::all_reduce(const std::byte* in, std::span<std::byte> out, const detail::Reducer& reducer,
                           Describe what) {
+  if (is_short(out)) {
+    if (in != out.data()) std::copy_n(in, out.size(), out.begin());
+    return short_collectives(what).all_reduce(out, reducer);
+  }
   const MpiReduction mpi = mpi_reduction(reducer);
   in_parts(out.size(), reducer.size, [&](std::size_t offset, int count) {
     const void* const source = in == out.data() ? MPI_IN_PLACE : in + offset;
-    collective(MPI_Allreduce, MPI_Iallreduce, what, source, &out[offset], count, mpi.type, mpi.op);
+    // MPI's blocking call is the better tuned, but may never yield the core.
+    if (must_yield_) return collective(MPI_Iallreduce, what, source, &out[offset], count, mpi.type, mpi.op);
+    const BlockingCall watched(what);
+    check(MPI_Allreduce(source, &out[offset], count, mpi.type, mpi.op, manager().own()));
   });
 }
 
 void MpiGroup::all_reduce_words(std::span<std::uint64_t> words, Reduction how, Describe what) {
   const MpiReduction mpi = mpi_reduction(detail::reducer_for(detail::operand<std::uint64_t>, how));
-  const auto start = [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), mpi.type, mpi.op,
-                          manager().own(), request);
-  };
-  complete(start, what);
-  note_all_here();
+  collective(MPI_Iallreduce, what, MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), mpi.type,
+             mpi.op);
 }
 
 void MpiGroup::exclusive_scan(std::span<std::byte> values, const detail::Reducer& reducer, Describe what) {
+  if (is_short(values)) return short_collectives(what).exclusive_scan(values, reducer);
   const MpiReduction mpi = mpi_reduction(reducer);
   in_parts(values.size(), reducer.size, [&](std::size_t offset, int count) {
-    collective(MPI_Exscan, MPI_Iexscan, what, MPI_IN_PLACE, &values[offset], count, mpi.type, mpi.op);
+    collective(MPI_Iexscan, what, MPI_IN_PLACE, &values[offset], count, mpi.type, mpi.op);
   });
 }
 

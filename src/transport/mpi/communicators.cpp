@@ -88,7 +88,7 @@ void free_unused_communicators(MPI_Comm comm, Describe what) {
       },
       what);
   std::ranges::sort(all);
-  const BlockingCall watched(what, Arrival::certain);
+  const BlockingCall watched(what);
   free_in_order(candidates.list, [&](const Communicators& entry) {
     return std::ranges::upper_bound(all, entry.id) - std::ranges::lower_bound(all, entry.id) ==
            size_of(entry.own);

@@ -21,10 +21,10 @@ Handshake::Handshake(ConnectionManager& manager, const EdgeRequest& request, std
       request_(&request),
       call_(call),
       role_(role),
-      last_resort_(otherwise == Otherwise::edge ? Step::send_hello : Step::over),
-      step_(role == Role::owner   ? Step::offer
-            : role == Role::guest ? Step::await_offer
-                                  : Step::send_hello) {}
+      last_resort_(otherwise == Otherwise::edge ? Step::send_tag : Step::over),
+      step_(role == Role::owner  ? Step::offer
+            : role == Role::peer ? Step::await_offer
+                                 : Step::send_tag) {}
 
 bool Handshake::advance(bool may_offer) {
   for (bool moved = true; moved;) {
@@ -32,8 +32,8 @@ bool Handshake::advance(bool may_offer) {
       case Step::offer: moved = may_offer && offer(); break;
       case Step::await_answer: moved = await_answer(); break;
       case Step::await_offer: moved = await_offer(); break;
-      case Step::send_hello: moved = send_hello(); break;
-      case Step::await_hello: moved = await_hello(); break;
+      case Step::send_tag: moved = send_tag(); break;
+      case Step::await_tag: moved = await_tag(); break;
       case Step::over: return true;
     }
   }
@@ -89,17 +89,17 @@ bool Handshake::await_offer() {
   return true;
 }
 
-bool Handshake::send_hello() {
+bool Handshake::send_tag() {
   receive_tag_ = manager_->edge_tags(request_->peer).take();
-  post(Subject::Kind::hello, {.tag = receive_tag_});
-  step_ = Step::await_hello;
+  post(Subject::Kind::tag, {.tag = receive_tag_});
+  step_ = Step::await_tag;
   return true;
 }
 
-bool Handshake::await_hello() {
-  const std::optional<ControlMessage> hello = take(Subject::Kind::hello);
-  if (!hello) return false;
-  send_tag_ = hello->tag;
+bool Handshake::await_tag() {
+  const std::optional<ControlMessage> theirs = take(Subject::Kind::tag);
+  if (!theirs) return false;
+  send_tag_ = theirs->tag;
   step_ = Step::over;
   return true;
 }

@@ -17,7 +17,7 @@ inline constexpr int most_segments_on_offer = 64;
 /// and between nodes, each end sends the other an MPI tag. No step waits, and each needs `control_lock()`.
 class Handshake {
  public:
-  enum class Role { owner, guest, remote };
+  enum class Role { owner, peer, remote };
   /// What to make if no memory can be shared.
   enum class Otherwise { edge, nothing };
 
@@ -33,13 +33,13 @@ class Handshake {
   [[nodiscard]] const std::string& fallback() const noexcept { return fallback_; }
 
  private:
-  enum class Step { offer, await_answer, await_offer, send_hello, await_hello, over };
+  enum class Step { offer, await_answer, await_offer, send_tag, await_tag, over };
 
   bool offer();
   bool await_answer();
   bool await_offer();
-  bool send_hello();
-  bool await_hello();
+  bool send_tag();
+  bool await_tag();
 
   void post(Subject::Kind kind, ControlMessage message, const std::string& reason = {});
   std::optional<ControlMessage> take(Subject::Kind kind);

@@ -4,9 +4,10 @@
 
 namespace haloport::transport {
 
-void Mailbox::post(int peer, const ControlMessage& note) {
-  Outgoing& entry = outgoing_.emplace_back(Outgoing{.note = note});
-  check(MPI_Isend(&entry.note, sizeof(ControlMessage), MPI_BYTE, peer, control_tag, comm_, &entry.request));
+void Mailbox::post(int peer, const ControlMessage& message) {
+  Outgoing& entry = outgoing_.emplace_back(Outgoing{.message = message});
+  check(
+      MPI_Isend(&entry.message, sizeof(ControlMessage), MPI_BYTE, peer, control_tag, comm_, &entry.request));
 }
 
 void Mailbox::collect() {
@@ -16,10 +17,10 @@ void Mailbox::collect() {
     MPI_Status status;
     check(MPI_Iprobe(MPI_ANY_SOURCE, control_tag, comm_, &found, &status));
     if (found == 0) return;
-    ControlMessage note;
-    check(MPI_Recv(&note, sizeof(ControlMessage), MPI_BYTE, status.MPI_SOURCE, control_tag, comm_,
+    ControlMessage message;
+    check(MPI_Recv(&message, sizeof(ControlMessage), MPI_BYTE, status.MPI_SOURCE, control_tag, comm_,
                    MPI_STATUS_IGNORE));
-    incoming_.emplace(std::pair(status.MPI_SOURCE, note.subject), note);
+    incoming_.emplace(std::pair(status.MPI_SOURCE, message.subject), message);
   }
 }
 

@@ -16,11 +16,12 @@
 
 namespace haloport::transport {
 
-/// The tags, up to the 32767 that every MPI has. A link's receiver picks its tag, and a channel's sender.
+/// The tags, up to the 32767 that every MPI has. An edge's receiver picks its tag, and a channel's sender.
 inline constexpr int control_tag = 0;
-inline constexpr int first_message_tag = 1;   ///< one for each `MessageKind`
-inline constexpr int first_subgroup_tag = 4;  ///< Open MPI makes a subgroup with ordinary messages
-inline constexpr int first_edge_tag = 12;
+inline constexpr int first_message_tag = 1;     ///< one for each `MessageKind`
+inline constexpr int first_collective_tag = 4;  ///< one for each call of `ShortCollectives`
+inline constexpr int first_subgroup_tag = 9;    ///< Open MPI makes a subgroup with ordinary messages
+inline constexpr int first_edge_tag = 17;
 inline constexpr int first_channel_tag = 16384;
 inline constexpr int last_tag = 32767;
 
@@ -44,18 +45,18 @@ class Tags {
   std::vector<int> returned_;
 };
 
-/// What a note is about.
+/// What a message is about.
 struct Subject {
   enum class Kind : std::int32_t {
-    offer,       ///< owner to guest: `block`, or `reason` if there is none
-    answer,      ///< guest to owner: `reason` if the block could not be mapped
-    hello,       ///< either way: `tag` is the one to send on, or 0 if none is free
-    closed,      ///< either way: `count` messages were sent on the tag `id`
-    round,       ///< a channel's sender: `bytes` follow on `tag`; `count` says what comes next
-    last_round,  ///< a channel's sender is gone, having sent `count` times `bytes` on `tag`
-    released,    ///< a channel's receiver is gone too, and `tag` is free
-    goodbye,     ///< no note about any channel follows
-    arrived,     ///< a member of the subgroup `call` has reached round `id` of their meeting, with `count`
+    offer,            ///< owner to peer: `block`, or `reason` if there is none
+    answer,           ///< peer to owner: `reason` if the block could not be mapped
+    tag,              ///< either way: `tag` is the one to send on, or 0 if none is free
+    closed,           ///< either way: `count` messages were sent on the tag `id`
+    round,            ///< a channel's sender: `bytes` follow on `tag`; `count` says what comes next
+    last_round,       ///< a channel's sender is gone, having sent `count` times `bytes` on `tag`
+    released,         ///< a channel's receiver is gone too, and `tag` is free
+    end_of_channels,  ///< no message about any channel follows
+    arrived,  ///< a member of the subgroup `call` has reached round `id` of their meeting, with `count`
   };
 
   Kind kind = Kind::offer;
@@ -75,25 +76,25 @@ struct ControlMessage {
   std::array<char, 96> reason{};
 };
 
-/// Notes wait here until they are asked for, so ranks can handle them in any order. Nothing blocks.
+/// Messages wait here until they are asked for, so ranks can handle them in any order. Nothing blocks.
 class Mailbox {
  public:
   explicit Mailbox(MPI_Comm comm) : comm_(comm) {}
 
-  void post(int peer, const ControlMessage& note);
+  void post(int peer, const ControlMessage& message);
   /// Takes in what has arrived.
   void collect();
-  /// The oldest collected note from `peer` on this subject.
+  /// The oldest collected message from `peer` on this subject.
   std::optional<ControlMessage> take(int peer, const Subject& subject);
-  /// Any collected note of this kind from `peer`.
+  /// Any collected message of this kind from `peer`.
   std::optional<ControlMessage> take_any(int peer, Subject::Kind kind);
 
-  /// Whether every posted note had left by the last `collect`.
+  /// Whether every posted message had left by the last `collect`.
   [[nodiscard]] bool all_sent() const noexcept { return outgoing_.empty(); }
 
  private:
   struct Outgoing {
-    ControlMessage note;
+    ControlMessage message;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 

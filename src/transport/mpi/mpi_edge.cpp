@@ -74,11 +74,11 @@ void MpiEdge::close(Mailbox& mailbox) {
 
 bool MpiEdge::drained(Mailbox& mailbox) {
   if (!peer_closed_) {
-    const std::optional<ControlMessage> note =
+    const std::optional<ControlMessage> message =
         mailbox.take(peer_, {.kind = Subject::Kind::closed, .id = receive_tag_});
-    if (!note) return false;
+    if (!message) return false;
     peer_closed_ = true;
-    discard_unread(note->count);
+    discard_unread(message->count);
   }
   return quiet();
 }

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "transport/channel/mpi_channel.hpp"
 #include "transport/hang/wait_query.hpp"
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/adopt.hpp"
 #include "transport/mpi/communicators.hpp"
 #include "transport/mpi/handshake.hpp"
@@ -40,7 +41,7 @@ void check_adoptable(MPI_Comm comm) {
 }
 
 MPI_Comm duplicate(MPI_Comm comm, Describe what) {
-  const BlockingCall watched(what, Arrival::certain);
+  const BlockingCall watched(what);
   MPI_Comm copy = MPI_COMM_NULL;
   check(MPI_Comm_dup(comm, &copy));
   return copy;
@@ -93,7 +94,7 @@ std::unique_ptr<Group> MpiGroup::split(int colour, int key, bool for_users, Desc
   free_unused_communicators(manager().own(), what);  // the ranks meet in this, before they block in MPI
   MPI_Comm part = MPI_COMM_NULL;
   {
-    const BlockingCall watched(what, Arrival::certain);
+    const BlockingCall watched(what);
     check(MPI_Comm_split(manager().own(), colour < 0 ? MPI_UNDEFINED : colour, key, &part));
   }
   return part != MPI_COMM_NULL ? group_on(part, for_users, what) : nullptr;
@@ -123,7 +124,7 @@ void MpiGroup::find_node(int node, Describe what) {
 
   MPI_Comm host = MPI_COMM_NULL;
   {
-    const BlockingCall watched(what, Arrival::certain);
+    const BlockingCall watched(what);
     check(MPI_Comm_split_type(manager().own(), MPI_COMM_TYPE_SHARED, rank(), MPI_INFO_NULL, &host));
   }
   std::vector<Member> members(static_cast<std::size_t>(size_of(host)));
@@ -175,7 +176,7 @@ Connections MpiGroup::connect(std::span<const EdgeRequest> requests, Meeting mee
     using Role = Handshake::Role;
     const Role role = !on_node(request.peer)  ? Role::remote
                       : rank() < request.peer ? Role::owner
-                                              : Role::guest;
+                                              : Role::peer;
     handshakes.emplace_back(manager(), request, call, role, Handshake::Otherwise::edge);
   }
   {

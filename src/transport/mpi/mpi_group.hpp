@@ -1,10 +1,10 @@
 #pragma once
 
 #include "transport/group.hpp"
-#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/calls.hpp"
 #include "transport/mpi/connection_manager.hpp"
 #include "transport/mpi/lifetime.hpp"
+#include "transport/mpi/short_collectives.hpp"
 
 #include <mpi.h>
 
@@ -63,18 +63,18 @@ class MpiGroup final : public Group {
   std::size_t claim_subgroup_tag(const Subgroup& subgroup, std::string_view call);
   bool true_on_all_members(const Subgroup& subgroup, bool claim, std::string_view call);
 
-  // MPI's blocking collectives are the better tuned, but may never yield the core.
-  template <class Blocking, class Starting, class... Args>
-  void collective(Blocking blocking, Starting starting, Describe what, Args... args) {
-    MPI_Comm comm = manager().own();
-    if (must_yield_)
-      return complete([&](MPI_Request* request) { return starting(args..., comm, request); }, what);
-    const BlockingCall watched(what, all_here() ? Arrival::certain : Arrival::in_doubt);
-    check(blocking(args..., comm));
+  template <class Start, class... Args>
+  void collective(Start start, Describe what, Args... args) {
+    complete([&](MPI_Request* request) { return start(args..., manager().own(), request); }, what);
   }
+  [[nodiscard]] bool is_short(std::span<const std::byte> bytes) const {
+    return bytes.size() <= most_bytes_in_rounds(size());
+  }
+  ShortCollectives short_collectives(Describe what) { return {*this, manager().own(), incoming_, what}; }
 
   std::shared_ptr<ConnectionManager> manager_;
   std::vector<int> node_ranks_;
+  detail::Bytes incoming_;  // for `ShortCollectives`
   // Lines that have no group yet use this one, maybe from several threads. So the two maps need
   // `control_lock()`.
   std::array<std::atomic<bool>, first_edge_tag - first_subgroup_tag>

@@ -81,7 +81,7 @@ class MpiRuntime final : public Runtime {
     int provided = 0;
     check(MPI_Init_thread(argc, argv, level_of(threads).mpi, &provided));
     const auto what = [] { return Wait{.call = "Session", .detail = "every rank makes one, or none does"}; };
-    const BlockingCall watched(what, Arrival::certain);
+    const BlockingCall watched(what);
     check(MPI_Comm_dup(MPI_COMM_WORLD, &finalize_comm));
     owner_ = true;
     std::atexit([] {

@@ -1,6 +1,7 @@
 // Making a group of some ranks, without the others.
 #include "core/hash.hpp"
 #include "core/text.hpp"
+#include "transport/hang/watchdog.hpp"
 #include "transport/mpi/communicators.hpp"
 #include "transport/mpi/mpi_group.hpp"
 
@@ -18,7 +19,7 @@ std::unique_ptr<Group> MpiGroup::open_subgroup(const Subgroup& subgroup, std::st
   check(MPI_Comm_group(manager().own(), &all));
   check(MPI_Group_incl(all, static_cast<int>(subgroup.members.size()), subgroup.members.data(), &members));
   {
-    const BlockingCall watched(what, Arrival::certain);
+    const BlockingCall watched(what);
     check(MPI_Comm_create_group(manager().own(), members, first_subgroup_tag + static_cast<int>(tag), &part));
   }
   subgroup_tags_[tag] = false;

@@ -104,7 +104,7 @@ std::unique_ptr<Runtime> start_runtime(int* /*argc*/, char*** /*argv*/, ThreadLe
 void progress() {}
 
 // One rank never waits: what could not end is refused.
-void attend(LongWait& /*wait*/, Describe /*what*/, Patience /*patience*/) {}
+void check_long_wait(LongWait& /*wait*/, Describe /*what*/, Patience /*patience*/) {}
 
 void abort_job(std::string_view reason, int status) {
   detail::say(reason);

@@ -5,7 +5,7 @@ import warnings
 
 import haloport as hp
 import numpy as np
-from support import number, raises, rank, same, size, world, wrapped
+from support import number, raises, rank, same, size, stored_indices, world, wrapped
 
 grid = hp.Grid(world, cells=(7, 5), periodic=True)
 
@@ -66,3 +66,16 @@ def test_moves():
         end(lambda plan=plan: plan.start(u, v))
         with raises(hp.Error, "make a new plan"):
             plan.run(u, v)
+
+
+def test_moves_finish_in_any_order():
+    rows, columns = (hp.Grid(world, cells=(512, 512), ranks=ranks) for ranks in ((size, 1), (1, size)))
+    u, first, second = hp.Field(rows), hp.Field(columns), hp.Field(columns)
+    u.fill(number)
+    plans = [hp.Redistribution(u, target) for target in (first, second)]
+    pending = [plan.start(u, target) for plan, target in zip(plans, (first, second), strict=True)]
+    pending[rank % 2].finish()
+    assert world.sum(1) == size
+    pending[1 - rank % 2].finish()
+    for target in (first, second):
+        same(target.array, number(*stored_indices(target)))

@@ -81,11 +81,11 @@ HALOPORT_C_API haloport_status haloport_halo_exchange(haloport_halo* halo, int c
 HALOPORT_C_API haloport_status haloport_halo_accumulate(haloport_halo* halo, haloport_reduction how,
                                                         int count, haloport_field* const* fields);
 
-/// Sends and returns. Owned cells may be written at once, except axis by axis or with a wall's callback that
+/// Sends and returns. Owned cells may be written at once, except with AXIS_BY_AXIS or a wall's callback that
 /// reads them. The data must exist until it is finished.
 HALOPORT_C_API haloport_status haloport_halo_start(haloport_halo* halo, int count,
                                                    haloport_field* const* fields);
-/// The same for an accumulation. Until it is finished, leave the rims alone, and axis by axis or with `axes`
+/// The same for an accumulation. Until it is finished, leave the rims alone, and with AXIS_BY_AXIS or `axes`
 /// the ghosts too.
 HALOPORT_C_API haloport_status haloport_halo_start_accumulate(haloport_halo* halo, haloport_reduction how,
                                                               int count, haloport_field* const* fields);

@@ -1,4 +1,4 @@
-#include "transport/mpi/peer_notes.hpp"
+#include "transport/mpi/peer_texts.hpp"
 
 #include "transport/mpi/mpi_group.hpp"
 
