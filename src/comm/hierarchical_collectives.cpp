@@ -19,9 +19,6 @@ constexpr std::size_t least_bytes_for_mpi_broadcast = std::size_t{256} << 10;
 // Up to here, a broadcast rides on the messages that compare the signatures.
 constexpr std::size_t most_bytes_for_short_broadcast = 1024;
 
-// Between nodes, this much of a broadcast shares one message with the signature. More follows in its own.
-constexpr std::size_t most_broadcast_bytes_to_copy = 1024;
-
 int index_in(std::span<const int> sorted, int value) {
   return static_cast<int>(std::ranges::lower_bound(sorted, value) - sorted.begin());
 }
@@ -98,22 +95,26 @@ void HierarchicalCollectives::barrier(const Signature& signature) {
   node_.broadcast({}, 0, {signature, group_, true});
 }
 
-// Calls `reduce(in, out)`, whose result combines `ranks` ranks. Short data shares a call with the check
-// numbers. Long data follows them, once all ranks are known to be in the call.
+// Between nodes, short data is copied into one message with the bytes that check it. Long data follows those.
+std::span<std::byte> HierarchicalCollectives::short_message(std::size_t data, std::size_t checks) {
+  const std::size_t bytes =
+      data + checks <= transport::most_bytes_in_rounds(group_->size()) ? data + checks : checks;
+  if (copy_.size() < bytes) copy_.resize(bytes);
+  return std::span(copy_).first(bytes);
+}
+
+// Calls `reduce(in, out)`, whose result combines `ranks` ranks. All are in the call before long data moves.
 template <class Reduce>
 void HierarchicalCollectives::reduce_and_check(const std::byte* in, std::span<std::byte> out,
                                                const Reducer& reducer, int ranks, const Signature& signature,
                                                const Reduce& reduce) {
-  const std::size_t checks = 2 * reducer.size;
-  const std::size_t copied =
-      out.size() + checks <= transport::most_bytes_in_rounds(group_->size()) ? out.size() : 0;
-  const std::size_t bytes = copied + checks;
-  if (copy_.size() < bytes) copy_.resize(bytes);
-  std::byte* const numbers = std::copy_n(in, copied, copy_.data());
+  const std::span message = short_message(out.size(), 2 * reducer.size);
+  const std::size_t copied = message.size() - 2 * reducer.size;
+  std::byte* const numbers = std::copy_n(in, copied, message.data());
   write_check_numbers(reducer, numbers);
-  reduce(copy_.data(), std::span(copy_).first(bytes));
+  reduce(message.data(), message);
   if (ranks > 0) verify_check_numbers(reducer, numbers, ranks, signature);
-  std::copy_n(copy_.begin(), copied, out.begin());
+  std::copy_n(message.begin(), copied, out.begin());
   if (copied < out.size()) reduce(in, out);
 }
 
@@ -155,12 +156,12 @@ void HierarchicalCollectives::broadcast_short(std::span<std::byte> bytes, int ro
 
 void HierarchicalCollectives::broadcast(std::span<std::byte> bytes, int root, const Signature& signature) {
   if (one_node()) return spread(bytes, root, signature);
-  const std::size_t copied = bytes.size() <= most_broadcast_bytes_to_copy ? bytes.size() : 0;
-  std::array<std::byte, sizeof(Signature) + most_broadcast_bytes_to_copy> message;
+  const std::span message = short_message(bytes.size(), sizeof(Signature));
+  const std::size_t copied = message.size() - sizeof(Signature);
   std::byte* const data = message.data() + sizeof(Signature);
   std::memcpy(message.data(), &signature, sizeof(Signature));
   if (root == group_->rank()) std::copy_n(bytes.begin(), copied, data);
-  spread({message.data(), data + copied}, root, signature);
+  spread(message, root, signature);
   Signature roots;
   std::memcpy(&roots, message.data(), sizeof(Signature));
   if (roots != signature)

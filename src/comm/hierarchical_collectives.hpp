@@ -37,6 +37,7 @@ class HierarchicalCollectives {
     if (!out_of_step_.empty() || !node_.all_reduce(in, out, reducer, call)) refuse_difference(call.signature);
   }
   [[noreturn]] void refuse_difference(const Signature& signature);
+  std::span<std::byte> short_message(std::size_t data, std::size_t checks);
   template <class Reduce>
   void reduce_and_check(const std::byte* in, std::span<std::byte> out, const Reducer& reducer, int ranks,
                         const Signature& signature, const Reduce& reduce);
@@ -53,7 +54,7 @@ class HierarchicalCollectives {
   std::vector<int> node_of_rank_;
   std::unique_ptr<transport::Group> leaders_;  // null unless this rank is the first of one of several nodes
   bool all_alone_ = false;                     // whether every node has one rank
-  std::vector<std::byte> copy_;                // of a reduction's data, and its check numbers
+  std::vector<std::byte> copy_;                // holds the `short_message`
   std::string out_of_step_;  // why this node has left a call that the other nodes are still in
 };
 

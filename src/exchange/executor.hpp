@@ -48,11 +48,12 @@ class Executor final : public transport::StartedOperation {
 
   /// Sends what the edges have room for. `how` is the reduction of a plan from `reversed`. It waits only
   /// after an abandoned run, for the rest of that.
-  void start(const PlanPointer& plan, Arrays arrays, Mode mode, std::optional<Reduction> how = {});
+  [[gnu::flatten]] void start(const PlanPointer& plan, Arrays arrays, Mode mode,
+                              std::optional<Reduction> how = {});
   /// Does what needs no waiting, and tells whether the run is over. If this or `finish` throws, the run is
   /// abandoned.
   bool advance();
-  void finish();
+  [[gnu::flatten]] void finish();
   /// Leaves the caller's arrays alone from now on. A `buffered` plan goes on serving its peers. Another tells
   /// those peers that still expect data that it has given up.
   void abandon() noexcept;
@@ -67,11 +68,11 @@ class Executor final : public transport::StartedOperation {
     given_up,  // abandoned: it sends empty pieces, and drops those that arrive
   };
 
-  transport::Progress advance_in_background() noexcept override;
+  [[gnu::noinline]] transport::Progress advance_in_background() noexcept override;
   void claim() noexcept {
     if (plan_ && plan_->forwards) withdraw();
   }
-  void discard_run();
+  [[gnu::noinline]] void discard_run();
   template <class Step>
   auto or_abandon(const Step& step);
 
@@ -80,16 +81,16 @@ class Executor final : public transport::StartedOperation {
   void open(PlanStage& stage);
   void close(const PlanStage& stage);
   void send_piece(Peer& peer);
-  void send_in_parallel(Peer& peer);
+  [[gnu::noinline]] void send_in_parallel(Peer& peer);
   bool take_piece(Peer& peer);
-  void copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept;
-  void poison() const noexcept;
-  void refuse_piece(const Peer& peer, std::size_t mark);
+  [[gnu::noinline]] void copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept;
+  [[gnu::noinline]] void poison() const noexcept;
+  [[gnu::noinline]] void refuse_piece(const Peer& peer, std::size_t mark);
 
   void wait_for_piece();
   [[nodiscard]] const Peer& late_peer() const;
   [[nodiscard]] int awaited_rank() const;
-  [[nodiscard]] transport::Wait waiting() const;
+  [[nodiscard, gnu::noinline]] transport::Wait waiting() const;
 
   PlanPointer plan_;
   std::size_t opened_ = 0;  // stages whose first pieces are sent

@@ -7,3 +7,7 @@ target_sources(
           thread_team.cpp
           transfer.cpp
           transpose_copy.cpp)
+
+# A copy loop that straddles a cache line of code can take half as long again.
+set_source_files_properties(arithmetic.cpp kernels.cpp transpose_copy.cpp TARGET_DIRECTORY haloport_objects
+                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-falign-loops=32>)

@@ -10,8 +10,8 @@ namespace haloport::transport {
 
 namespace {
 
-// Beyond this, MPI's non-blocking broadcasts and gathers are as fast as its blocking ones.
-constexpr std::size_t most_bytes_to_move_in_rounds = 2048;
+// Beyond this, MPI's non-blocking gathers are as fast as its blocking ones.
+constexpr std::size_t most_bytes_to_gather_in_rounds = 2048;
 
 // MPI 3 counts in `int`. Every element's size divides this.
 constexpr std::size_t most_bytes_a_call = std::size_t{1} << 30;
@@ -46,7 +46,7 @@ void MpiGroup::barrier(Patience patience, Describe what) {
 }
 
 void MpiGroup::broadcast(std::span<std::byte> bytes, int root, Describe what) {
-  if (bytes.size() <= most_bytes_to_move_in_rounds) return short_collectives(what).broadcast(bytes, root);
+  if (is_short(bytes)) return short_collectives(what).broadcast(bytes, root);
   in_parts(bytes.size(), 1, [&](std::size_t offset, int count) {
     collective(MPI_Ibcast, what, &bytes[offset], count, MPI_BYTE, root);
   });
@@ -54,7 +54,7 @@ void MpiGroup::broadcast(std::span<std::byte> bytes, int root, Describe what) {
 
 void MpiGroup::all_gather(std::span<std::byte> bytes, Describe what) {
   const std::size_t each = bytes.size() / static_cast<std::size_t>(size());
-  if (bytes.size() <= most_bytes_to_move_in_rounds)
+  if (bytes.size() <= most_bytes_to_gather_in_rounds)
     return short_collectives(what).all_gather(bytes,
                                               bytes.subspan(static_cast<std::size_t>(rank()) * each, each));
   const ByteCount part(each);
@@ -62,7 +62,7 @@ void MpiGroup::all_gather(std::span<std::byte> bytes, Describe what) {
 }
 
 void MpiGroup::all_gather(std::span<std::byte> bytes, std::span<const std::size_t> offsets, Describe what) {
-  if (const auto own = static_cast<std::size_t>(rank()); bytes.size() <= most_bytes_to_move_in_rounds)
+  if (const auto own = static_cast<std::size_t>(rank()); bytes.size() <= most_bytes_to_gather_in_rounds)
     return short_collectives(what).all_gather(bytes,
                                               bytes.subspan(offsets[own], offsets[own + 1] - offsets[own]));
   const bool fits = bytes.size() <= std::numeric_limits<int>::max();
