@@ -13,7 +13,7 @@ namespace {
 void enlarge_if_cheap(Capacities& lanes, const Capacities& wanted) {
   constexpr std::size_t always_cheap = std::size_t{64} << 10;
   const auto total = [](const Capacities& each) { return std::reduce(each.begin(), each.end()); };
-  const bool cheap = total(wanted) <= total(lanes) + std::max(always_cheap, total(lanes) / 4);
+  const bool cheap = total(wanted) <= total(lanes) + std::max(always_cheap, total(lanes) / 3);
   enlarge(lanes, cheap ? wanted : Capacities{always_cheap});
 }
 
