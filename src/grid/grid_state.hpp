@@ -4,6 +4,7 @@
 #include "core/access.hpp"
 #include "grid/decomposition.hpp"
 #include "grid/rank_map.hpp"
+#include "transport/edge.hpp"
 
 #include <haloport/grid.hpp>
 #include <haloport/process_grid.hpp>

@@ -1,5 +1,6 @@
 // Between threads, where a race detector can see the collectives of a node.
 #include "comm/node_collectives.hpp"
+#include "core/crowded_cores.hpp"
 
 #include "comm/pipe.hpp"
 #include "transport/memory_edge.hpp"
@@ -56,7 +57,7 @@ void sum_and_broadcast(NodeCollectives team, int member, int members) {
 }
 
 TEST(NodeCollectives, SumsAndBroadcastsBetweenThreads) {
-  transport::note_crowded_cores();
+  crowded_cores = true;
   for (const int members : {2, 3, 4, 7}) {
     Wires wires;
     std::vector<std::jthread> threads;
