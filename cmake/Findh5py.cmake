@@ -1,6 +1,6 @@
 # A Python that imports h5py, as h5py_PYTHON. The system's package may not be seen by the first one on the path.
 
-foreach(python python3 /usr/bin/python3)
+foreach(python ${Python_EXECUTABLE} python3 /usr/bin/python3)
   if(NOT h5py_PYTHON)
     execute_process(COMMAND ${python} -c "import h5py, sys; print(sys.executable)" OUTPUT_VARIABLE h5py_PYTHON
                     OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

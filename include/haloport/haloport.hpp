@@ -13,6 +13,7 @@
 #include <haloport/gemm.hpp>
 #include <haloport/grid.hpp>
 #include <haloport/halo.hpp>
+#include <haloport/hdf5.hpp>
 #include <haloport/machine.hpp>
 #include <haloport/matrix.hpp>
 #include <haloport/per_axis.hpp>
@@ -21,6 +22,7 @@
 #include <haloport/process_grid.hpp>
 #include <haloport/redistribution.hpp>
 #include <haloport/route.hpp>
+#include <haloport/series.hpp>
 #include <haloport/session.hpp>
 #include <haloport/shift.hpp>
 #include <haloport/sites.hpp>

@@ -1,5 +1,5 @@
 /// \file
-/// Output and restart. Link `haloport::hdf5`, or `haloport-hdf5` with pkg-config.
+/// Output and restart. Where Haloport was built without HDF5, these calls say what to install.
 #pragma once
 
 #include <haloport/field_sums.hpp>
@@ -32,6 +32,10 @@ struct BasicDataset {
       : name(std::move(its_name)), element(element_type<std::remove_cvref_t<T>>) {
     data = &hold(std::forward<T>(number));
   }
+
+  /// A number whose type is known only at run time.
+  BasicDataset(std::string its_name, Void* number, const ElementType& type)
+      : name(std::move(its_name)), data(number), element(type) {}
 
   std::string name;
   const FieldBase* field = nullptr;

@@ -4,6 +4,8 @@ target_sources(
           checks.cpp
           long_number.cpp
           memory.cpp
+          modules.cpp
           reducer.cpp
           settings.cpp
           text.cpp)
+target_link_libraries(haloport_objects PUBLIC ${CMAKE_DL_LIBS})

@@ -8,7 +8,6 @@ target_sources(
           matrix_shape.cpp
           shift.cpp
           shift_plan.cpp)
-target_link_libraries(haloport_objects PUBLIC ${CMAKE_DL_LIBS})
 
 # Our BLAS must not answer the calls of libraries that the program loads later. But MKL's layers find each other only
 # among global symbols.

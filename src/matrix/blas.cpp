@@ -1,5 +1,6 @@
 #include "matrix/blas.hpp"
 
+#include "core/modules.hpp"
 #include "core/text.hpp"
 
 #include <dlfcn.h>
@@ -7,20 +8,11 @@
 #include <gnu/lib-names.h>
 #endif
 
-#include <filesystem>
 #include <string>
 
 namespace haloport::detail {
 
 namespace {
-
-// The module lies beside this library. That path may be relative, so it is taken before any chdir.
-const std::filesystem::path blas_module_path = [] {
-  Dl_info library{};
-  dladdr(&blas_module_path, &library);
-  std::error_code ignored;
-  return std::filesystem::absolute(library.dli_fname, ignored).replace_filename("libhaloport_blas.so");
-}();
 
 #ifdef HALOPORT_BLAS_GLOBAL
 constexpr int blas_scope = RTLD_GLOBAL;
@@ -45,7 +37,7 @@ using FortranGemms = std::array<std::array<FortranGemm*, 2>, 2>;
 FortranGemms load_gemms() {
   const int binding = binding_flag();
   void* const programs_openblas = dlsym(RTLD_DEFAULT, "gotoblas");
-  void* const module = dlopen(blas_module_path.c_str(), RTLD_NOW | blas_scope | binding);
+  void* const module = dlopen(module_path("libhaloport_blas.so").c_str(), RTLD_NOW | blas_scope | binding);
   if (module == nullptr) {
     fail("gemm: there is no BLAS (", std::string_view(dlerror()),
          "); install one such as OpenBLAS, and build Haloport with it");

@@ -32,7 +32,7 @@ void check_system(bool succeeded, std::string_view what) {
   if (succeeded) return;
   const int error = errno;
   fail(what, ": ", std::generic_category().message(error),
-       error == ENOSPC || error == EDQUOT ? "; make room for a whole new file beside the earlier one" : "");
+       error == ENOSPC || error == EDQUOT ? "; make room on the disk, beside the file that is there" : "");
 }
 
 std::unique_ptr<File> File::open(const std::filesystem::path& path, int flags, mode_t mode) {
@@ -75,6 +75,14 @@ bool File::locked_by_a_writer() const {
   return false;
 }
 
+bool File::lock_for_writing() const {
+  struct flock first_byte {};
+  first_byte.l_type = F_WRLCK;
+  first_byte.l_len = 1;
+  return fcntl(descriptor_, F_SETLK, &first_byte) == 0 || fcntl(descriptor_, F_GETLK, &first_byte) != 0 ||
+         first_byte.l_type != F_WRLCK;
+}
+
 void File::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t count = despite_signals([&] {
@@ -102,9 +110,20 @@ void File::resize(std::uint64_t size) const {
   check_system(despite_signals([&] { return ftruncate(descriptor_, static_cast<off_t>(size)); }) == 0, what);
 }
 
-void File::sync_and_close() {
+void File::forget([[maybe_unused]] std::uint64_t offset) const noexcept {
+#ifdef POSIX_FADV_DONTNEED
+  const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  posix_fadvise(descriptor_, static_cast<off_t>(offset / page * page), 0, POSIX_FADV_DONTNEED);
+#endif
+}
+
+void File::sync() const {
   check_system(despite_signals([&] { return fsync(descriptor_); }) == 0 || is_unsupported(errno),
                "cannot flush to the disk");
+}
+
+void File::sync_and_close() {
+  sync();
   check_system(close(std::exchange(descriptor_, -1)) == 0, "cannot close the file");
 }
 

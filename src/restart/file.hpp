@@ -36,11 +36,18 @@ class File final : public ByteSource {
   [[nodiscard]] std::uint64_t size() const override;
   /// Whether a program holds the lock that HDF5 takes for writing. False where there are no locks.
   [[nodiscard]] bool locked_by_a_writer() const;
+  /// Takes Haloport's own lock for writing, until this process closes the file. False only if another writer
+  /// holds it: readers, and file systems without locks, do not stop a job.
+  [[nodiscard]] bool lock_for_writing() const;
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const override;
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
   void resize(std::uint64_t size) const;
+  /// Drops what this node has cached from `offset` on. NFS writes back a cached page whole, even over bytes
+  /// that another node has written meanwhile.
+  void forget(std::uint64_t offset) const noexcept;
   /// Returns when the disk has all that was written. A network file system reports most errors only here.
+  void sync() const;
   void sync_and_close();
 
  private:

@@ -1,6 +1,5 @@
 #include "restart/file_call.hpp"
 
-#include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
 #include "exchange/one_off.hpp"
@@ -33,6 +32,16 @@ Entry entry_of(const BasicDataset<Void>& dataset) {
   return entry;
 }
 
+void naming_the_call(const std::string& call, FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(call, ": ", error.cause());
+  } catch (const std::system_error& error) {
+    fail(call, ": ", std::string_view(error.what()));
+  }
+}
+
 }  // namespace
 
 std::string entry_text(const Entry& entry) {
@@ -42,22 +51,21 @@ std::string entry_text(const Entry& entry) {
 }
 
 template <class Void>
-FileCall::FileCall(IoDirection direction, Comm comm, const std::filesystem::path& path,
-                   const std::vector<BasicDataset<Void>>& datasets, const WriteSpec& spec)
-    : direction_(direction),
-      name_(direction == IoDirection::write ? "write_hdf5" : "read_hdf5"),
+FileCall::FileCall(std::string name, Comm comm, const std::filesystem::path& path,
+                   const std::vector<BasicDataset<Void>>& datasets, FunctionRef<void(Agreement&)> compare)
+    : direction_(std::is_const_v<Void> ? IoDirection::write : IoDirection::read),
+      name_(std::move(name)),
       call_(concat(name_, " ", detail::quoted(path.string()))),
-      comm_(std::move(comm)) {
-  const auto first =
-      std::ranges::find_if(datasets, [](const auto& dataset) { return dataset.field != nullptr; });
-  if (!comm_ && first == datasets.end())
-    fail(call_, ": there is no field among the datasets; give at least one, or a Comm to read numbers alone");
-  if (!comm_) comm_ = first->field->grid().comm();
+      comm_(comm ? std::move(comm) : comm_of_fields(datasets)) {
+  if (!comm_) {
+    fail(call_, ": there is no field among the datasets, so the ranks are unknown; give a field",
+         name_ == "write_hdf5" ? "" : ", or name the communicator");
+  }
 
   constexpr std::string_view remedy = "give every rank the same path and datasets";
   Agreement agreement(group_of(comm_), call_);
   agreement.same("the path is", detail::quoted(path.string()), remedy);
-  agreement.same("replace is", spec.replace, "give every rank the same WriteSpec");
+  compare(agreement);
   agreement.same("the number of datasets is", datasets.size(), remedy);
   agreement.attempt([&] {
     // The system and HDF5 would both stop at a null character, and so take another name.
@@ -76,6 +84,7 @@ FileCall::FileCall(IoDirection direction, Comm comm, const std::filesystem::path
       entries_.push_back(entry_of(dataset));
     }
   });
+  agreement.attempt([&] { naming_the_call(call_, [&] { store_ = hdf5_store(); }); });
   agreement.settle();
   for (const auto& dataset : datasets) {
     if (dataset.field != nullptr &&
@@ -85,23 +94,17 @@ FileCall::FileCall(IoDirection direction, Comm comm, const std::filesystem::path
   }
 }
 
-template FileCall::FileCall(IoDirection, Comm, const std::filesystem::path&, const std::vector<Saved>&,
-                            const WriteSpec&);
-template FileCall::FileCall(IoDirection, Comm, const std::filesystem::path&, const std::vector<Restored>&,
-                            const WriteSpec&);
+template FileCall::FileCall(std::string, Comm, const std::filesystem::path&, const std::vector<Saved>&,
+                            FunctionRef<void(Agreement&)>);
+template FileCall::FileCall(std::string, Comm, const std::filesystem::path&, const std::vector<Restored>&,
+                            FunctionRef<void(Agreement&)>);
 
 void FileCall::together(FunctionRef<void()> work) {
   Agreement agreement(group_of(comm_), call_);
   bool failed = false;
   agreement.attempt([&] {
     failed = true;
-    try {
-      work();
-    } catch (const Error& error) {
-      fail(call_, ": ", error.cause());
-    } catch (const std::system_error& error) {
-      fail(call_, ": ", std::string_view(error.what()));
-    }
+    naming_the_call(call_, work);
     failed = false;
   });
   failed_together_ = agreement.first_rank_with(failed) < comm_.size();

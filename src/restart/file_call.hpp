@@ -1,6 +1,7 @@
 // What a write and a read have in common: the ranks agree on the call, and on the outcome of each step.
 #pragma once
 
+#include "comm/agreement.hpp"
 #include "core/function_ref.hpp"
 #include "restart/slabs.hpp"
 #include "restart/store.hpp"
@@ -17,15 +18,25 @@ namespace haloport::detail {
 /// "float64 of shape (7, 4)".
 std::string entry_text(const Entry& entry);
 
+/// The ranks of the first field; none if there are only numbers.
+template <class Void>
+Comm comm_of_fields(const std::vector<BasicDataset<Void>>& datasets) {
+  for (const auto& dataset : datasets) {
+    if (dataset.field != nullptr) return dataset.field->grid().comm();
+  }
+  return {};
+}
+
 /// One call on one file. Every method that is not a plain getter is collective.
 class FileCall {
  public:
-  /// With an empty `comm`, over the ranks of the first field.
+  /// With an empty `comm`, over the ranks of the first field. `compare` adds the call's other arguments.
   template <class Void>
-  FileCall(IoDirection direction, Comm comm, const std::filesystem::path& path,
-           const std::vector<BasicDataset<Void>>& datasets, const WriteSpec& spec = {});
+  FileCall(std::string name, Comm comm, const std::filesystem::path& path,
+           const std::vector<BasicDataset<Void>>& datasets, FunctionRef<void(Agreement&)> compare);
 
   [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
+  [[nodiscard]] Store& store() const noexcept { return *store_; }
   [[nodiscard]] const std::vector<Entry>& entries() const noexcept { return entries_; }
   /// Whether `together` has thrown, which means that every rank has the error.
   [[nodiscard]] bool failed_together() const noexcept { return failed_together_; }
@@ -45,6 +56,7 @@ class FileCall {
   std::string name_;
   std::string call_;  // with the path
   Comm comm_;
+  std::unique_ptr<Store> store_;
   std::vector<Entry> entries_;
   std::vector<int> io_ranks_;
   bool failed_together_ = false;

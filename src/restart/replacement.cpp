@@ -133,6 +133,11 @@ void Replacement::discard() noexcept {
   staging_.clear();
 }
 
+void Replacement::begin(const FileLayout& layout) {
+  file_->resize(layout.size);
+  for (const Patch& patch : layout.metadata) file_->write(patch.offset, patch.bytes);
+}
+
 void Replacement::commit() {
   if (const std::optional<struct stat> old = status_of(target_))
     copy_file_attributes(target_, *old, file_->descriptor());

@@ -1,7 +1,7 @@
 // Replacing a file so that it is always whole: the old one, or the new.
 #pragma once
 
-#include "restart/file.hpp"
+#include "restart/file_change.hpp"
 
 #include <filesystem>
 #include <memory>
@@ -12,19 +12,18 @@ namespace haloport::detail {
 /// A new file, which is removed unless it is committed. It is written in a staging folder beside the target,
 /// so the next write finds a killed job's leftovers without listing the target's folder. Of several
 /// replacements of one target, only the last can be committed. Failures throw an `Error` with the cause.
-class Replacement {
+class Replacement final : public FileChange {
  public:
   explicit Replacement(const std::filesystem::path& target);
-  Replacement(const Replacement&) = delete;
-  Replacement& operator=(const Replacement&) = delete;
-  ~Replacement() { discard(); }
+  ~Replacement() override { discard(); }
 
-  [[nodiscard]] const std::filesystem::path& path() const noexcept { return partial_; }
-  /// Open for writing.
-  [[nodiscard]] const File& file() const noexcept { return *file_; }
+  [[nodiscard]] const std::filesystem::path& path() const noexcept override { return partial_; }
+  [[nodiscard]] const File& file() const noexcept override { return *file_; }
+  [[nodiscard]] bool has_a_name_of_its_own() const noexcept override { return true; }
 
-  /// Renames the new file to the target. Every other process must have synced its writes first.
-  void commit();
+  void begin(const FileLayout& layout) override;
+  /// Renames the new file to the target.
+  void commit() override;
 
  private:
   bool claim(mode_t mode);

@@ -1,9 +1,8 @@
-// Writing fields. Rank 0 writes the metadata, and the ranks write the elements with calls of their own:
-// MPI-IO can ignore a failed write, or hang on it.
+// Writing a restart file.
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "restart/file_call.hpp"
 #include "restart/replacement.hpp"
+#include "restart/write_fields.hpp"
 
 #include <fcntl.h>
 
@@ -68,87 +67,42 @@ void check_nothing_is_lost(Store& store, const std::filesystem::path& path,
   if (!losses.empty()) fail("the file also holds ", losses, ", which would be lost; ", remedy);
 }
 
-class FileWrite {
+class RestartWrite final : public FileWrite {
  public:
-  FileWrite(FileCall& call, const std::vector<Saved>& datasets) : call_(&call), datasets_(&datasets) {}
-
-  void run(Store& store, const std::filesystem::path& path, const WriteSpec& spec) {
-    const Comm& comm = call_->comm();
-    call_->together([&] {
-      if (comm.rank() == 0) begin(store, path, spec);
-    });
-    std::string partial = replacement_ ? replacement_->path().string() : "";
-    comm.broadcast(partial, 0);
-    comm.broadcast(offsets_, 0);
-    // The file may be on a disk that only rank 0's node sees. It is opened write-only, because otherwise NFS
-    // writes back whole pages, over what other nodes wrote.
-    call_->together([&] {
-      if (!replacement_) opened_ = File::open(partial, O_WRONLY);
-    });
-    const File* const file = replacement_ ? &replacement_->file() : opened_.get();
-    call_->choose_io_ranks(file != nullptr);
-
-    bool wrote = false;
-    for (std::size_t i = 0; i < datasets_->size(); ++i) {
-      const Saved& dataset = (*datasets_)[i];
-      if (dataset.field == nullptr) continue;
-      call_->move_field(*dataset.field, dataset.data,
-                        [&](const SlabPlan::Part& part, std::span<std::byte> dense) {
-                          wrote = true;
-                          file->write(offsets_[i] + part.offset, dense);
-                        });
+  RestartWrite(const FileCall& call, const std::filesystem::path& path, const std::vector<Saved>& datasets,
+               const WriteSpec& spec)
+      : replacement_(path) {
+    const std::unique_ptr<StoreEditor> editor = call.store().edit(nullptr);
+    for (const Entry& entry : call.entries()) editor->add_dataset(entry);
+    layout_ = editor->finish();
+    // From here on no other write can complete without making this one fail, so the check stays true.
+    if (!spec.replace) check_nothing_is_lost(call.store(), path, call.entries());
+    for (const ElementRun& run : layout_.runs) {
+      const Saved& dataset = datasets[run.dataset];
+      const auto* const number = static_cast<const std::byte*>(dataset.data);
+      if (dataset.field == nullptr)
+        layout_.metadata.push_back({run.offset, {number, number + dataset.element.size}});
     }
-    call_->together([&] {
-      if (opened_ && wrote) opened_->sync_and_close();
-      opened_.reset();
-    });
-    call_->together([&] {
-      if (replacement_) replacement_->commit();
-    });
+    replacement_.begin(layout_);
   }
 
-  // Collective, so that the new file's disk space is free again before any rank throws.
-  void undo() {
-    call_->together([&] { opened_.reset(); });
-    call_->together([&] { replacement_.reset(); });
-  }
+  [[nodiscard]] const FileChange& change() const override { return replacement_; }
+  [[nodiscard]] const std::vector<ElementRun>& runs() const override { return layout_.runs; }
+  void commit() override { replacement_.commit(); }
 
  private:
-  // Creates the file, and writes everything except the fields.
-  void begin(Store& store, const std::filesystem::path& path, const WriteSpec& spec) {
-    FileLayout layout = store.lay_out(call_->entries());
-    // From here on no other write can complete without making this one fail, so the check stays true.
-    const File& file = replacement_.emplace(path).file();
-    if (!spec.replace) check_nothing_is_lost(store, path, call_->entries());
-    file.resize(layout.size);
-    for (const FileLayout::Patch& patch : layout.metadata) file.write(patch.offset, patch.bytes);
-    offsets_ = std::move(layout.offsets);
-    for (std::size_t i = 0; i < datasets_->size(); ++i) {
-      const Saved& dataset = (*datasets_)[i];
-      if (dataset.field == nullptr)
-        file.write(offsets_[i], {static_cast<const std::byte*>(dataset.data), dataset.element.size});
-    }
-  }
-
-  FileCall* call_;
-  const std::vector<Saved>* datasets_;
-  std::optional<Replacement> replacement_;  // on rank 0
-  std::unique_ptr<File> opened_;            // its file, on the other ranks
-  std::vector<std::uint64_t> offsets_;
+  Replacement replacement_;
+  FileLayout layout_;
 };
 
 }  // namespace
-
-void write_datasets(Store& store, const std::filesystem::path& path, const std::vector<Saved>& datasets,
-                    const WriteSpec& spec) {
-  FileCall call(IoDirection::write, {}, path, datasets, spec);
-  FileWrite write(call, datasets);
-  try {
-    write.run(store, path, spec);
-  } catch (const Error&) {
-    if (call.failed_together()) write.undo();
-    throw;
-  }
-}
-
 }  // namespace haloport::detail
+
+void haloport::write_hdf5(const std::filesystem::path& path, const std::vector<Saved>& datasets,
+                          const WriteSpec& spec) {
+  using namespace detail;
+  FileCall call("write_hdf5", {}, path, datasets, [&](Agreement& agreement) {
+    agreement.same("replace is", spec.replace, "give every rank the same WriteSpec");
+  });
+  write_fields(call, datasets, [&] { return std::make_unique<RestartWrite>(call, path, datasets, spec); });
+}

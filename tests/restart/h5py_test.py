@@ -42,7 +42,7 @@ class Outside(unittest.TestCase):
         self.assertEqual(list(self.folder.glob("state*")), [self.path])
 
     def test_haloport_reads_other_programs_datasets_unless_elements_are_missing(self):
-        with h5py.File(self.folder / "other.h5", "w", libver="latest") as file:
+        with h5py.File(self.folder / "other.h5", "w", libver=("v110", "v110")) as file:
             file["velocity"] = -VELOCITY
         with h5py.File(self.path, "w", userblock_size=512) as file:
             file.create_dataset("flow/velocity", data=VELOCITY.astype(">f8"))
@@ -84,7 +84,7 @@ class Outside(unittest.TestCase):
             file["real"] = np.dtype(float)
         with h5py.File(self.folder / "many.h5", "w") as file:
             file.update({str(i): i for i in range(25)})
-        with h5py.File(self.folder / "same.h5", "w", libver="latest") as file:
+        with h5py.File(self.folder / "same.h5", "w", libver=("v110", "v110")) as file:
             file.create_dataset("flow/velocity", data=[1, 2], compression="gzip")
         before = self.path.read_bytes()
         self.launch("KeepAdditions")

@@ -1,4 +1,4 @@
-#include "restart/hdf5_contents.hpp"
+#include "restart/hdf5/contents.hpp"
 
 #include <array>
 
@@ -41,7 +41,7 @@ bool all_chunks_are_written(hid_t dataset, hid_t creation, const Extents& shape)
 
 }  // namespace
 
-std::vector<FileItem> contents_of(hid_t file) {
+std::vector<FileItem> links_of(hid_t file) {
   std::vector<FileItem> links;
   const auto keep = [](hid_t /*group*/, const char* path, const H5L_info_t* link, void* list) {
     static_cast<std::vector<FileItem>*>(list)->push_back(
@@ -49,13 +49,16 @@ std::vector<FileItem> contents_of(hid_t file) {
     return 0;
   };
   checked(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, keep, &links), "list the file");
+  return links;
+}
 
+std::vector<FileItem> contents_of(hid_t file) {
   std::vector<FileItem> items;
   hsize_t user_block = 0;
   checked(H5Pget_userblock(Id(H5Fget_create_plist(file)), &user_block));
   if (user_block > 0) items.push_back({FileItem::Kind::user_block});
   add_attributes_and_comment(Id(H5Oopen(file, "/", H5P_DEFAULT)), "", items);
-  for (const FileItem& link : links) {
+  for (const FileItem& link : links_of(file)) {
     items.push_back(link);
     if (link.kind == FileItem::Kind::link) continue;
     const Id object(H5Oopen(file, link.path.c_str(), H5P_DEFAULT), "open " + link.path);

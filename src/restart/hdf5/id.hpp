@@ -31,6 +31,8 @@ class Id {
   ~Id() {
     if (id_ >= 0) H5Idec_ref(id_);
   }
+  /// Gives up the identifier, for a call that closes it.
+  hid_t release() noexcept { return std::exchange(id_, H5I_INVALID_HID); }
   operator hid_t() const noexcept { return id_; }
 
  private:
