@@ -59,6 +59,7 @@ struct Factors : std::vector<std::complex<double>> {
 enum class ComponentOrder {
   innermost,  ///< side by side
   outermost,  ///< in one whole array each
+  middle,     ///< just inside the slowest axis: the levels k of an array (i, k, j)
 };
 
 /// How a field is stored, and what lies beyond the ends of its axes.

@@ -77,8 +77,8 @@ class HALOPORT_API ProcessGrid {
   [[nodiscard]] const Comm& column() const;
 
   /// Moves a value or a range `distance` places up an axis: `out` at coordinate c becomes `in` of
-  /// c - distance. Where that lies beyond a wall, `out` stays as it is and the result is false. Every rank
-  /// calls it, and waits only for its two partners.
+  /// c - distance, and must be as long as that. Where that lies beyond a wall, `out` stays as it is and the
+  /// result is false. Every rank calls it, and waits only for its two partners.
   template <Data In, WritableLike<In> Out>
   bool shift(int axis, std::int64_t distance, const In& in, Out&& out) const {
     return shift_items(axis, distance, detail::items(in), detail::items(out));
@@ -87,6 +87,16 @@ class HALOPORT_API ProcessGrid {
   template <WritableData D>
   bool shift(int axis, std::int64_t distance, D&& data) const {
     return shift(axis, distance, data, data);
+  }
+  /// The same where the length that comes is not known: returns it all, and nothing from beyond a wall.
+  template <Contiguous In>
+  [[nodiscard]] std::vector<detail::ValueOf<const In>> shifted(int axis, std::int64_t distance,
+                                                               const In& in) const {
+    std::uint64_t count = 0;
+    shift(axis, distance, static_cast<std::uint64_t>(std::ranges::size(in)), count);
+    std::vector<detail::ValueOf<const In>> out(count);
+    shift(axis, distance, in, out);
+    return out;
   }
 
   /// The grid's shape, this rank's place, the route to each of its neighbours, and what `reorder` would save.

@@ -20,6 +20,8 @@ class AnyField;
 /// The rule for the ghosts beyond one wall.
 struct Wall {
   enum class Kind { none, constant, edge, mirror, callback, carried };
+  /// Where a mirror stands: on the last cell's outer face, or at its centre, so that it is not repeated.
+  enum class About { face, centre };
   using Callback = std::function<void(const AnyField&, const LocalBox&, int axis, Side side)>;
 
   /// Nothing is written.
@@ -42,13 +44,16 @@ struct Wall {
   [[nodiscard]] static Wall edge() { return {.kind = Kind::edge}; }
 
   /// The mirror image of the cells before the wall, times 1 or -1: one sign, or one for each component.
-  [[nodiscard]] static Wall mirror(std::vector<int> signs) {
-    return {.kind = Kind::mirror, .signs = std::move(signs)};
+  [[nodiscard]] static Wall mirror(std::vector<int> signs) { return mirror(std::move(signs), About::face); }
+  [[nodiscard]] static Wall mirror(std::vector<int> signs, About about) {
+    return {.kind = Kind::mirror, .signs = std::move(signs), .about = about};
   }
   /// The mirror image as it is.
   [[nodiscard]] static Wall even() { return mirror({1}); }
+  [[nodiscard]] static Wall even(About about) { return mirror({1}, about); }
   /// The mirror image negated.
   [[nodiscard]] static Wall odd() { return mirror({-1}); }
+  [[nodiscard]] static Wall odd(About about) { return mirror({-1}, about); }
 
   /// Calls `fill(FieldView<T>, LocalBox)`, or `fill(view, box, axis, side)`, as the last step of an exchange.
   template <Element T, class Fill>
@@ -71,6 +76,7 @@ struct Wall {
   std::vector<std::byte> values{};  ///< of a constant
   std::vector<int> signs{};         ///< of a mirror
   Callback call{};
+  About about = About::face;  ///< of a mirror
 };
 
 /// A rule for each axis and side.

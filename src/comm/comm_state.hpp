@@ -103,7 +103,9 @@ inline transport::Group& begin_and_compare(const Comm& comm, const Signature& si
   return *state.group;
 }
 
-/// Throws unless the two have one length, and are the same data or do not overlap.
+/// Throws unless the two start at the same address, or do not overlap.
+void check_overlap(const ConstItems& in, const Items& out, CommCall call);
+/// The same, and unless they have one length.
 void check_in_out(const ConstItems& in, const Items& out, CommCall call);
 
 /// Sends `out` to one rank while `in` comes from another. Either may be `no_rank`, or both this rank.

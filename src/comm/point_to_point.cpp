@@ -56,6 +56,12 @@ transport::Edge* pipe_to(const CommState& comm, int peer) {
   return entry != comm.pipes.end() ? entry->second.get() : nullptr;
 }
 
+void check_received(std::size_t bytes, const Items& in, int from, int rank, CommCall call) {
+  if (bytes == in.bytes.size()) return;
+  fail(name_of(call), ": rank ", from, " sent ", bytes, " bytes, but rank ", rank, " expected ",
+       in.bytes.size(), "; give the receiver as many elements as are sent");
+}
+
 // One direction of a transfer. A pipe carries both directions if they have the same peer.
 struct Direction {
   std::optional<Pipe<CopyInto>> pipe;
@@ -80,6 +86,7 @@ void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, in
                               CommCall call) {
   const int rank = comm.rank();
   if (to == rank) {
+    check_received(out.bytes.size(), in, from, rank, call);
     if (out.bytes.data() != in.bytes.data()) std::ranges::copy(out.bytes, in.bytes.begin());
     return;
   }
@@ -125,10 +132,7 @@ void detail::send_and_receive(CommState& comm, int to, const ConstItems& out, in
     if (const Signature* const theirs = direction->theirs(); theirs != nullptr && *theirs != signature)
       fail(name_of(call), ": ", difference_text(*theirs, peer, signature, rank));
   }
-  if (from != no_rank && receiving.received() != in.bytes.size()) {
-    fail(name_of(call), ": rank ", from, " sent ", receiving.received(), " bytes, but rank ", rank,
-         " expected ", in.bytes.size(), "; give both ranks as many elements");
-  }
+  if (from != no_rank) check_received(receiving.received(), in, from, rank, call);
 }
 
 void Comm::transfer_items(int from, int to, const ConstItems& in, const Items& out) const {

@@ -37,9 +37,14 @@ struct PendingSumState {
 
 void check_in_out(const ConstItems& in, const Items& out, CommCall call) {
   if (in.bytes.size() != out.bytes.size()) refuse_lengths(name_of(call), in.count(), out.count());
+  check_overlap(in, out, call);
+}
+
+void check_overlap(const ConstItems& in, const Items& out, CommCall call) {
   const std::byte* const a = in.bytes.data();
   const std::byte* const b = out.bytes.data();
-  if (a != b && std::less()(a, b + in.bytes.size()) && std::less()(b, a + in.bytes.size())) {
+  if (a != b && !in.bytes.empty() && !out.bytes.empty() && std::less()(a, b + out.bytes.size()) &&
+      std::less()(b, a + in.bytes.size())) {
     fail(name_of(call),
          ": the input and the output overlap in part; give the same data twice, or separate data");
   }

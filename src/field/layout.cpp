@@ -47,11 +47,13 @@ void check_counts(const FieldSpec& spec, std::string_view call) {
 
 void nest_by_order(Layout& layout) {
   const int axes = layout.axes();
-  const bool outermost = layout.spec.component_order == ComponentOrder::outermost;
+  const ComponentOrder order = layout.spec.component_order;
+  const int depth = order == ComponentOrder::outermost ? 0 : order == ComponentOrder::middle ? 1 : axes;
   const std::span<int> nesting = nesting_of(layout);
-  (outermost ? nesting.front() : nesting.back()) = axes;
-  auto next = nesting.begin() + (outermost ? 1 : 0);
-  for (int i = 0; i < axes; ++i) *next++ = layout.spec.order == Order::row_major ? i : axes - 1 - i;
+  nesting[static_cast<std::size_t>(depth)] = axes;
+  for (int i = 0; i < axes; ++i)
+    nesting[static_cast<std::size_t>(i < depth ? i : i + 1)] =
+        layout.spec.order == Order::row_major ? i : axes - 1 - i;
 }
 
 // A stride that was not given is the dense one: the size of everything nested inside it.
@@ -105,7 +107,9 @@ void Layout::own(const LocalBox& points) {
 }
 
 std::string_view name_of(ComponentOrder order) {
-  return order == ComponentOrder::innermost ? "innermost" : "outermost";
+  return order == ComponentOrder::innermost ? "innermost"
+         : order == ComponentOrder::middle  ? "middle"
+                                            : "outermost";
 }
 
 }  // namespace haloport::detail

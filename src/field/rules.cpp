@@ -69,6 +69,15 @@ std::string constant_text(WideNumber number, const ElementType& type) {
   return number_text(std::complex<double>(number));
 }
 
+std::string mirror_text(const Wall& wall) {
+  const std::string_view about = wall.about == Wall::About::centre ? " about the last cell's centre" : "";
+  if (wall.signs == std::vector{1}) return concat("an even mirror", about);
+  if (wall.signs == std::vector{-1}) return concat("an odd mirror", about);
+  std::string list;
+  for (const int sign : wall.signs) list += concat(" ", sign);
+  return concat("a mirror", about, " with the signs", list);
+}
+
 std::string wall_text(const Wall& wall) {
   std::string list;
   switch (wall.kind) {
@@ -76,11 +85,7 @@ std::string wall_text(const Wall& wall) {
     case Wall::Kind::edge: return "a copy of the edge";
     case Wall::Kind::callback: return "a callback";
     case Wall::Kind::carried: return "carried values";
-    case Wall::Kind::mirror:
-      if (wall.signs == std::vector{1}) return "an even mirror";
-      if (wall.signs == std::vector{-1}) return "an odd mirror";
-      for (const int sign : wall.signs) list += concat(" ", sign);
-      return "a mirror with the signs" + list;
+    case Wall::Kind::mirror: return mirror_text(wall);
     case Wall::Kind::constant: break;
   }
   if (wall.element.kind == ElementKind::opaque) return concat("a constant of ", wall.element);
@@ -116,7 +121,7 @@ void check_wall(const Wall& wall, const FieldSpec& spec, const ElementType& elem
     if (sign < 0 && !can_negate(element))
       fail(who, ", but ", element, " cannot be negated; use signed numbers, or a callback");
   }
-  if (width > cells) {
+  if (width > cells - (wall.about == Wall::About::centre ? 1 : 0)) {
     fail(who, " for ", counted(width, "ghost layer"), ", but the axis has only ", counted(cells, "cell"),
          "; use fewer ghosts");
   }
@@ -218,6 +223,9 @@ void check_rules(const FieldSpec& spec, const ElementType& element, const Index&
       const std::string subject =
           concat(who, "the ", name_of(side), " wall of axis ", axis, " has ", wall_text(wall));
       if (periodic[axis]) fail(subject, ", but the axis is periodic; give it Wall::none()");
+      if (wall.kind == Wall::Kind::mirror && wall.about == Wall::About::centre && spec.staggered[axis])
+        fail(subject,
+             ", but the field is staggered there, so its last point is on the face; mirror about that");
       check_wall(wall, spec, element, (side == Side::low ? spec.ghosts.low : spec.ghosts.high)[axis],
                  cells[axis], subject);
     }

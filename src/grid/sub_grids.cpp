@@ -61,7 +61,7 @@ bool ProcessGrid::shift_items(int axis, std::int64_t distance, const ConstItems&
   constexpr CommCall call = CommCall::shift;
   const ProcessGridState& state = Access::state(*this);
   check_axis(axis, axes(), name_of(call));
-  check_in_out(in, out, call);
+  check_overlap(in, out, call);
   const int from = state.neighbour(axis, distance, -1);
   send_and_receive(Access::state(state.comm), state.neighbour(axis, distance, 1), in, from, out, call);
   return from != no_rank;

@@ -92,8 +92,12 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const FieldShape& shape = Access::state(*fields[i].field);
       if (Access::state(shape.grid).fingerprint != Access::state(grid).fingerprint) {
-        fail(call_, ": field ", i, " lives on ", grid_text(shape.grid), ", but field 0 on ", grid_text(grid),
-             "; make a Halo for each grid");
+        fail(
+            call_, ": field ", i, " lives on ", grid_text(shape.grid), ", but field 0 on ", grid_text(grid),
+            shape.grid.axes() == grid.axes()
+                ? "; make a Halo for each grid"
+                : "; to exchange columns with a plane, make them fields of the plane's grid whose components "
+                  "are the levels");
       }
       agree_on_field(agreement, shape, fields.size() > 1 ? concat("field ", i, ": ") : "");
       shapes_.push_back(Access::pointer(*fields[i].field));

@@ -45,6 +45,33 @@ TEST(Transfer, RefusesBadRanksAndLengths) {
   });
 }
 
+TEST(Shift, SendsOneLengthAndReceivesAnother) {
+  on_ranks({1, 2, 3, 5}, [](const Comm& comm) {
+    for (const bool periodic : {true, false}) {
+      const ProcessGrid line(comm, {.ranks = {0}, .periodic = periodic});
+      const int from = line.neighbour(0, -1);
+      for (const std::size_t unit : {1U, 8192U, 30001U}) {
+        const auto data_of = [&](int rank) {
+          return counting_from(rank, unit * static_cast<std::size_t>((rank + 1) % 3));
+        };
+        const std::vector<int> mine = data_of(comm.rank());
+        std::vector<int> out(data_of(from).size());
+        line.shift(0, 1, mine, out);
+        EXPECT_TRUE(out == data_of(from));
+        EXPECT_TRUE(line.shifted(0, 1, mine) == data_of(from));
+
+        std::vector<int> both = mine;
+        both.resize(2 * unit);
+        line.shift(0, 1, std::span(both).first(mine.size()), std::span(both).first(out.size()));
+        EXPECT_TRUE(std::ranges::equal(std::span(both).first(out.size()), out));
+      }
+      std::vector<int> too_short(2);
+      if (!periodic) continue;
+      EXPECT_REFUSED(line.shift(0, 1, std::vector<int>(3), too_short), "sent 12 bytes", "expected 8");
+    }
+  });
+}
+
 TEST(Shift, MovesDataUpAnAxisByAnyDistance) {
   on_ranks({1, 2, 4, 6, 8}, [](const Comm& comm) {
     for (const bool periodic : {true, false}) {

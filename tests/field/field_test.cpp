@@ -34,6 +34,8 @@ TEST(Field, ElementsLieWhereTheSpecSays) {
     };
     expect_strides({}, 18, 3, 1, 126);
     expect_strides({.order = Order::column_major}, 3, 21, 1, 126);
+    expect_strides({.component_order = ComponentOrder::middle}, 18, 1, 6, 126);
+    expect_strides({.order = Order::column_major, .component_order = ComponentOrder::middle}, 1, 21, 7, 126);
     expect_strides({.component_order = ComponentOrder::outermost}, 6, 1, 42, 126);
     expect_strides({.order = Order::column_major, .component_order = ComponentOrder::outermost}, 1, 7, 42,
                    126);

@@ -62,9 +62,11 @@ void add_random_rules(Random& random, const GridSpec& grid, const ElementType& e
   for (int axis = 0; axis < grid.cells.size(); ++axis) {
     spec.staggered.push_back(staggered && random.one_in(2));
     const auto wall = [&](const Index& widths) {
-      return grid.periodic[axis]
-                 ? Wall::none()
-                 : random_wall(random, element, spec.components, widths[axis] <= grid.cells[axis]);
+      if (grid.periodic[axis]) return Wall::none();
+      Wall rule = random_wall(random, element, spec.components, widths[axis] <= grid.cells[axis]);
+      if (!spec.staggered[axis] && widths[axis] < grid.cells[axis] && random.one_in(2))
+        rule.about = Wall::About::centre;
+      return rule;
     };
     spec.walls.low.rules.push_back(wall(spec.ghosts.low));
     spec.walls.high.rules.push_back(wall(spec.ghosts.high));
@@ -221,7 +223,7 @@ std::optional<OptionsReference::Source> OptionsReference::source(std::size_t ran
     } else if (wall->kind == Kind::edge) {
       index = std::clamp<std::int64_t>(index, 0, last);
     } else if (wall->kind == Kind::mirror) {
-      const std::int64_t half = spec_->staggered[axis] ? 0 : 1;
+      const std::int64_t half = spec_->staggered[axis] || wall->about == Wall::About::centre ? 0 : 1;
       index = index < 0 ? -index - half : 2 * last + half - index;
       factor = wall->signs[entry(wall->signs.size())];
     }

@@ -175,6 +175,56 @@ TEST(Walls, CornersBesideAPeriodicAxisComeFromTheOtherRank) {
   });
 }
 
+TEST(Walls, AMirrorAboutTheCentreDoesNotRepeatTheLastCell) {
+  on_ranks({1, 2, 5}, [](const Comm& comm) {
+    constexpr Wall::About centre = Wall::About::centre;
+    const Grid grid(comm, {.cells = {5}});
+    Field<int> u(grid, {.ghosts = 4, .walls = Walls::low_high(Wall::even(centre), Wall::odd(centre))});
+    u.fill([](const Index& at) { return 10 + at[0]; });
+    Halo(u).exchange(u);
+    const std::array line{14, 13, 12, 11, 10, 11, 12, 13, 14, -13, -12, -11, -10};
+    EXPECT_TRUE(std::ranges::equal(
+        u.storage(),
+        std::span(line).subspan(static_cast<std::size_t>(grid.owned().start[0]), u.storage().size())));
+
+    EXPECT_REFUSED(Halo(Field<int>(grid, {.ghosts = 5, .walls = Wall::even(centre)})), "last cell's centre",
+                   "only 5 cells");
+    EXPECT_REFUSED(Halo(Field<int>(grid, {.ghosts = 1, .staggered = true, .walls = Wall::even(centre)})),
+                   "staggered");
+  });
+}
+
+TEST(Components, APlaneAndColumnsOfEitherOrderTravelInOnePlan) {
+  on_ranks({1, 4, 6}, [](const Comm& comm) {
+    const Grid plane(comm, {.cells = {6, 4}, .periodic = true});
+    const auto value = [](const Index& at, std::int64_t k) {
+      return 100 * ((at[0] + 6) % 6) + 10 * ((at[1] + 4) % 4) + k;
+    };
+    const std::int64_t ni = plane.owned().extent(0) + 2;
+    const std::int64_t nj = plane.owned().extent(1) + 2;
+    std::vector<Field<std::int64_t>> fields;
+    for (const auto& [levels, order] : {std::pair(1, ComponentOrder::innermost),
+                                        {3, ComponentOrder::outermost},
+                                        {3, ComponentOrder::middle}}) {
+      fields
+          .emplace_back(
+              plane,
+              FieldSpec{
+                  .ghosts = 1, .components = levels, .order = Order::column_major, .component_order = order})
+          .fill(value);
+    }
+    Halo(fields).exchange(fields);
+    for (const Index& at : Box{{0, 0, 0}, {ni, nj, 3}}) {
+      const Index cell = plane.to_global(LocalIndex{at[0] - 1, at[1] - 1});
+      EXPECT_EQ(fields[0].data()[at[0] + ni * at[1]], value(cell, 0));
+      EXPECT_EQ(fields[1].data()[at[0] + ni * (at[1] + nj * at[2])], value(cell, at[2]));
+      EXPECT_EQ(fields[2].data()[at[0] + ni * (at[2] + 3 * at[1])], value(cell, at[2]));
+    }
+    const Field<double> box(Grid(comm, {.cells = {6, 4, 3}, .ranks = {0, 0, 1}}));
+    EXPECT_REFUSED(Halo(fields[0], box), "components are the levels");
+  });
+}
+
 TEST(Walls, ReachEveryFaceOfAStaggeredField) {
   on_ranks({1}, [](const Comm& comm) {
     Field<double> u(Grid(comm, {.cells = {2, 2}}),

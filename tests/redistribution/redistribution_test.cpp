@@ -66,7 +66,8 @@ class Sample {
       }
     } else {
       spec.order = random.pick({Order::row_major, Order::column_major});
-      spec.component_order = random.pick({ComponentOrder::innermost, ComponentOrder::outermost});
+      spec.component_order =
+          random.pick({ComponentOrder::innermost, ComponentOrder::outermost, ComponentOrder::middle});
     }
     const auto elements = static_cast<std::size_t>(storage_size(grid, spec));
     bytes_.resize(elements * contents.element);

@@ -43,7 +43,8 @@ FieldCase random_field(Random& random, int axes, std::int64_t widest) {
   }
   field.spec.components = random.pick({1, 1, 1, 2, 3});
   field.spec.order = random.pick({Order::row_major, Order::column_major});
-  field.spec.component_order = random.pick({ComponentOrder::innermost, ComponentOrder::outermost});
+  field.spec.component_order =
+      random.pick({ComponentOrder::innermost, ComponentOrder::outermost, ComponentOrder::middle});
   return field;
 }
 
@@ -105,7 +106,9 @@ TestLayout::TestLayout(FieldSpec& spec, const Box& cells, bool padded, std::uint
   std::iota(fastest_first.begin(), fastest_first.end(), 0);
   if (spec.order == Order::row_major) std::reverse(fastest_first.begin(), fastest_first.end());
   const bool innermost = spec.component_order == ComponentOrder::innermost;
-  fastest_first.insert(innermost ? fastest_first.begin() : fastest_first.end(), extents.size() - 1);
+  const int slower_axes = spec.component_order == ComponentOrder::middle ? 1 : 0;
+  fastest_first.insert(innermost ? fastest_first.begin() : fastest_first.end() - slower_axes,
+                       extents.size() - 1);
 
   Random random(seed);
   if (padded && random.one_in(2)) random.shuffle(fastest_first);

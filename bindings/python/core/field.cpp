@@ -34,7 +34,7 @@ void bind_field_spec(nb::module_& module) {
       .def_static("none", Wall::none)
       .def_static("constant", constant_wall)
       .def_static("edge", Wall::edge)
-      .def_static("mirror", Wall::mirror)
+      .def_static("mirror", nb::overload_cast<std::vector<int>>(Wall::mirror))
       .def_static("callback", python_callback)
       .def_static("carried", Wall::carried);
   nb::class_<FieldSpec>(module, "FieldSpec")

@@ -111,9 +111,10 @@ std::int64_t AxisMap::reach(Side side) const {
   return end.layers + (face_is_shared ? stagger_.extra : 0);
 }
 
-// A wall lies on the outermost points of a staggered axis, and otherwise half a cell beyond them.
+// A mirror stands on the outermost points, or half a cell beyond them.
 std::int64_t AxisMap::pivot(Side side) const {
-  return side == Side::low ? stagger_.extra - 1 : 2 * domain_.stop - 1 - stagger_.extra;
+  const std::int64_t beyond = stagger_.extra == 1 || wall(side).about == Wall::About::centre ? 0 : 1;
+  return side == Side::low ? -beyond : 2 * (domain_.stop - 1) + beyond;
 }
 
 // Adds a run for each periodic image of the source that overlaps these ghosts.
