@@ -17,7 +17,7 @@ contains
     call haloport_halo_free(halo)
     call haloport_field_free(field)
     call c_f_pointer(data, u, [extent, extent, extent])
-    call haloport_field_create(haloport_grid(grid, 3), u, field, ghosts=1)
+    call haloport_field_create(haloport_grid(grid), u, field, ghosts=1)
     call haloport_halo_create(field, halo)
     halo_handle = halo%handle
     field_handle = field%handle

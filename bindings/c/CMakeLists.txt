@@ -1,14 +1,13 @@
 add_library(
   haloport_c SHARED
-  arguments.cpp
   comm.cpp
   exact_sum.cpp
   field.cpp
   fortran.cpp
+  generated/forwarders.cpp
   grid.cpp
   halo.cpp
   matrix.cpp
-  placement.cpp
   ports.cpp
   redistribution.cpp
   status.cpp)
@@ -18,8 +17,8 @@ target_include_directories(
                     $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 # What the bindings share. Users of the C API get neither this nor C++20.
-add_library(haloport_arrays OBJECT array_layout.cpp)
-target_include_directories(haloport_arrays PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(haloport_arrays OBJECT arguments.cpp array_layout.cpp dialects.cpp)
+target_include_directories(haloport_arrays PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
 target_link_libraries(haloport_arrays PUBLIC haloport)
 set_target_properties(haloport_arrays PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(haloport_c PRIVATE $<BUILD_INTERFACE:haloport_arrays>)

@@ -13,8 +13,9 @@
 
 /// What a pointer argument points to.
 #define GIVEN(pointer) ::haloport::bindings::pointee(pointer, #pointer)
-/// An integer as a value of `Enum`, whose last is `last`.
-#define CHOICE(value, last) ::haloport::bindings::choice(value, last, #value)
+/// An integer as a value of the enum whose last value is `last`.
+#define CHOICE(value, last) \
+  static_cast<decltype(last)>(::haloport::bindings::Choice{value, static_cast<int>(last) + 1, #value})
 
 namespace haloport::bindings {
 
@@ -28,10 +29,29 @@ T& pointee(T* pointer, const char* name) {
   return *pointer;
 }
 
-template <class Enum>
-Enum choice(int value, Enum last, const char* name) {
-  if (value < 0 || value > static_cast<int>(last)) refuse_choice(value, name);
-  return static_cast<Enum>(value);
+/// Converts to an enum of `count` values.
+struct Choice {
+  template <class Enum>
+  requires std::is_enum_v<Enum>
+  operator Enum() const {
+    if (value < 0 || value >= count) refuse_choice(value, name);
+    return static_cast<Enum>(value);
+  }
+
+  int value;
+  int count;
+  const char* name;
+};
+
+/// Null for an empty object.
+template <class Handle, class Object>
+Handle* new_handle(Object object) {
+  if (!object) return nullptr;
+  if constexpr (requires(Handle handle) { handle.pending; }) {
+    return new Handle{{std::move(object)}};
+  } else {
+    return new Handle{std::move(object)};
+  }
 }
 
 /// Runs `make`, which returns a new handle or null.
@@ -62,6 +82,11 @@ std::span<T> elements(const void* data, std::int64_t count, const char* name) {
   return {static_cast<T*>(const_cast<void*>(data)), checked_count(count, data, sizeof(T), name)};
 }
 
+inline std::span<haloport_field* const> field_list(int count, haloport_field* const* fields) {
+  if (count < 0 || (count > 0 && fields == nullptr)) checked_count(count, fields, 1, "fields");
+  return {fields, static_cast<std::size_t>(count)};
+}
+
 int checked_axes(int axes);
 
 template <class T>
@@ -70,10 +95,9 @@ std::span<const T> per_axis(const T* values, int axes, const char* name = "a lis
 }
 
 /// Empty if all are 0.
-template <class T>
-Index unless_zero(const T* values, int axes) {
-  const Index list = per_axis(values, axes);
-  return list == Index::filled(axes, 0) ? Index() : list;
+template <class List>
+List unless_zero(const List& list) {
+  return list == List::filled(list.size(), 0) ? List() : list;
 }
 
 template <class Point>
@@ -88,6 +112,26 @@ haloport_box c_box(const BasicBox<Point>& box) {
 template <class Point>
 BasicBox<Point> cxx_box(const haloport_box& box) {
   return {per_axis(box.start, box.axes), per_axis(box.stop, box.axes)};
+}
+
+/// Writes a result to where `out` points: one value, or those of a list.
+template <class Value, class Out>
+void store(const Value& value, Out* out, const char* name) {
+  Out& place = pointee(out, name);
+  if constexpr (std::same_as<Out, const char*>) {
+    place = lend_text(value);
+  } else if constexpr (std::same_as<Out, haloport_box>) {
+    place = c_box(value);
+  } else if constexpr (std::same_as<Out, haloport_loads>) {
+    place = {value.cost, value.busiest_node, value.busiest_link.value_or(-1), value.between_domains};
+  } else if constexpr (std::is_class_v<Out>) {
+    const auto& [first, second] = value;
+    place = {first, second};
+  } else if constexpr (std::ranges::range<Value>) {
+    std::ranges::copy(value, out);
+  } else {
+    place = static_cast<Out>(value);
+  }
 }
 
 /// In the order of `haloport_type`.

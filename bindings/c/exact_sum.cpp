@@ -3,25 +3,6 @@
 using namespace haloport;
 using namespace haloport::bindings;
 
-haloport_status haloport_comm_exact_sum(const haloport_comm* comm, haloport_type type, int64_t count,
-                                        const void* terms, void* result) {
-  return guarded(__func__, [&] {
-    with_summable_type(element_of(type), [&]<class T>(T /*zero*/) {
-      write_result(result, GIVEN(comm).exact_sum(elements<const T>(terms, count, "terms")));
-    });
-  });
-}
-
-haloport_status haloport_comm_exact_dot(const haloport_comm* comm, haloport_type type, int64_t count,
-                                        const void* a, const void* b, void* result) {
-  return guarded(__func__, [&] {
-    with_summable_type(element_of(type), [&]<class T>(T /*zero*/) {
-      write_result(result,
-                   GIVEN(comm).exact_dot(elements<const T>(a, count, "a"), elements<const T>(b, count, "b")));
-    });
-  });
-}
-
 haloport_status haloport_exact_sum_create(haloport_type type, haloport_exact_sum** sum) {
   return created(__func__, sum, [&] {
     haloport_exact_sum* made = nullptr;
@@ -59,5 +40,3 @@ haloport_status haloport_exact_sum_value(const haloport_exact_sum* sum, const ha
         GIVEN(sum).sum);
   });
 }
-
-void haloport_exact_sum_free(haloport_exact_sum* sum) { delete sum; }

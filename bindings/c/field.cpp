@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "generated/specs.hpp"
 
 using namespace haloport;
 using namespace haloport::bindings;
@@ -34,30 +34,13 @@ Wall wall_of(const haloport_wall& wall, const ElementType& element) {
   }
 }
 
-// Writes what `reduce` makes of the fields' typed views.
-template <class Reduce, class... Others>
-auto reduction(void* result, Reduce reduce, const haloport_field& first, const Others&... others) {
-  if (((others.element() != first.element()) || ...))
-    throw BadArgument("one field holds " + to_string(first.element()) +
-                      " and the other does not; give fields of one type");
-  return [&, result, reduce]<class T>(T /*zero*/) {
-    write_result(result, reduce(first.as<T>(), others.template as<T>()...));
-  };
-}
-
 }  // namespace
 
 FieldSpec bindings::field_spec_of(const haloport_field_spec* spec, const ElementType& element, int axes) {
-  const auto given = read_spec(spec, haloport_field_spec_defaults(0));
-  FieldSpec result{
-      .ghosts = Ghosts::low_high(per_axis(given.ghosts_low, axes), per_axis(given.ghosts_high, axes)),
-      .components = given.components,
-      .order = CHOICE(given.order, Order::column_major),
-      .component_order = CHOICE(given.component_order, ComponentOrder::outermost),
-      .strides = unless_zero(given.strides, axes),
-      .component_stride = given.component_stride,
-      .staggered = per_axis(given.staggered, axes),
-      .owned_face = CHOICE(given.owned_face, Side::high)};
+  const haloport_field_spec given = c_spec(spec);
+  FieldSpec result = cxx_spec(spec, axes);
+  result.ghosts = Ghosts::low_high(per_axis(given.ghosts_low, axes), per_axis(given.ghosts_high, axes));
+  result.strides = unless_zero(result.strides);
   for (int axis = 0; axis < axes; ++axis) {
     result.walls.low.rules.push_back(wall_of(given.walls[axis][HALOPORT_LOW], element));
     result.walls.high.rules.push_back(wall_of(given.walls[axis][HALOPORT_HIGH], element));
@@ -88,12 +71,6 @@ haloport_status haloport_field_rebind(haloport_field* field, void* data) {
   return guarded(__func__, [&] { GIVEN(field).rebind(data); });
 }
 
-void haloport_field_free(haloport_field* field) { delete field; }
-
-haloport_status haloport_field_data(const haloport_field* field, void** data) {
-  return guarded(__func__, [&] { GIVEN(data) = GIVEN(field).data(); });
-}
-
 haloport_status haloport_field_origin(const haloport_field* field, void** origin) {
   return guarded(__func__, [&] {
     with_type(GIVEN(field).element(), [&]<class T>(T /*zero*/) { GIVEN(origin) = field->as<T>().origin(); });
@@ -106,74 +83,8 @@ haloport_status haloport_field_strides(const haloport_field* field, int64_t* str
   });
 }
 
-haloport_status haloport_field_component_stride(const haloport_field* field, int64_t* stride) {
-  return guarded(__func__, [&] { GIVEN(stride) = GIVEN(field).component_stride(); });
-}
-
-haloport_status haloport_field_local(const haloport_field* field, haloport_box* box) {
-  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).local()); });
-}
-
 haloport_status haloport_field_local_in(const haloport_field* field, const haloport_box* cells,
                                         haloport_box* box) {
   return guarded(__func__,
                  [&] { GIVEN(box) = c_box(GIVEN(field).local(cxx_box<LocalIndex>(GIVEN(cells)))); });
-}
-
-haloport_status haloport_field_owned(const haloport_field* field, haloport_box* box) {
-  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).owned()); });
-}
-
-haloport_status haloport_field_domain(const haloport_field* field, haloport_box* box) {
-  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).domain()); });
-}
-
-haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport_box* box) {
-  return guarded(__func__, [&] { GIVEN(box) = c_box(GIVEN(field).with_ghosts()); });
-}
-
-haloport_status haloport_field_sum(const haloport_field* field, void* result) {
-  return guarded(__func__, [&] {
-    with_type(GIVEN(field).element(), reduction(
-                                          result, [](const auto& u) { return sum(u); }, GIVEN(field)));
-  });
-}
-
-haloport_status haloport_field_dot(const haloport_field* a, const haloport_field* b, void* result) {
-  return guarded(__func__, [&] {
-    with_type(GIVEN(a).element(),
-              reduction(
-                  result, [](const auto& u, const auto& v) { return dot(u, v); }, GIVEN(a), GIVEN(b)));
-  });
-}
-
-haloport_status haloport_field_min(const haloport_field* field, void* result) {
-  return guarded(__func__, [&] {
-    with_real_type(GIVEN(field).element(), reduction(
-                                               result, [](const auto& u) { return min(u); }, GIVEN(field)));
-  });
-}
-
-haloport_status haloport_field_max(const haloport_field* field, void* result) {
-  return guarded(__func__, [&] {
-    with_real_type(GIVEN(field).element(), reduction(
-                                               result, [](const auto& u) { return max(u); }, GIVEN(field)));
-  });
-}
-
-haloport_status haloport_field_exact_sum(const haloport_field* field, void* result) {
-  return guarded(__func__, [&] {
-    with_summable_type(GIVEN(field).element(),
-                       reduction(
-                           result, [](const auto& u) { return exact_sum(u); }, GIVEN(field)));
-  });
-}
-
-haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b, void* result) {
-  return guarded(__func__, [&] {
-    with_summable_type(
-        GIVEN(a).element(),
-        reduction(
-            result, [](const auto& u, const auto& v) { return exact_dot(u, v); }, GIVEN(a), GIVEN(b)));
-  });
 }

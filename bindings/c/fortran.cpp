@@ -2,6 +2,7 @@
 
 #include "arguments.hpp"
 #include "array_layout.hpp"
+#include "dialects.hpp"
 
 #include <cstddef>
 #include <cstring>
@@ -25,6 +26,14 @@ void move_callback(Wall& wall, const ElementType& element, const Index& first) {
 }
 
 }  // namespace
+
+const char* haloport_fortran_text(const void* text) {
+  const char* restated = static_cast<const char*>(text);
+  if (text != nullptr) guarded(__func__, [&] { restated = lend_text(in_fortran(restated)); });
+  return restated;
+}
+
+void haloport_fortran_restate_reports() { detail::restate_reports(in_fortran); }
 
 #if HALOPORT_MPI
 

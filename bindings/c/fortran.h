@@ -3,7 +3,10 @@
 
 #include <haloport.h>
 
-extern "C" {
+// A message or a description in Fortran's terms. It is lent like any text, and null for null.
+HALOPORT_C_API const char* haloport_fortran_text(const void* text);
+// From now on the reports of long waits are in those terms too.
+HALOPORT_C_API void haloport_fortran_restate_reports(void);
 
 HALOPORT_C_API haloport_status haloport_fortran_comm_from_mpi(int handle, haloport_comm** comm);
 HALOPORT_C_API haloport_status haloport_fortran_comm_mpi(const haloport_comm* comm, int* handle);
@@ -17,9 +20,8 @@ HALOPORT_C_API haloport_status haloport_fortran_field_create(const haloport_grid
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
 
-struct CFI_cdesc_t;
+typedef struct CFI_cdesc_t CFI_cdesc_t;  // NOLINT(modernize-use-using)
 // The bytes between neighbours along an array's first dimension. Each compiler lays out its descriptors in
 // its own way, so `sample`, whose stride is known, shows where to look.
 HALOPORT_C_API int64_t haloport_fortran_first_stride(const CFI_cdesc_t* array, const CFI_cdesc_t* sample,
                                                      int64_t known);
-}

@@ -13,7 +13,7 @@ struct haloport_comm : haloport::Comm {};
 
 struct haloport_session {
   haloport::Session session;
-  haloport_comm world{session.world()};
+  haloport_comm lent_world{session.world()};
 };
 
 struct haloport_pending_sum : haloport::PendingSum {};
@@ -26,7 +26,9 @@ struct haloport_exact_sum {
 
 struct haloport_machine : haloport::Machine {};
 
-struct haloport_placement : haloport::Placement {};
+struct haloport_placement : haloport::Placement {
+  [[nodiscard]] int axes() const { return ranks().size(); }
+};
 
 struct haloport_sites : haloport::Sites {
   haloport_machine lent_machine{machine()};
@@ -39,6 +41,7 @@ struct haloport_process_grid : haloport::ProcessGrid {
 
 struct haloport_grid : haloport::Grid {
   haloport_process_grid lent_processes{processes()};
+  haloport_comm lent_comm{comm()};
 };
 
 struct haloport_array {
@@ -49,32 +52,76 @@ struct haloport_field : haloport_array, haloport::AnyField {};
 
 struct haloport_matrix : haloport_array, haloport::AnyMatrix {};
 
-// A plan has at most one call in flight, so it holds that too, and a start allocates nothing.
-struct haloport_halo : haloport::Halo {
-  haloport::PendingExchange pending{};
+namespace haloport::bindings {
+
+/// A plan has at most one call in flight, so it holds that too, and a start allocates nothing.
+template <class Plan, class Pending>
+struct WithPending : Plan {
+  bool test() { return pending.test(); }
+  void finish() { pending.finish(); }
+  void cancel() { pending.cancel(); }
+
+  Pending pending{};
+};
+
+}  // namespace haloport::bindings
+
+struct haloport_halo : haloport::bindings::WithPending<haloport::Halo, haloport::PendingExchange> {
+  using List = std::span<haloport_field* const>;
+
+  void start(List fields) { keep(Halo::start(fields)); }
+  void start_accumulate(haloport::Reduction how, List fields) { keep(Halo::start_accumulate(how, fields)); }
+  void keep(haloport::PendingExchange started) {
+    pending = std::move(started);
+    has_started = true;
+  }
+  [[nodiscard]] auto interior() const { return has_started ? pending.interior() : Halo::interior(); }
+  [[nodiscard]] auto rims() const { return has_started ? pending.rims() : Halo::rims(); }
+
   bool has_started = false;
 };
 
-struct haloport_redistribution : haloport::Redistribution {
-  haloport::PendingMove pending{};
-};
+struct haloport_redistribution
+    : haloport::bindings::WithPending<haloport::Redistribution, haloport::PendingMove> {};
 
-struct haloport_shift : haloport::Shift {
-  haloport::PendingMove pending{};
-};
+struct haloport_shift : haloport::bindings::WithPending<haloport::Shift, haloport::PendingMove> {};
 
 struct haloport_channel : haloport::Channel<std::byte> {};
 
+/// Ports whose element type is known only at run time.
 struct haloport_ports {
   struct Port : haloport::PortBase {
     using PortBase::buffer_bytes;
     using PortBase::receive_bytes;
   };
 
-  std::vector<Port> ports;
-  std::vector<haloport::PortBase*> list;
-  std::size_t element_size = 1;
-  int last = -1;
+  haloport_ports(const haloport::Comm& comm, const haloport::ElementType& type, std::int64_t capacity,
+                 const std::vector<haloport::Wire>& wires)
+      : element(type), capacity_(capacity), ports_(wires.size()) {
+    for (Port& port : ports_) list_.push_back(&port);
+    haloport::detail::open_ports(comm, element, capacity, wires, list_);
+  }
+
+  [[nodiscard]] Port& at(int port) const {
+    return static_cast<Port&>(*list_[static_cast<std::size_t>(haloport::detail::checked_port(list_, port))]);
+  }
+  [[nodiscard]] std::size_t size() const { return ports_.size(); }
+  [[nodiscard]] std::int64_t capacity() const { return capacity_; }
+  [[nodiscard]] haloport::Wire peer(int port) const { return at(port).peer(); }
+  [[nodiscard]] haloport::Route route(int port) const { return at(port).route(); }
+  [[nodiscard]] bool present(int port) const { return at(port).present(); }
+  [[nodiscard]] std::string describe(int port) const { return at(port).describe(); }
+  [[nodiscard]] bool test(int port) const { return at(port).test(); }
+  void send(int port, std::int64_t count) const { at(port).send(count); }
+  int wait_any() { return last_ = haloport::detail::wait_any(list_, last_ + 1); }
+
+  haloport::ElementType element;
+
+ private:
+  std::int64_t capacity_;
+  std::vector<Port> ports_;
+  std::vector<haloport::PortBase*> list_;
+  int last_ = -1;
 };
 
 namespace haloport::bindings {

@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "generated/specs.hpp"
 
 using namespace haloport;
 using namespace haloport::bindings;
@@ -6,12 +6,13 @@ using namespace haloport::bindings;
 namespace {
 
 RedistributionSpec redistribution_spec_of(const haloport_redistribution_spec* spec) {
-  const auto given = read_spec(spec, haloport_redistribution_spec_defaults());
+  const haloport_redistribution_spec given = c_spec(spec);
   if (given.axes != nullptr && given.axis_count == 0)
     throw BadArgument("the list of axes has a count of 0; set axis_count, or leave the list null");
-  return {.axes = elements<const int>(given.axes, given.axis_count, "axes"),
-          .comm = given.comm != nullptr ? Comm(*given.comm) : Comm(),
-          .name = given.name != nullptr ? given.name : ""};
+  RedistributionSpec result = cxx_spec(spec);
+  result.axes = elements<const int>(given.axes, given.axis_count, "axes");
+  if (given.comm != nullptr) result.comm = *given.comm;
+  return result;
 }
 
 PendingMove start_move(haloport_redistribution& plan, const haloport_array* from, const haloport_array* to) {
@@ -40,7 +41,7 @@ haloport_status haloport_redistribution_create(const haloport_array* from, const
                                                haloport_redistribution** plan) {
   return created(__func__, plan, [&] {
     return with_arrays(from, to, [&](const auto& source, const auto& target) {
-      return new haloport_redistribution{Redistribution(source, target, redistribution_spec_of(spec))};
+      return new haloport_redistribution{{Redistribution(source, target, redistribution_spec_of(spec))}};
     });
   });
 }
@@ -54,20 +55,6 @@ haloport_status haloport_redistribution_start(haloport_redistribution* plan, con
                                               haloport_array* to) {
   return guarded(__func__, [&] { GIVEN(plan).pending = start_move(GIVEN(plan), from, to); });
 }
-
-haloport_status haloport_redistribution_test(haloport_redistribution* plan, int* done) {
-  return guarded(__func__, [&] { GIVEN(done) = GIVEN(plan).pending.test(); });
-}
-
-haloport_status haloport_redistribution_finish(haloport_redistribution* plan) {
-  return guarded(__func__, [&] { GIVEN(plan).pending.finish(); });
-}
-
-haloport_status haloport_redistribution_cancel(haloport_redistribution* plan) {
-  return guarded(__func__, [&] { GIVEN(plan).pending.cancel(); });
-}
-
-void haloport_redistribution_free(haloport_redistribution* plan) { delete plan; }
 
 haloport_status haloport_redistribute(const haloport_array* from, haloport_array* to,
                                       const haloport_redistribution_spec* spec) {

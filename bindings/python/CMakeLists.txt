@@ -10,6 +10,7 @@ nanobind_add_module(
   core/comm.cpp
   core/exact_sum.cpp
   core/field.cpp
+  core/generated/specs.cpp
   core/grid.cpp
   core/halo.cpp
   core/matrix.cpp
@@ -27,6 +28,7 @@ target_compile_options(haloport_python PRIVATE ${our_options})
 target_compile_definitions(
   haloport_python PRIVATE HALOPORT_MPI_COMPILER="$<$<BOOL:${HALOPORT_MPI}>:${MPI_CXX_COMPILER}>"
                           HALOPORT_HAS_BLAS=$<BOOL:${HALOPORT_BLAS}>)
+target_include_directories(haloport_python PRIVATE core)
 target_link_libraries(haloport_python PRIVATE haloport_arrays haloport_c)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/haloport haloport/*.py haloport/*.pyi haloport/py.typed)

@@ -19,4 +19,9 @@ class HALOPORT_API Error : public std::runtime_error {
   [[nodiscard]] std::string_view cause() const noexcept;
 };
 
+namespace detail {
+// From now on, reports of long waits pass through `restate`, which puts them in another language's terms.
+HALOPORT_API void restate_reports(std::string (*restate)(std::string_view)) noexcept;
+}  // namespace detail
+
 }  // namespace haloport

@@ -4,6 +4,7 @@
 #include <haloport/route.hpp>
 
 #include <array>
+#include <atomic>
 #include <charconv>
 #include <cstdio>
 
@@ -11,7 +12,8 @@ namespace haloport {
 
 namespace {
 constexpr std::string_view prefix = "haloport: ";
-}
+std::atomic<std::string (*)(std::string_view)> restate_report = nullptr;
+}  // namespace
 
 Error::Error(const std::string& cause) : std::runtime_error(detail::concat(prefix, cause)) {}
 
@@ -68,13 +70,20 @@ std::string Quote::operator()(std::string_view text) const {
     if (code < 0x20 || code == 0x7f) {
       out.append("\\x").append(1, digits[code / 16]).append(1, digits[code % 16]);
     } else {
-      out += c;
+      out.append(c == '"' || c == '\\' ? "\\" : "") += c;
     }
   }
   return out + '"';
 }
 
 void say(std::string_view line) { std::fputs(concat(prefix, line, "\n").c_str(), stderr); }
+
+void restate_reports(std::string (*restate)(std::string_view)) noexcept { restate_report = restate; }
+
+void say_restated(std::string_view report) {
+  const auto restate = restate_report.load();
+  say(restate != nullptr ? restate(report) : report);
+}
 
 }  // namespace detail
 }  // namespace haloport

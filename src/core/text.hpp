@@ -50,11 +50,13 @@ std::string counted(std::int64_t count, std::string_view one, std::string_view m
 /// The shortest text that tells a number from every other, such as "0.1" or "0+1i".
 std::string number_text(std::complex<double> number);
 
-/// A user's text in quotes, with control characters escaped so that it stays on its line.
+/// A user's text in quotes, with quotes and control characters escaped, so that it plainly ends on its line.
 /// An object, so that a std::string argument cannot bring in std::quoted.
 inline constexpr struct Quote { std::string operator()(std::string_view text) const; } quoted;
 
 /// Writes a line to standard error in one piece, so that ranks do not interleave.
 void say(std::string_view line);
+/// The same for a report that counts axes or ports. See `restate_reports`.
+void say_restated(std::string_view report);
 
 }  // namespace haloport::detail

@@ -84,7 +84,7 @@ LocalBox FieldBase::local() const { return Access::state(*this).local; }
 LocalBox FieldBase::local(const LocalBox& cells) const {
   LocalBox points = local();
   if (cells.axes() != axes())
-    detail::fail("Field::local: the box has ", cells.axes(), " axes, but the field ", axes());
+    detail::fail("Field::local: the box has ", cells.axes(), " axes, but the field has ", axes());
   if (cells.empty()) return cells;
   for (int axis = 0; axis < axes(); ++axis) {
     const std::int64_t step = spec().staggered[axis] && spec().owned_face == Side::high ? 1 : 0;

@@ -40,7 +40,7 @@ void Series::append(double time, const std::vector<Saved>& datasets, const Appen
 double Series::read(std::int64_t step, const std::vector<Restored>& datasets) {
   last_comm_ = ranks_for(spec_, datasets, last_comm_);
   FileCall call("Series::read", last_comm_, path_, datasets, [&](Agreement& agreement) {
-    agreement.same("the step is", step, "give every rank the same step");
+    agreement.same("the call reads", concat("step ", step), "give every rank the same step");
   });
   double time = 0;
   read_fields(call, path_, datasets, [&](const File& file) {

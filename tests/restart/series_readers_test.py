@@ -1,4 +1,4 @@
-"""A series in h5py, xarray and VTK. The arguments launch restart_tests, whose `ForReaders` tests are the other half."""
+"""A series in h5py, xarray and VTK. The arguments launch the `ForReaders` tests of restart_tests."""
 
 import shutil
 import subprocess

@@ -89,16 +89,18 @@ def split_list(text):
     return [item.strip() for item in re.findall(r"(?:\([^)]*\)|[^,])+", text)]
 
 
-def fortran(build):
-    """Constants, components, and each call's arguments: only optional ones may be added, after `errmsg`."""
-    text = re.sub(r"&\n\s*", "", (build / "bindings/fortran/haloport.f90").read_text())
-    text = re.sub(r"(?m)\s*!.*$", "", text[text.index("module haloport_basics") :])
+def fortran(_build):
+    """Constants, components, and each call's arguments: only optional ones may be added, at the end."""
+    text = re.sub(r"&\n\s*", "", (SOURCE / "bindings/fortran/haloport.f90").read_text())
+    text = re.sub(r"(?m)\s*!.*$", "", text[text.index("module haloport\n") :])
     text = text.replace("(single)", "(c_float)")  # the same kind, unless a flag promotes it
     for attributes, names in re.findall(r"(?m)^  (integer, parameter)(?:, public)? :: (haloport_.*)", text):
         yield from (f"{attributes} {name}" for name in split_list(names))
     for name, body in re.findall(r"(?ms)^  type[^\n]* :: (haloport_\w+)\n(.*?)end type", text):
         yield f"type {name}"
         if name in ("haloport_box", "haloport_wire", "haloport_place", "haloport_loads", "haloport_cuts"):
+            if name in ("haloport_place", "haloport_loads"):  # generated, with a line for each member
+                body = re.sub(r"\n.*::", ",", body)
             yield f"type {name}: {' '.join(body.split())}"
     public = {name for names in re.findall(r"public :: (.*)", text) for name in split_list(names)}
     generics = re.findall(r"interface (haloport_\w+)\n\s*module procedure (.*)", text)
@@ -114,12 +116,16 @@ def fortran(build):
             for entry in split_list(names):
                 shape = entry[len(entry.split("(")[0]) :]
                 declared[entry.split("(")[0]] = (
-                    re.sub(r"intent|contiguous|target|, asynchronous|[ ]", "", attributes).replace(",,", ",")
+                    re.sub(
+                        r"intent|contiguous|target|, asynchronous|[ ]",
+                        "",
+                        attributes.replace("optional, target", "optional"),
+                    ).replace(",,", ",")
                     + shape
                 )
         listed = [f"{argument}:{declared.get(argument, 'procedure')}" for argument in split_list(arguments)]
         yield f"{returned}{called[name]}({' '.join(listed)})"
-        while any(argument.startswith("errmsg:") for argument in listed[:-1]) and "optional" in listed.pop():
+        while listed and "optional" in listed.pop():
             yield f"{returned}{called[name]}({' '.join(listed)})"
 
 

@@ -93,7 +93,10 @@ class Collective {
     arguments_.terms.emplace_back(std::move(subject), std::move(value));
   }
 
-  void enter() { outer_ = std::exchange(innermost, this); }
+  Collective& enter() {
+    outer_ = std::exchange(innermost, this);
+    return *this;
+  }
 
   void exit(nb::handle /*type*/, nb::handle error, nb::handle /*traceback*/) {
     innermost = outer_;
@@ -119,9 +122,8 @@ class Collective {
   void end_step() { halfway_ = several_steps_ || std::uncaught_exceptions() > 0; }
 
   // The rendezvous and the reduction in one call, for single numbers.
-  std::vector<double> reduce(int how, std::vector<double> values) {
+  std::vector<double> reduce(Reduction reduction, std::vector<double> values) {
     const CallLock lock;
-    const auto reduction = static_cast<Reduction>(how);
     rendezvous_done_ = true;
     bool done = false;
     wait_in_collective(comm_, arguments_.call,
@@ -187,8 +189,8 @@ class Transfer {
     return headers;
   }
 
-  void move(int to, Array out, int from, Array in) const {
-    detail::move_after_rendezvous(comm_, shift_, to, out.bytes(), from, in.bytes());
+  void move(int to, const Array& out, int from, const Array& in) const {
+    detail::move_after_rendezvous(comm_, shift_, to, bytes_of(out), from, bytes_of(in));
   }
 
   void exit(nb::handle /*type*/, nb::handle error, nb::handle /*traceback*/) {
@@ -213,17 +215,14 @@ void bind_collective(nb::module_& module) {
       .def("same", &Collective::same)
       .def("reduce", &Collective::reduce)
       .def("sleep_until_all_come", &Collective::sleep_until_all_come)
-      .def("__enter__",
-           [](nb::pointer_and_handle<Collective> self) {
-             self.p->enter();
-             return nb::borrow(self.h);
-           })
+      .def("__enter__", &Collective::enter, nb::rv_policy::none)
       .def("__exit__", &Collective::exit, arg().none(), arg().none(), arg().none());
   nb::class_<Transfer>(module, "Transfer")
       .def(nb::init<const PyComm&, std::string, bool>(), nb::keep_alive<1, 2>())
       .def("swap_notes", &Transfer::swap_notes)
       .def("move", &Transfer::move, Locked())
-      .def("__enter__", [](nb::handle self) { return nb::borrow(self); })
+      .def(
+          "__enter__", [](Transfer* self) { return self; }, nb::rv_policy::none)
       .def("__exit__", &Transfer::exit, arg().none(), arg().none(), arg().none());
   module.def("leave_out_of_step", [](const PyComm& comm, bool transfers, std::string cause) {
     leave_out_of_step(comm, transfers ? CallKind::transfer : CallKind::collective, std::move(cause));

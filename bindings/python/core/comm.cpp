@@ -6,46 +6,52 @@ namespace haloport::python {
 
 namespace {
 
-void reduce_array(const PyComm& comm, std::size_t how, haloport_type type, Array in, Array out) {
-  static constexpr std::array calls{haloport_comm_sum, haloport_comm_min, haloport_comm_max,
-                                    haloport_comm_exclusive_scan};
-  check(calls.at(how)(&comm, type, in.count, in.data, out.data));
+// `how` is None for an exclusive scan.
+void reduce_elements(const PyComm& comm, std::optional<Reduction> how, haloport_type type, std::int64_t count,
+                     const void* in, void* out) {
+  static constexpr std::array calls{haloport_comm_sum, haloport_comm_min, haloport_comm_max};
+  check((how ? calls.at(static_cast<std::size_t>(*how)) : haloport_comm_exclusive_scan)(&comm, type, count,
+                                                                                        in, out));
+}
+
+void reduce_array(const PyComm& comm, std::optional<Reduction> how, const Array& in, const Array& out) {
+  reduce_elements(comm, how, type_of(in), count_of(in), in.data(), data_of(out));
 }
 
 // For single numbers, where making an array would cost more than the reduction.
-std::vector<double> reduce_floats(const PyComm& comm, std::size_t how, std::vector<double> values) {
-  const Array array{.data = values.data(), .count = std::ssize(values)};
-  reduce_array(comm, how, HALOPORT_FLOAT64, array, array);
+std::vector<double> reduce_floats(const PyComm& comm, std::optional<Reduction> how,
+                                  std::vector<double> values) {
+  reduce_elements(comm, how, HALOPORT_FLOAT64, std::ssize(values), values.data(), values.data());
   return values;
 }
 
-std::pair<double, std::int64_t> locate_value(const PyComm& comm, haloport_reduction how, double value,
+std::pair<double, std::int64_t> locate_value(const PyComm& comm, Reduction how, double value,
                                              std::int64_t location) {
-  check(haloport_comm_locate(&comm, how, &value, &location));
+  check(haloport_comm_locate(&comm, static_cast<haloport_reduction>(how), &value, &location));
   return {value, location};
 }
 
-PendingSum start_array_sum(const PyComm& comm, haloport_type type, Array in, Array out) {
+PendingSum start_array_sum(const PyComm& comm, const Array& in, const Array& out) {
   haloport_pending_sum* made = nullptr;
-  check(haloport_comm_start_sum(&comm, type, in.count, in.data, out.data, &made));
+  check(haloport_comm_start_sum(&comm, type_of(in), count_of(in), in.data(), data_of(out), &made));
   const std::unique_ptr<haloport_pending_sum, void (*)(haloport_pending_sum*)> owner(
       made, haloport_pending_sum_free);
   return static_cast<PendingSum&&>(*made);
 }
 
 // Starts both sums in one call, so that no KeyboardInterrupt can come between them.
-std::pair<PyPending<PendingSum>, PyPending<PendingSum>> start_sums(const PyComm& comm, Array header,
-                                                                   haloport_type type, Array in, Array out) {
+std::pair<PyPending<PendingSum>, PyPending<PendingSum>> start_sums(const PyComm& comm, const Array& header,
+                                                                   const Array& in, const Array& out) {
   check_in_step(comm, CallKind::collective, "Comm.start_sum");
   open_line(comm, "Comm.start_sum");
-  auto first = held_pending(start_array_sum(comm, HALOPORT_FLOAT64, header, header));
-  return {std::move(first), held_pending(in.count > 0 ? start_array_sum(comm, type, in, out) : PendingSum())};
+  auto first = held_pending(start_array_sum(comm, header, header));
+  return {std::move(first), held_pending(in.size() > 0 ? start_array_sum(comm, in, out) : PendingSum())};
 }
 
-std::vector<nb::bytes> gather_bytes(const PyComm& comm, Array piece, std::optional<int> root) {
+std::vector<nb::bytes> gather_bytes(const PyComm& comm, const Array& piece, std::optional<int> root) {
   const Gathered<std::byte> all = [&] {
     const CollectiveCallLock lock;
-    return root ? comm.gather(piece.bytes(), *root) : comm.all_gather(piece.bytes());
+    return root ? comm.gather(bytes_of(piece), *root) : comm.all_gather(bytes_of(piece));
   }();
   std::vector<nb::bytes> pieces;
   for (int rank = 0; rank + 1 < std::ssize(all.offsets); ++rank)
@@ -53,15 +59,22 @@ std::vector<nb::bytes> gather_bytes(const PyComm& comm, Array piece, std::option
   return pieces;
 }
 
-void broadcast_array(const PyComm& comm, Array data, int root) { comm.broadcast(data.bytes(), root); }
-
-void scatter_array(const PyComm& comm, haloport_type type, Array all, Array piece, int root) {
-  check(haloport_comm_scatter(&comm, type, all.count, all.data, piece.count, piece.data, root));
+void broadcast_array(const PyComm& comm, const Array& data, int root) {
+  comm.broadcast(bytes_of(data), root);
 }
 
-std::pair<PyComm, PyComm> make_ensemble(const PyComm& world, int instances) {
+void scatter_array(const PyComm& comm, const Array& all, const Array& piece, int root) {
+  check(haloport_comm_scatter(&comm, type_of(piece), count_of(all), all.data(), count_of(piece),
+                              data_of(piece), root));
+}
+
+std::optional<PyComm> split_comm(const Comm& comm, int group, int key) {
+  return unless_empty(haloport_comm{comm.split(group, key)});
+}
+
+std::pair<Comm, Comm> make_ensemble(const Comm& world, int instances) {
   const Ensemble ensemble(world, instances);
-  return {held(ensemble.comm()), held(ensemble.across())};
+  return {ensemble.comm(), ensemble.across()};
 }
 
 }  // namespace
@@ -71,22 +84,16 @@ void bind_comm(nb::module_& module) {
   nb::class_<PyComm>(module, "Comm")
       .def("rank", &Comm::rank)
       .def("size", &Comm::size)
-      .def("same", [](const PyComm& a, const PyComm& b) { return static_cast<const Comm&>(a) == b; })
-      .def(
-          "route", [](const PyComm& comm, int rank) { return static_cast<int>(comm.route(rank)); }, Locked())
+      .def("same", [](const Comm& a, const Comm& b) { return a == b; })
+      .def("route", &Comm::route, Locked())
       .def("fallback", &Comm::fallback, Locked())
-      .def(
-          "split",
-          [](const PyComm& comm, int group, int key) {
-            return unless_empty(haloport_comm{comm.split(group, key)});
-          },
-          InCollective())
+      .def("split", split_comm, InCollective())
       .def("reduce", reduce_array, InCollective())
       .def("reduce_floats", reduce_floats, InCollective())
       .def("locate", locate_value, InCollective())
       .def("start_sums", start_sums, Locked())
       .def("broadcast", broadcast_array, InCollective())
-      .def("gather", gather_bytes, nb::arg("piece"), nb::arg("root").none())
+      .def("gather", gather_bytes)
       .def("scatter", scatter_array, InCollective())
       .def("ensemble", make_ensemble, InCollective());
 }

@@ -2,17 +2,8 @@
 #pragma once
 
 #include "call_lock.hpp"
+#include "casters.hpp"
 #include "collective.hpp"
-#include "handles.hpp"
-
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/complex.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
 #include <cstdint>
 #include <optional>
@@ -22,10 +13,6 @@ namespace haloport::python {
 
 namespace nb = nanobind;
 
-using PyComm = Held<haloport_comm>;
-using PyProcessGrid = Held<ProcessGrid>;
-using PyGrid = Held<Grid>;
-
 struct NumberedField : haloport_field {
   /// The order of several dimensions of components in memory, unless it is that of C.
   std::string numbering;
@@ -33,22 +20,21 @@ struct NumberedField : haloport_field {
 using PyField = Held<NumberedField>;
 using PyMatrix = Held<haloport_matrix>;
 
-/// A NumPy array, which the caller keeps alive.
-struct Array {
-  void* data = nullptr;
-  std::int64_t count = 0;
-  std::size_t size = 0;  ///< in bytes
+/// The typed layer has checked its dtype, and that it is writable if it is written.
+using Array = nb::ndarray<nb::ro>;
 
-  [[nodiscard]] std::span<std::byte> bytes() const { return {static_cast<std::byte*>(data), size}; }
-};
+inline void* data_of(const Array& array) { return const_cast<void*>(array.data()); }
+inline std::int64_t count_of(const Array& array) { return static_cast<std::int64_t>(array.size()); }
+inline std::span<std::byte> bytes_of(const Array& array) {
+  return {static_cast<std::byte*>(data_of(array)), array.nbytes()};
+}
 
-/// A `haloport_type`, or 0 for bool.
-ElementType element_of_type(haloport_type type);
+/// C has no bool, which moves as a byte.
+haloport_type type_of(const Array& array);
+ElementType element_of(const Array& array);
 
 /// Throws what a call of the C API has failed with.
 void check(haloport_status status);
-
-inline PyComm held(const Comm& comm) { return PyComm(haloport_comm{comm}); }
 
 /// None for an empty handle.
 template <class Handle>
@@ -92,6 +78,13 @@ nb::class_<PyPending<Pending>> bind_pending(nb::module_& module, const char* nam
       });
 }
 
+/// A class that `bind_specs` has made, for the members that need more than a plain conversion.
+template <class Spec>
+nb::class_<Spec> spec_class() {
+  return nb::borrow<nb::class_<Spec>>(nb::type<Spec>());
+}
+
+void bind_specs(nb::module_& module);
 void bind_comm(nb::module_& module);
 void bind_collective(nb::module_& module);
 void bind_exact_sum(nb::module_& module);
@@ -105,70 +98,3 @@ void bind_matrix(nb::module_& module);
 void bind_redistribution(nb::module_& module);
 
 }  // namespace haloport::python
-
-namespace nanobind::detail {
-
-template <>
-struct type_caster<haloport::python::Array> {
-  NB_TYPE_CASTER(haloport::python::Array, const_name("object"))
-
-  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    Py_buffer view;
-    if (PyObject_GetBuffer(source.ptr(), &view, PyBUF_STRIDES) != 0) {
-      PyErr_Clear();
-      return false;
-    }
-    value = {view.buf, view.len / view.itemsize, static_cast<std::size_t>(view.len)};
-    PyBuffer_Release(&view);
-    return true;
-  }
-};
-
-// An integer is a bare value, and a tuple a list.
-template <class T, class Space>
-struct type_caster<haloport::PerAxis<T, Space>> {
-  using List = haloport::PerAxis<T, Space>;
-  static constexpr auto name =
-      const_name<std::is_same_v<T, bool>>(io_name("int | tuple[int, ...]", "tuple[bool, ...]"),
-                                          io_name("int | tuple[int, ...]", "tuple[int, ...]"));
-  NB_TYPE_CASTER(List, name)
-
-  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    std::int64_t entry = 0;
-    if (!isinstance<nanobind::tuple>(source)) {
-      if (!try_cast(source, entry)) return false;
-      value = entry;
-      return true;
-    }
-    for (const handle given : borrow<nanobind::tuple>(source)) {
-      if (value.size() == haloport::max_axes || !try_cast(given, entry)) return false;
-      value.push_back(static_cast<T>(entry));
-    }
-    return true;
-  }
-
-  static handle from_cpp(const List& values, rv_policy /*policy*/, cleanup_list* /*cleanup*/) {
-    list entries;
-    for (const T entry : values) entries.append(entry);
-    return nanobind::tuple(entries).release();
-  }
-};
-
-// The start and the stop.
-template <class Point>
-struct type_caster<haloport::BasicBox<Point>> {
-  NB_TYPE_CASTER(haloport::BasicBox<Point>, const_name("tuple[tuple[int, ...], tuple[int, ...]]"))
-
-  bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    std::pair<Point, Point> corners;
-    if (!try_cast(source, corners)) return false;
-    value = {corners.first, corners.second};
-    return true;
-  }
-
-  static handle from_cpp(const Value& box, rv_policy /*policy*/, cleanup_list* /*cleanup*/) {
-    return make_tuple(box.start, box.stop).release();
-  }
-};
-
-}  // namespace nanobind::detail

@@ -14,30 +14,33 @@ struct PyExactSum {
   std::array<Accumulator, 2> parts;
 };
 
-// Calls `use(zero, parts)` with the real type, and 2 parts for a complex number. Python has checked `type`.
+// Calls `use(zero, parts)` with the real type, and 2 parts for a complex number. Python has checked the
+// dtype.
 template <class Use>
-void with_parts(haloport_type type, const Use& use) {
+void with_parts(const Array& array, const Use& use) {
+  const haloport_type type = type_of(array);
   const std::size_t parts = type == HALOPORT_COMPLEX64 || type == HALOPORT_COMPLEX128 ? 2 : 1;
   if (type == HALOPORT_FLOAT32 || type == HALOPORT_COMPLEX64) return use(0.0F, parts);
   use(0.0, parts);
 }
 
 template <class Real>
-detail::Strided<Real> part_of(Array array, std::size_t which, std::size_t parts) {
-  return {static_cast<const Real*>(array.data) + which, static_cast<std::int64_t>(parts)};
+detail::Strided<Real> part_of(const Array& array, std::size_t which, std::size_t parts) {
+  return {static_cast<const Real*>(array.data()) + which, static_cast<std::int64_t>(parts)};
 }
 
-void add_terms(PyExactSum& sum, haloport_type type, Array terms) {
-  with_parts(type, [&]<class Real>(Real /*zero*/, std::size_t parts) {
-    for (std::size_t i = 0; i < parts; ++i) sum.parts[i].add(part_of<Real>(terms, i, parts), terms.count);
+void add_terms(PyExactSum& sum, const Array& terms) {
+  with_parts(terms, [&]<class Real>(Real /*zero*/, std::size_t parts) {
+    for (std::size_t i = 0; i < parts; ++i) sum.parts[i].add(part_of<Real>(terms, i, parts), count_of(terms));
   });
 }
 
-void add_dot_product(PyExactSum& sum, haloport_type type, Array a, Array b) {
-  with_parts(type, [&]<class Real>(Real /*zero*/, std::size_t parts) {
+void add_dot_product(PyExactSum& sum, const Array& a, const Array& b) {
+  with_parts(a, [&]<class Real>(Real /*zero*/, std::size_t parts) {
     for (std::size_t i = 0; i < parts; ++i) {
       for (std::size_t j = 0; j < parts; ++j)
-        sum.parts[i ^ j].add_products(part_of<Real>(a, i, parts), part_of<Real>(b, j, parts), a.count, i > j);
+        sum.parts[i ^ j].add_products(part_of<Real>(a, i, parts), part_of<Real>(b, j, parts), count_of(a),
+                                      i > j);
     }
   });
 }
@@ -46,10 +49,10 @@ void add_other_sum(PyExactSum& sum, const PyExactSum& other) {
   for (std::size_t i = 0; i < sum.parts.size(); ++i) sum.parts[i].add(other.parts[i].words());
 }
 
-void round_sum(const PyExactSum& sum, haloport_type type, Array out) {
-  with_parts(type, [&]<class Real>(Real /*zero*/, std::size_t parts) {
+void round_sum(const PyExactSum& sum, const Array& out) {
+  with_parts(out, [&]<class Real>(Real /*zero*/, std::size_t parts) {
     for (std::size_t i = 0; i < parts; ++i)
-      Accumulator::round(sum.parts[i].words(), static_cast<Real*>(out.data)[i]);
+      Accumulator::round(sum.parts[i].words(), static_cast<Real*>(data_of(out))[i]);
   });
 }
 

@@ -4,20 +4,9 @@ namespace haloport::python {
 
 namespace {
 
-std::optional<PyProcessGrid> make_processes(const PyComm& comm, const Index& ranks,
-                                            const PerAxis<bool>& periodic, bool reorder, int numbering,
-                                            int traffic, bool leave_out) {
-  return unless_empty(ProcessGrid(comm, {ranks, periodic, reorder, static_cast<Order>(numbering),
-                                         static_cast<Traffic>(traffic), leave_out}));
-}
-
-template <class Ranks>
-std::optional<PyGrid> make_grid(const Ranks& on, const Index& cells, const Index& ranks,
-                                const PerAxis<bool>& periodic,
-                                const std::vector<std::vector<std::int64_t>>& cuts, bool reorder,
-                                int numbering, int traffic, bool divide, bool leave_out) {
-  return unless_empty(Grid(on, {cells, ranks, periodic, cuts, reorder, static_cast<Order>(numbering),
-                                static_cast<Traffic>(traffic), divide, leave_out}));
+template <class Made, class On, class Spec>
+std::optional<Held<Made>> make(const On& on, const Spec& spec) {
+  return unless_empty(Made(on, spec));
 }
 
 PyGrid grid_from_owned(const PyComm& comm, const Box& owned, const PerAxis<bool>& periodic) {
@@ -26,24 +15,17 @@ PyGrid grid_from_owned(const PyComm& comm, const Box& owned, const PerAxis<bool>
 
 void bind_processes(nb::module_& module) {
   nb::class_<PyProcessGrid>(module, "ProcessGrid")
-      .def_static("make", make_processes, InCollective())
-      .def_static(
-          "of_machine", [](const PyComm& comm) { return PyProcessGrid(ProcessGrid::of_machine(comm)); },
-          InCollective())
-      .def("comm", [](const PyProcessGrid& processes) { return held(processes.comm()); })
+      .def_static("make", make<ProcessGrid, Comm, ProcessGridSpec>, InCollective())
+      .def_static("of_machine", ProcessGrid::of_machine, InCollective())
+      .def("comm", &ProcessGrid::comm)
       .def("ranks", &ProcessGrid::ranks)
       .def("periodic", &ProcessGrid::periodic)
       .def("coords", nb::overload_cast<int>(&ProcessGrid::coords, nb::const_))
       .def("rank_at", &ProcessGrid::rank_at)
       .def("neighbour", &ProcessGrid::neighbour)
-      .def(
-          "along",
-          [](const PyProcessGrid& processes, const Index& axes) { return held(processes.along(axes)); },
-          Locked())
-      .def(
-          "row", [](const PyProcessGrid& processes) { return held(processes.row()); }, Locked())
-      .def(
-          "column", [](const PyProcessGrid& processes) { return held(processes.column()); }, Locked())
+      .def("along", &ProcessGrid::along, Locked())
+      .def("row", &ProcessGrid::row, Locked())
+      .def("column", &ProcessGrid::column, Locked())
       .def("describe", &ProcessGrid::describe, Locked());
 }
 
@@ -51,11 +33,14 @@ void bind_processes(nb::module_& module) {
 
 void bind_grid(nb::module_& module) {
   bind_processes(module);
+  spec_class<GridSpec>().def(
+      "set_cuts",
+      [](GridSpec& spec, const std::vector<std::vector<std::int64_t>>& cuts) { spec.cuts = cuts; });
   nb::class_<PyGrid>(module, "Grid")
-      .def_static("on_comm", make_grid<PyComm>, InCollective())
-      .def_static("on_processes", make_grid<PyProcessGrid>, InCollective())
+      .def_static("make", make<Grid, Comm, GridSpec>, InCollective())
+      .def_static("make", make<Grid, ProcessGrid, GridSpec>, InCollective())
       .def_static("from_owned", grid_from_owned, InCollective())
-      .def("processes", [](const PyGrid& grid) { return PyProcessGrid(grid.processes()); })
+      .def("processes", &Grid::processes)
       .def("cells", &Grid::cells)
       .def("cuts", &Grid::cuts)
       .def("owned", nb::overload_cast<int>(&Grid::owned, nb::const_))

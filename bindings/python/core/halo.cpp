@@ -9,7 +9,7 @@ using Fields = std::vector<PyField*>;
 
 class HaloPlan : public haloport_halo {
  public:
-  HaloPlan(const HaloSpec& spec, const Fields& fields) : haloport_halo{Halo(spec, fields)} {
+  HaloPlan(const HaloSpec& spec, const Fields& fields) : haloport_halo{{Halo(spec, fields)}} {
     for (const PyField* field : fields) numberings_.push_back(field->numbering);
   }
 
@@ -37,14 +37,10 @@ class HaloPlan : public haloport_halo {
     waiting([&] { exchange(fields); });
   }
 
-  PendingExchange start_exchange(std::span<PyField* const> fields) {
+  // An exchange, or with `how` an accumulation.
+  PendingExchange start_fields(std::optional<Reduction> how, std::span<PyField* const> fields) {
     check_numberings(fields);
-    return waiting([&] { return start(fields); });
-  }
-
-  PendingExchange start_accumulation(Reduction how, std::span<PyField* const> fields) {
-    check_numberings(fields);
-    return waiting([&] { return start_accumulate(how, fields); });
+    return waiting([&] { return how ? Halo::start_accumulate(*how, fields) : Halo::start(fields); });
   }
 
   [[nodiscard]] const std::shared_ptr<bool>& interrupted() const { return interrupted_; }
@@ -76,30 +72,15 @@ struct ExchangeInFlight : PendingExchange {
 
 using PyPendingExchange = PyPending<ExchangeInFlight>;
 
-PyHalo make_halo(const Fields& fields, int stencil, std::string name, const Index& axes, int sides,
-                 const Index& low, const Index& high, std::vector<std::int64_t> components, int parity,
-                 int corners) {
-  const HaloSpec spec{static_cast<Stencil>(stencil),
-                      std::move(name),
-                      axes,
-                      static_cast<Sides>(sides),
-                      Ghosts::low_high(low, high),
-                      std::move(components),
-                      static_cast<Parity>(parity),
-                      static_cast<Corners>(corners)};
-  return PyHalo({spec, fields});
+PyHalo make_halo(const HaloSpec& spec, const Fields& fields) { return PyHalo({spec, fields}); }
+
+PyPendingExchange start_halo(PyHalo& halo, std::optional<Reduction> how, const Fields& fields) {
+  return held_pending(ExchangeInFlight{halo.start_fields(how, fields), halo.interrupted()});
 }
 
 template <class Plan>
 std::pair<LocalBox, std::vector<LocalBox>> interior_and_rims(const Plan& plan) {
   return {plan.interior(), {plan.rims().begin(), plan.rims().end()}};
-}
-
-std::vector<std::tuple<int, int, std::int64_t, std::int64_t>> peers_of(const PyHalo& halo) {
-  std::vector<std::tuple<int, int, std::int64_t, std::int64_t>> peers;
-  for (const HaloPeer& peer : halo.peers())
-    peers.emplace_back(peer.rank, static_cast<int>(peer.route), peer.bytes_sent, peer.bytes_received);
-  return peers;
 }
 
 // As in haloport/numba.py.
@@ -119,9 +100,9 @@ bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyFi
   const CallLock lock;
   switch (call) {
     case CompiledCall::exchange: halo.exchange_fields(fields); break;
-    case CompiledCall::start: halo.pending = halo.start_exchange(fields); break;
-    case CompiledCall::start_accumulate: halo.pending = halo.start_accumulation(how, fields); break;
-    case CompiledCall::accumulate: halo.pending = halo.start_accumulation(how, fields); [[fallthrough]];
+    case CompiledCall::start: halo.pending = halo.start_fields({}, fields); break;
+    case CompiledCall::start_accumulate: halo.pending = halo.start_fields(how, fields); break;
+    case CompiledCall::accumulate: halo.pending = halo.start_fields(how, fields); [[fallthrough]];
     case CompiledCall::finish: halo.waiting([&] { halo.pending.finish(); }); break;
     case CompiledCall::test: return halo.waiting([&] { return halo.pending.test(); });
     case CompiledCall::cancel: halo.pending.cancel(); break;
@@ -161,6 +142,15 @@ void bind_halo(nb::module_& module) {
       .def(
           "interior_and_rims", [](const PyPendingExchange& pending) { return interior_and_rims(*pending); },
           Locked());
+  spec_class<HaloSpec>()
+      .def_rw("axes", &HaloSpec::axes)
+      .def_rw("layers", &HaloSpec::layers)
+      .def_rw("components", &HaloSpec::components);
+  nb::class_<HaloPeer>(module, "HaloPeer")
+      .def_ro("rank", &HaloPeer::rank)
+      .def_ro("route", &HaloPeer::route)
+      .def_ro("bytes_sent", &HaloPeer::bytes_sent)
+      .def_ro("bytes_received", &HaloPeer::bytes_received);
   nb::class_<PyHalo>(module, "Halo")
       .def_static("make", make_halo, InCollective())
       .def("address", [](PyHalo& halo) { return reinterpret_cast<std::uintptr_t>(&halo); })
@@ -172,21 +162,9 @@ void bind_halo(nb::module_& module) {
             halo.exchange_fields({&field, 1});
           },
           Locked())
-      .def(
-          "start",
-          [](PyHalo& halo, const Fields& fields) {
-            return held_pending(ExchangeInFlight{halo.start_exchange(fields), halo.interrupted()});
-          },
-          Locked())
-      .def(
-          "start_accumulate",
-          [](PyHalo& halo, int how, const Fields& fields) {
-            return held_pending(ExchangeInFlight{halo.start_accumulation(static_cast<Reduction>(how), fields),
-                                                 halo.interrupted()});
-          },
-          Locked())
+      .def("start", start_halo, Locked())
       .def("interior_and_rims", interior_and_rims<PyHalo>, Locked())
-      .def("peers", peers_of, Locked())
+      .def("peers", &Halo::peers, Locked())
       .def("describe", &Halo::describe, Locked());
 }
 

@@ -6,13 +6,15 @@
 
 namespace haloport::python {
 
-ElementType element_of_type(haloport_type type) {
-  static constexpr auto all = std::apply(
-      []<class... T>(T... /*zeros*/) {
-        return std::array{element_type<bool>, element_type<T>...};
-      },
-      bindings::Types{});
-  return all.at(static_cast<std::size_t>(type));
+haloport_type type_of(const Array& array) {
+  static constexpr auto all =
+      std::apply([]<class... T>(T... /*zeros*/) { return std::array{nb::dtype<T>()...}; }, bindings::Types{});
+  if (array.dtype() == nb::dtype<bool>()) return HALOPORT_UINT8;
+  return static_cast<haloport_type>(std::ranges::find(all, array.dtype()) - all.begin() + 1);
+}
+
+ElementType element_of(const Array& array) {
+  return array.dtype() == nb::dtype<bool>() ? element_type<bool> : bindings::element_of(type_of(array));
 }
 
 namespace {
@@ -56,6 +58,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_error(module);
   set_main_thread(
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident")));
+  bind_specs(module);
   bind_comm(module);
   bind_collective(module);
   bind_exact_sum(module);

@@ -4,10 +4,6 @@ namespace haloport::python {
 
 namespace {
 
-using NodeAndSlot = std::pair<int, int>;
-
-NodeAndSlot pair_of(const Place& place) { return {place.node, place.slot}; }
-
 void bind_machine(nb::module_& module) {
   nb::class_<Machine>(module, "Machine")
       .def_static("parse", [](std::string_view text) { return Machine::parse(text); })
@@ -33,21 +29,10 @@ void bind_machine(nb::module_& module) {
       .def("node_at", &Machine::node_at)
       .def("distance", &Machine::distance)
       .def("pset", &Machine::pset)
-      .def("place", [](const Machine& machine, int rank) { return pair_of(machine.place(rank)); })
-      .def("rank_at",
-           [](const Machine& machine, int node, int slot) {
-             return machine.rank_at({node, slot});
-           })
+      .def("place", &Machine::place)
+      .def("rank_at", &Machine::rank_at)
       .def("doubt", &Machine::doubt)
       .def("file_text", &Machine::file_text);
-}
-
-Placement search_placement(const Machine& machine, const Index& cells, const Index& ranks,
-                           const PerAxis<bool>& periodic, int traffic, const Index& bytes, int numbering,
-                           bool divide, bool leave_out, bool keep_first, double effort, std::uint64_t seed) {
-  return {machine,
-          {cells, ranks, periodic, static_cast<Traffic>(traffic), bytes, static_cast<Order>(numbering),
-           divide, leave_out, keep_first, effort, seed}};
 }
 
 void bind_sites(nb::module_& module) {
@@ -55,20 +40,13 @@ void bind_sites(nb::module_& module) {
   nb::class_<PySites>(module, "Sites")
       .def_static(
           "find", [](const PyComm& comm) { return PySites(Sites(comm)); }, InCollective())
-      .def("machine", [](const PySites& sites) { return sites.machine(); })
-      .def("place", [](const PySites& sites, int rank) { return pair_of(sites.place(rank)); })
-      .def("rank_at",
-           [](const PySites& sites, int node, int slot) {
-             return sites.rank_at({node, slot});
-           })
-      .def(
-          "node", [](const PySites& sites) { return held(sites.node()); }, InCollective())
-      .def(
-          "across_nodes", [](const PySites& sites) { return held(sites.across_nodes()); }, InCollective())
-      .def(
-          "pset", [](const PySites& sites) { return held(sites.pset()); }, InCollective())
-      .def(
-          "across_psets", [](const PySites& sites) { return held(sites.across_psets()); }, InCollective());
+      .def("machine", &Sites::machine)
+      .def("place", nb::overload_cast<int>(&Sites::place, nb::const_))
+      .def("rank_at", &Sites::rank_at)
+      .def("node", &Sites::node, InCollective())
+      .def("across_nodes", &Sites::across_nodes, InCollective())
+      .def("pset", &Sites::pset, InCollective())
+      .def("across_psets", &Sites::across_psets, InCollective());
 }
 
 }  // namespace
@@ -76,24 +54,23 @@ void bind_sites(nb::module_& module) {
 void bind_placement(nb::module_& module) {
   bind_machine(module);
   bind_sites(module);
+  nb::class_<Loads>(module, "Loads")
+      .def_ro("cost", &Loads::cost)
+      .def_ro("busiest_node", &Loads::busiest_node)
+      .def_ro("busiest_link", &Loads::busiest_link)
+      .def_ro("between_domains", &Loads::between_domains);
   nb::class_<Placement>(module, "Placement")
-      .def_static("search", search_placement, nb::call_guard<nb::gil_scoped_release>())
+      .def(nb::init<const Machine&, const PlacementSpec&>(), nb::call_guard<nb::gil_scoped_release>())
       .def("unplaced", &Placement::unplaced)
       .def("ranks", &Placement::ranks)
       .def("periodic", &Placement::periodic)
       .def("size", &Placement::size)
-      .def("place", [](const Placement& placement, int rank) { return pair_of(placement.place(rank)); })
+      .def("place", &Placement::place)
       .def("launch_rank", &Placement::launch_rank)
       .def("strategy", &Placement::strategy)
-      .def("loads",
-           [](const Placement& placement) {
-             const Loads loads = placement.loads();
-             return std::tuple(loads.cost, loads.busiest_node, loads.busiest_link, loads.between_domains);
-           })
+      .def("loads", &Placement::loads)
       .def("lower_bound", &Placement::lower_bound)
-      .def("file_text", [](const Placement& placement, int format, int cores_per_rank) {
-        return placement.file_text(static_cast<LauncherFile>(format), cores_per_rank);
-      });
+      .def("file_text", &Placement::file_text);
 }
 
 }  // namespace haloport::python

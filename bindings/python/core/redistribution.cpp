@@ -16,9 +16,8 @@ const haloport_array* array_in(const std::optional<FieldOrMatrix>& given) {
 }
 
 std::optional<PyRedistribution> plan_or_run(const std::optional<FieldOrMatrix>& from,
-                                            const std::optional<FieldOrMatrix>& to, const Index& axes,
-                                            std::optional<const PyComm*> comm, std::string name, bool run) {
-  const RedistributionSpec spec{axes, comm ? Comm(**comm) : Comm(), std::move(name)};
+                                            const std::optional<FieldOrMatrix>& to,
+                                            const RedistributionSpec& spec, bool run) {
   return unless_empty(
       bindings::with_arrays(array_in(from), array_in(to), [&](const auto& source, const auto& target) {
         if (!run) return Redistribution(source, target, spec);
@@ -34,10 +33,8 @@ PyPending<PendingMove> start_redistribution(PyRedistribution& plan, const std::o
       [&](const auto& source, const auto& target) { return plan.start(source, target); }));
 }
 
-void move_whole_array(FieldOrMatrix array, haloport_type type, Array whole, int root, int order,
-                      bool gathering) {
-  const detail::PlainArray plain{whole.data, static_cast<std::size_t>(whole.count), element_of_type(type),
-                                 root, static_cast<Order>(order)};
+void move_whole_array(FieldOrMatrix array, const Array& whole, int root, Order order, bool gathering) {
+  const detail::PlainArray plain{whole.data(), whole.size(), element_of(whole), root, order};
   bindings::with_array(array_in(array), [&](const auto& given) {
     detail::move_whole(detail::array_ref(given, given.data()), plain, gathering);
   });
@@ -46,13 +43,11 @@ void move_whole_array(FieldOrMatrix array, haloport_type type, Array whole, int 
 }  // namespace
 
 void bind_redistribution(nb::module_& module) {
-  using nb::arg;
-  nb::class_<PyRedistribution>(module, "Redistribution")
-      .def("start", start_redistribution, arg("source").none(), arg("target").none(), Locked());
-  module
-      .def("plan_or_run", plan_or_run, arg("source").none(), arg("target").none(), arg("axes"),
-           arg("comm").none(), arg("name"), arg("run"), InCollective())
-      .def("move_whole", move_whole_array, InCollective());
+  spec_class<RedistributionSpec>()
+      .def_rw("axes", &RedistributionSpec::axes)
+      .def_rw("comm", &RedistributionSpec::comm);
+  nb::class_<PyRedistribution>(module, "Redistribution").def("start", start_redistribution, Locked());
+  module.def("plan_or_run", plan_or_run, InCollective()).def("move_whole", move_whole_array, InCollective());
 }
 
 }  // namespace haloport::python

@@ -71,12 +71,12 @@ void rendezvous_before_adopting(MPI_Comm comm) {
 }
 #endif
 
-PyComm start_session(int threads) {
+Comm start_session(ThreadLevel threads) {
   if (session == nullptr) {
 #if HALOPORT_MPI
     rendezvous_before_adopting(MPI_COMM_WORLD);
 #endif
-    session = new Session({.threads = static_cast<ThreadLevel>(threads)});
+    session = new Session({.threads = threads});
     session_process = getpid();
 #ifdef __GLIBC__
     on_exit(end_session, nullptr);
@@ -85,7 +85,7 @@ PyComm start_session(int threads) {
 #endif
     obey_thread_level();
   }
-  return held(session->world());
+  return session->world();
 }
 
 // Python's shutdown may block for ever, on a thread or in a collective exit handler. This sets a deadline.
@@ -99,14 +99,14 @@ void fail_within(int seconds, int status) {
 }
 
 // Fortran's handles are integers in every MPI.
-PyComm adopt_handle([[maybe_unused]] int handle) {
+Comm adopt_handle([[maybe_unused]] int handle) {
   Comm comm;
 #if HALOPORT_MPI
   rendezvous_before_adopting(MPI_Comm_f2c(handle));
   comm = Comm::from_fortran(handle);
   obey_thread_level();
 #endif
-  return held(comm);
+  return comm;
 }
 
 int handle_of([[maybe_unused]] const PyComm& comm) {

@@ -1,29 +1,23 @@
 """Checks of arguments, and their translation for the private module."""
 
 import operator
-from collections.abc import Iterable
-from typing import Any, Generic, Literal, SupportsIndex, TypeAlias, TypeVar, get_args
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from . import _core
 from ._arrays import check_plain
-from ._core import Error
+from ._choices import Route
 
 Index: TypeAlias = tuple[int, ...]
 PerAxis: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
-# Each in the order of its enum in C++.
-Order: TypeAlias = Literal["row_major", "column_major"]
-Side: TypeAlias = Literal["low", "high"]
-Route: TypeAlias = Literal["self", "shared_memory", "mpi"]
-Traffic: TypeAlias = Literal["halo", "transpose"]
-Reduction: TypeAlias = Literal["sum", "min", "max"]
-
-ROUTES: tuple[Route, ...] = get_args(Route)
-SIDES: tuple[Side, ...] = get_args(Side)
 MAX_AXES = 8
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Enum)
 
 
 class Handle(Generic[T]):
@@ -36,7 +30,9 @@ class Handle(Generic[T]):
     def _core(self) -> T:
         if self._held is None:
             name = type(self).__name__
-            raise Error(f"this {name} is empty, since this rank was left out of it; test it with `if` first")
+            raise _core.Error(
+                f"this {name} is empty, since this rank was left out of it; test it with `if` first"
+            )
         return self._held
 
     def __bool__(self) -> bool:
@@ -49,17 +45,14 @@ def expect(call: str, name: str, value: object, kind: type[T]) -> T:
     return value
 
 
-def expect_text(name: str, value: object) -> str:
-    if not isinstance(value, str):
-        raise TypeError(f"{name} is of type {type(value).__name__}; give a str")
-    return value
+def choice(name: str, word: str, kind: type[E]) -> E:
+    if not isinstance(word, str) or word not in kind.__members__:
+        raise ValueError(f"{name} is {word!r}; give one of {', '.join(map(repr, kind.__members__))}")
+    return kind[word]
 
 
-def choice(name: str, value: str, options: object) -> int:
-    words = get_args(options)
-    if value not in words:
-        raise ValueError(f"{name} is {value!r}; give one of {', '.join(map(repr, words))}")
-    return words.index(value)
+def route_of(route: _core.Route) -> Route:
+    return cast(Route, route.name)
 
 
 def integer(name: str, value: Any) -> int:
@@ -90,3 +83,23 @@ def per_axis(name: str, values: PerAxis | None) -> int | Index:
     if len(entries) > MAX_AXES:
         raise ValueError(f"{name} has {len(entries)} entries; a grid has at most {MAX_AXES} axes")
     return entries
+
+
+def spec_of(kind: type[T], arguments: Mapping[str, Any], **converted: object) -> T:
+    """A spec from the arguments that its members name. Each is checked for the type of its member."""
+    spec = kind()
+    for name, value in {**arguments, **converted}.items():
+        if (default := getattr(spec, name, None)) is None:
+            continue
+        if name in converted:
+            pass
+        elif isinstance(default, Enum):
+            value = choice(name, value, type(default))
+        elif isinstance(default, bool):
+            value = bool(value)
+        elif isinstance(default, tuple | int):
+            value = (per_axis if isinstance(default, tuple) else integer)(name, value)
+        elif isinstance(default, str) and not isinstance(value, str):
+            raise TypeError(f"{name} is of type {type(value).__name__}; give a str")
+        setattr(spec, name, value)
+    return spec

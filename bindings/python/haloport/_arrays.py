@@ -7,9 +7,6 @@ from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
-# In the order of haloport_type, which leaves 0 free.
-_CODES = ("?", "f4", "f8", "c8", "c16", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8")
-_TYPES = {np.dtype(code): number for number, code in enumerate(_CODES)}
 _KINDS = {
     "biufc": "bool, integers, float32, float64, complex64 or complex128",
     "iufc": "integers, float32, float64, complex64 or complex128",
@@ -17,24 +14,19 @@ _KINDS = {
     "fc": "float32, float64, complex64 or complex128",
 }
 # NumPy takes longer to name a dtype than ranks take to add a few numbers.
-NAMES = {dtype: dtype.name for dtype in _TYPES}
+NAMES = {np.dtype(code): np.dtype(code).name for code in "?fdFDbhilqBHILQ"}
 
 
-def type_of(call: str, dtype: DTypeLike, kinds: str = "biufc") -> int:
+def checked_dtype(call: str, dtype: DTypeLike | None, kinds: str = "biufc") -> np.dtype[Any]:
     dtype = np.dtype(dtype)
     if not dtype.isnative:
         raise TypeError(
             f"{call}: the dtype {dtype} is not in this machine's byte order; "
             "convert it with array.astype(array.dtype.newbyteorder('='))"
         )
-    if dtype not in _TYPES or dtype.kind not in kinds:
+    if dtype not in NAMES or dtype.kind not in kinds:
         raise TypeError(f"{call}: the dtype is {dtype}; give {_KINDS[kinds]}")
-    return _TYPES[dtype]
-
-
-def type_to_move(call: str, dtype: DTypeLike) -> int:
-    """The C API has no bool."""
-    return type_of(call, dtype) or _TYPES[np.dtype(np.uint8)]
+    return dtype
 
 
 def describe(array: Array) -> str:
@@ -65,7 +57,7 @@ def in_place(call: str, name: str, array: object) -> Array:
         raise TypeError(
             f"{call}: {name} is of type {type(array).__name__}; give a NumPy array, to write to in place"
         )
-    type_of(call, array.dtype)
+    checked_dtype(call, array.dtype)
     check_plain(call, name, array)
     if not array.flags.writeable:
         raise ValueError(f"{call}: {name} is read-only; give a writable array, such as its copy()")

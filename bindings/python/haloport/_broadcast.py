@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import integer
-from ._arrays import check_plain, deliver, dense, output, type_of
+from ._arrays import check_plain, checked_dtype, deliver, dense, output
 from ._numbers import MIN
 
 _CALL = "Comm.broadcast"
@@ -40,7 +40,7 @@ def run(comm: _core.Comm, data: Any, root: int) -> Any:
         collective.same("the root is", str(integer("root", root)))
         is_root, pickled = rank == root, b""
         if is_root and _layout_for_targets(data) is not None and not np.ma.isMaskedArray(data):
-            type_of(_CALL, data.dtype)
+            checked_dtype(_CALL, data.dtype)
             payload = dense(_CALL, "data", data)
             pickled = pickle.dumps((True, (data.shape, data.dtype), b""))
         elif is_root:

@@ -3,32 +3,31 @@
 import pickle
 import threading
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, overload
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _broadcast, _core, _exact_sum, _lifetime, _numbers, _other_mpi, _started_sum, _transfers
-from ._arguments import ROUTES, Handle, Route, choice, integer
+from ._arguments import Handle, choice, integer, route_of
 from ._arrays import (
     Array,
     check_like,
     check_plain,
+    checked_dtype,
     deliver,
     dense,
     describe,
     output,
     target_for,
-    type_of,
-    type_to_move,
 )
+from ._choices import Route, ThreadLevel
 from ._core import Collective, Error
 from ._exact_sum import ExactSum
 from ._numbers import MAX, MIN, SCAN, SUM
 from ._started_sum import PendingSum
 from ._transfers import NO_RANK
 
-ThreadLevel: TypeAlias = Literal["single", "funneled", "serialized", "multiple"]
 T = TypeVar("T")
 Number = TypeVar("Number", int, float, complex)
 
@@ -83,7 +82,7 @@ class Comm(Handle[_core.Comm]):
 
     def route(self, rank: int) -> Route:
         """How data travels to a rank. Not collective."""
-        return ROUTES[self._core.route(rank)]
+        return route_of(self._core.route(rank))
 
     def fallback(self, rank: int) -> str:
         """Why a rank on this node could not be reached through shared memory; else empty. Not collective."""
@@ -209,7 +208,7 @@ class Comm(Handle[_core.Comm]):
                 raise TypeError(
                     f"{call}: all has the dtype {source.dtype}, but piece {piece.dtype}; give one dtype"
                 )
-            self._core.scatter(type_to_move(call, piece.dtype), source, written, root)
+            self._core.scatter(source, written, root)
         return deliver(written, piece)
 
     def transfer(self, source: int, target: int, data: Array, out: Array | None = None) -> None:
@@ -284,10 +283,10 @@ class Comm(Handle[_core.Comm]):
     def __repr__(self) -> str:
         return f"<haloport.Comm: rank {self.rank} of {self.size}>" if self else "<haloport.Comm: empty>"
 
-    def _reduce(self, call: str, how: int, data: Any, out: Array | None) -> Any:
-        comm, compares = self._core, how in (MIN, MAX)
+    def _reduce(self, call: str, how: _core.Reduction | None, data: Any, out: Array | None) -> Any:
+        comm = self._core
         if out is None and not isinstance(data, np.ndarray):
-            if not compares:
+            if how is None or how is SUM:
                 return _numbers.add(comm, call, how, data)
             if not isinstance(data, Located):
                 return _numbers.extreme(comm, call, how, data)
@@ -300,7 +299,7 @@ class Comm(Handle[_core.Comm]):
                 raise TypeError(
                     f"{call}: data is of type {type(data).__name__}; with out, give a NumPy array"
                 )
-            element = type_of(call, data.dtype, "iuf" if compares else "iufc")
+            checked_dtype(call, data.dtype, "iuf" if how in (MIN, MAX) else "iufc")
             source = dense(call, "data", data)
             collective.same("data is", describe(source))
             if out is None:
@@ -308,10 +307,10 @@ class Comm(Handle[_core.Comm]):
             else:
                 check_like(call, "out", output(call, "out", out), data)
                 written = target_for(out, source)
-            comm.reduce(how, element, source, written)
+            comm.reduce(how, source, written)
         return deliver(written, out)
 
-    def _reduce_flags(self, call: str, how: int, data: Any, out: Array | None) -> Any:
+    def _reduce_flags(self, call: str, how: _core.Reduction, data: Any, out: Array | None) -> Any:
         with Collective(self._core, call) as collective:
             if not isinstance(data, np.ndarray | np.generic | int):
                 raise TypeError(
@@ -323,7 +322,7 @@ class Comm(Handle[_core.Comm]):
             collective.same("the shape is", str(flags.shape))
             if out is not None:
                 check_like(call, "out", output(call, "out", out), flags)
-            self._core.reduce(how, type_to_move(call, flags.dtype), flags, flags)
+            self._core.reduce(how, flags, flags)
         if out is not None:
             return deliver(flags, out)
         return flags if isinstance(data, np.ndarray) else bool(flags)
@@ -366,7 +365,7 @@ def world(*, threads: ThreadLevel = "serialized") -> Comm:
     Unless MPI runs already, it starts MPI with the level `threads`, and MPI then ends at exit.
     """
     global _world
-    level = choice("threads", threads, ThreadLevel)
+    level = choice("threads", threads, _core.ThreadLevel)
     with _starting:
         if _world is None:
             _world = wrap(_lifetime.start(level))

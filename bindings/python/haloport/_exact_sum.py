@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arrays import Array, dense, type_of
+from ._arrays import Array, checked_dtype, dense
 from ._values import EXACT_INTEGERS, exact_array, mask_of, number_in, widened
 
-_FLOAT64 = type_of("ExactSum", np.float64)
 # By whether they are complex, and then whether they are single.
 _DTYPES = ((np.float64, np.float32), (np.complex128, np.complex64))
 
@@ -24,7 +23,7 @@ class _Terms:
         # Python's own numbers suit a sum of any precision.
         self.dtype = self.array.dtype if isinstance(given, np.ndarray) else None
         if self.dtype is not None or self.array.dtype.char in "gGSUVMm":
-            type_of(call, self.array.dtype, "fc")
+            checked_dtype(call, self.array.dtype, "fc")
         elif self.array.dtype.kind in "iu" and (abs(self.array.astype(float)) >= EXACT_INTEGERS).any():
             self.array = self.array.astype(object)
         elif self.array.dtype.kind != "O" and not (
@@ -71,7 +70,7 @@ def _add(call: str, total: _core.ExactSum, terms: _Terms) -> None:
     array = _kept(terms.array, terms.mask)
     if array.dtype.kind == "O":
         array = np.array([part for number in array.flat for part in _addends(call, number)])
-    total.add(type_of(call, array.dtype), dense(call, "a term", array))
+    total.add(dense(call, "a term", array))
 
 
 def _add_dot(call: str, total: _core.ExactSum, a: _Terms, b: _Terms) -> None:
@@ -91,12 +90,12 @@ def _add_dot(call: str, total: _core.ExactSum, a: _Terms, b: _Terms) -> None:
     elif left.dtype != right.dtype:
         dtype = _DTYPES[a.is_complex or b.is_complex][0]
         left, right = widened(left).astype(dtype), widened(right).astype(dtype)
-    total.add_dot(type_of(call, left.dtype), dense(call, "a", left), dense(call, "b", right))
+    total.add_dot(dense(call, "a", left), dense(call, "b", right))
 
 
 def _rounded(total: _core.ExactSum, dtype: DTypeLike) -> Any:
     result = np.empty((), dtype)
-    total.round(type_of("ExactSum", dtype), result)
+    total.round(result)
     return number_in(result)
 
 
@@ -110,9 +109,7 @@ class ExactSum:
     __slots__ = ("_core", "_dtype")
 
     def __init__(self, dtype: DTypeLike = np.float64) -> None:
-        type_of("ExactSum", dtype, "fc")
-        self._core = _core.ExactSum()
-        self._dtype = np.dtype(dtype)
+        self._core, self._dtype = _core.ExactSum(), checked_dtype("ExactSum", dtype, "fc")
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -127,7 +124,7 @@ class ExactSum:
     def add(self, terms: "ArrayLike | ExactSum") -> None:
         """Adds a number, every element of an array, or another sum."""
         if isinstance(terms, float):  # quickly, for a loop over terms
-            self._core.add(_FLOAT64, np.array(terms))
+            self._core.add(np.array(terms))
         elif isinstance(terms, ExactSum):
             self._check(terms.dtype)
             self._core.add_sum(terms._core)

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import SIDES, Index, Order, PerAxis, Side, choice, expect, integers, per_axis
-from ._arrays import Array, storage, type_of
+from ._arguments import Index, PerAxis, expect, integers, spec_of
+from ._arrays import Array, checked_dtype, storage
 from ._box import Box, LocalBox
+from ._choices import Order, Side
 from ._components import Numbering
 from ._grid import Grid
 from ._values import converted, unmasked
@@ -40,20 +41,9 @@ class Field:
     """
 
     __slots__ = (
-        "_core",
-        "_grid",
-        "_comm",
-        "_outline",
-        "_array",
-        "_view",
-        "_first",
-        "_numbering",
-        "_spec",
-        "_walls",
-        "_stored",
-        "_origin",
-        "__weakref__",
-    )
+        "_core", "_grid", "_comm", "_outline", "_array", "_view", "_first", "_numbering", "_spec", "_walls",
+        "_stored", "_origin", "__weakref__",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -71,18 +61,12 @@ class Field:
         factors: ArrayLike | None = None,
     ) -> None:
         self._grid = expect("Field", "grid", grid, Grid)
-        spec = _core.FieldSpec(
-            *widths("ghosts", ghosts),
-            per_axis("staggered", staggered),
-            choice("owned_face", owned_face, Side),
-        )
-        column_major = choice("order", order, Order)
+        spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
         extra = None if components is None else integers("components", components)
         if array is None:
             extents = spec.stored_extents(grid._core)
             shape = (extra or ()) + extents if components_first else extents + (extra or ())
-            type_of("Field", dtype := np.float64 if dtype is None else dtype)
-            array = np.zeros(shape, dtype, "F" if column_major else "C")
+            array = np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
         storage("Field", array)
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(
@@ -103,25 +87,13 @@ class Field:
         self._numbering = Numbering.of(
             array, range(count) if components_first else range(array.ndim - count, array.ndim)
         )
-        for side, rules in enumerate(self._walls):
+        for side, rules in self._walls.items():
             listed = [rules] if isinstance(rules, Wall) else rules
-            spec.set_walls(
-                side,
-                [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed],
-                isinstance(rules, Wall),
-            )
+            made = [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed]
+            spec.set_walls(side, made, isinstance(rules, Wall))
             _with_walls[id(self)] = self
-        element = type_of("Field", array.dtype)
-        strides = [stride // array.itemsize for stride in array.strides]
         self._core = _core.Field.make(
-            self._grid._core,
-            element,
-            array,
-            array.shape,
-            strides,
-            bool(components_first),
-            spec,
-            self._numbering.key,
+            self._grid._core, array, bool(components_first), spec, self._numbering.key
         )
         self._array = array
         self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
@@ -134,7 +106,7 @@ class Field:
     @staticmethod
     def stored_extents(grid: Grid, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
         """The shape that an array needs on this rank, without any dimensions of components."""
-        spec = _core.FieldSpec(*widths("ghosts", ghosts), per_axis("staggered", staggered), 0)
+        spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts))
         return spec.stored_extents(expect("Field.stored_extents", "grid", grid, Grid)._core)
 
     @property
@@ -273,9 +245,9 @@ class Field:
 _with_walls: weakref.WeakValueDictionary[int, Field] = weakref.WeakValueDictionary()
 
 
-def fill_wall(key: int, box: tuple[Index, Index], axis: int, side: int) -> None:
+def fill_wall(key: int, box: tuple[Index, Index], axis: int, side: _core.Side) -> None:
     """What the private module calls for a wall's callback."""
     field = _with_walls[key]
     rules = field._walls[side]
     wall = rules if isinstance(rules, Wall) else rules[axis]
-    wall._given(field, LocalBox._of(*box), axis, SIDES[side])
+    wall._given(field, LocalBox._of(*box), axis, side.name)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any, SupportsIndex, overload
 
 from . import _core, _transfers
-from ._arguments import Handle, Index, Order, PerAxis, Traffic, choice, expect, integer, integers, per_axis
+from ._arguments import Handle, Index, PerAxis, expect, integer, integers, per_axis, spec_of
 from ._arrays import Array
 from ._box import Box, LocalBox
+from ._choices import Order, Traffic
 from ._comm import Comm, CommLike, wrap
 
 
@@ -38,15 +39,7 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
     ) -> None:
         held = Comm(comm)._core
         with _core.Collective(held, "ProcessGrid"):
-            self._held = _core.ProcessGrid.make(
-                held,
-                per_axis("ranks", ranks),
-                per_axis("periodic", periodic),
-                bool(reorder),
-                choice("numbering", numbering, Order),
-                choice("traffic", traffic, Traffic),
-                bool(leave_out),
-            )
+            self._held = _core.ProcessGrid.make(held, spec_of(_core.ProcessGridSpec, locals()))
 
     @staticmethod
     def of_machine(comm: CommLike) -> "ProcessGrid":
@@ -163,21 +156,9 @@ class Grid(Handle[_core.Grid]):
     ) -> None:
         held = comm._core.comm() if isinstance(comm, ProcessGrid) else Comm(comm)._core
         with _core.Collective(held, "Grid"):
-            spec = (
-                per_axis("cells", cells),
-                per_axis("ranks", ranks),
-                per_axis("periodic", periodic),
-                [integers("cuts", axis) for axis in cuts],
-                bool(reorder),
-                choice("numbering", numbering, Order),
-                choice("traffic", traffic, Traffic),
-                bool(divide),
-                bool(leave_out),
-            )
-            if isinstance(comm, ProcessGrid):
-                self._held = _core.Grid.on_processes(comm._core, *spec)
-            else:
-                self._held = _core.Grid.on_comm(held, *spec)
+            spec = spec_of(_core.GridSpec, locals())
+            spec.set_cuts([integers("cuts", axis) for axis in cuts])
+            self._held = _core.Grid.make(comm._core if isinstance(comm, ProcessGrid) else held, spec)
 
     @staticmethod
     def from_owned(comm: CommLike, owned: Box, periodic: PerAxis | None = None) -> "Grid":

@@ -2,26 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _components, _core
-from ._arguments import ROUTES, Index, PerAxis, Reduction, Route, choice, expect_text, integers, per_axis
+from ._arguments import Index, PerAxis, choice, integers, per_axis, route_of, spec_of
 from ._arrays import NAMES
 from ._box import LocalBox
+from ._choices import Corners, Parity, Reduction, Route, Sides, Stencil
 from ._field import Field
 from ._pending import Pending
 from ._walls import Ghosts, widths
 
-Stencil: TypeAlias = Literal["box", "star"]
-Sides: TypeAlias = Literal["both", "low", "high"]
-Parity: TypeAlias = Literal["both", "even", "odd"]
-Corners: TypeAlias = Literal["automatic", "direct", "axis_by_axis"]
 Fields: TypeAlias = Field | Sequence[Field]
 
 
 @dataclass(frozen=True)
 class HaloPeer:
-    """What one exchange trades with another rank."""
+    """What one exchange sends to another rank, and receives from it."""
 
     rank: int
     route: Route
@@ -68,14 +65,13 @@ def _chosen(name: str, numbers: PerAxis | None) -> Index:
     return entries
 
 
-class PendingExchange(Pending[_core.PendingExchange]):
-    """An exchange or an accumulation in flight, which keeps its fields alive. Leaving `with` finishes it."""
-
+class _Regions:
     __slots__ = ()
+    _core: Any
 
     @property
     def interior(self) -> LocalBox:
-        """As `Halo.interior`. The interior of an accumulation gets nothing from other ranks."""
+        """The owned cells whose stencil, as wide as the ghosts, needs nothing that is still in flight."""
         return LocalBox._of(*self._core.interior_and_rims()[0])
 
     @property
@@ -84,7 +80,13 @@ class PendingExchange(Pending[_core.PendingExchange]):
         return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
 
 
-class Halo:
+class PendingExchange(Pending[_core.PendingExchange], _Regions):
+    """An exchange or an accumulation in flight, which keeps its fields alive. Leaving `with` finishes it."""
+
+    __slots__ = ()
+
+
+class Halo(_Regions):
     """A plan for filling the ghosts of fields of one grid, which travel together. Making one is collective.
 
     It keeps their layouts, never their arrays, and serves any fields that are laid out the same. Wherever it
@@ -118,19 +120,16 @@ class Halo:
         with _core.Collective(_comm_of(fields), "Halo", several_steps=True) as collective:
             listed = _listed(fields)
             collective.same("the dtypes are", ", ".join(NAMES[field.dtype] for field in listed))
-            spec = (
-                choice("stencil", stencil, Stencil),
-                expect_text("name", name),
-                per_axis("axes", _chosen("axes", axes)),
-                choice("sides", sides, Sides),
-                *widths("layers", layers),
-                _chosen("components", components),
-                choice("parity", parity, Parity),
-                choice("corners", corners, Corners),
+            spec = spec_of(
+                _core.HaloSpec,
+                locals(),
+                axes=per_axis("axes", _chosen("axes", axes)),
+                layers=widths("layers", layers),
+                components=_chosen("components", components),
             )
             numberings = [{f"field {place}": field._numbering} for place, field in enumerate(listed)]
             _components.agree(listed[0]._comm, "Halo", *numberings)
-            self._core = _core.Halo.make([field._core for field in listed], *spec)
+            self._core: _core.Halo = _core.Halo.make(spec, [field._core for field in listed])
 
     def exchange(self, *fields: Fields) -> None:
         """Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours."""
@@ -146,7 +145,7 @@ class Halo:
         Owned cells may be written at once, except with corners="axis_by_axis" or a callback that reads them.
         """
         listed = _listed(fields)
-        return PendingExchange(self._core.start(_written(listed)), listed)
+        return PendingExchange(self._core.start(None, _written(listed)), listed)
 
     def accumulate(self, *fields: Fields, how: Reduction = "sum") -> None:
         """The transpose of `exchange`: combines every ghost with the cell that it stands for."""
@@ -157,24 +156,14 @@ class Halo:
         """Sends the ghosts and returns. Until it is finished, leave the rims alone."""
         listed = _listed(fields)
         return PendingExchange(
-            self._core.start_accumulate(choice("how", how, Reduction), _written(listed)), listed
+            self._core.start(choice("how", how, _core.Reduction), _written(listed)), listed
         )
-
-    @property
-    def interior(self) -> LocalBox:
-        """The owned cells whose stencil, as wide as the ghosts, needs nothing that is still in flight."""
-        return LocalBox._of(*self._core.interior_and_rims()[0])
-
-    @property
-    def rims(self) -> tuple[LocalBox, ...]:
-        """The other owned cells, in disjoint boxes."""
-        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
 
     @property
     def peers(self) -> tuple[HaloPeer, ...]:
         """The other ranks that a blocking exchange talks to, in rank order."""
         return tuple(
-            HaloPeer(rank, ROUTES[route], sent, got) for rank, route, sent, got in self._core.peers()
+            HaloPeer(p.rank, route_of(p.route), p.bytes_sent, p.bytes_received) for p in self._core.peers()
         )
 
     def describe(self) -> str:

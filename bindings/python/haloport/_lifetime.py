@@ -14,19 +14,17 @@ from . import _core, _other_mpi
 _GRACE_SECONDS = 1
 _DEADLINE_SECONDS = 4
 
-# What any MPI that others have started is taken to offer.
-_FUNNELED = 1
-
 _ranks = 0
 _ends_mpi = False
 
 
-def start(threads: int) -> _core.Comm:
+def start(threads: _core.ThreadLevel) -> _core.Comm:
     global _ranks, _ends_mpi
     _other_mpi.check()
     is_ours = not _core.mpi_is_started()
     try:
-        world = _core.start_session(threads if is_ours else _FUNNELED)
+        # Any MPI that others have started is taken to offer the level funneled.
+        world = _core.start_session(threads if is_ours else _core.ThreadLevel.funneled)
     except _core.Error as error:
         if _core.has_mpi or "without MPI" not in str(error):
             raise

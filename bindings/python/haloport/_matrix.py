@@ -1,21 +1,19 @@
 """Block-cyclic matrices, their shifts and their products."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Index, PerAxis, choice, expect, integers, per_axis
-from ._arrays import Array, in_place, storage, type_of
+from ._arguments import Index, PerAxis, choice, expect, integers, per_axis, spec_of
+from ._arrays import Array, checked_dtype, in_place, storage
 from ._box import LocalBox
+from ._choices import MatrixLayout, Op
 from ._grid import ProcessGrid
 from ._pending import PendingMove
 from ._values import converted, unmasked
-
-MatrixLayout: TypeAlias = Literal["column_major", "tiles"]
-Op: TypeAlias = Literal["none", "transpose", "conjugate_transpose"]
 
 
 class Matrix:
@@ -49,28 +47,28 @@ class Matrix:
         dtype: DTypeLike | None = None,
     ) -> None:
         self._processes = expect("Matrix", "processes", processes, ProcessGrid)
-        self._spec = integers(
-            "Matrix", (rows, cols, block_rows, block_cols, first_process_row, first_process_col)
-        )
-        tiles = choice("layout", layout, MatrixLayout)
-        self._extents = shape = _core.Matrix.local_extents(processes._core, (*self._spec, 0, tiles))
-        if tiles:
+        self._spec = spec = spec_of(_core.MatrixSpec, locals())
+        self._extents = shape = _core.Matrix.local_extents(processes._core, spec)
+        if layout == "tiles":
             shape = (block_rows, block_cols, -(-shape[0] // block_rows), -(-shape[1] // block_cols))
         if array is None:
             array = np.zeros(shape, dtype, "F")
-        element = type_of("Matrix", storage("Matrix", array).dtype, "fc")
+        checked_dtype("Matrix", storage("Matrix", array).dtype, "fc")
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(f"Matrix: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}")
         if array.shape != shape:
             raise ValueError(
                 f"Matrix: the array has the shape {array.shape}, but rank {processes.comm.rank} needs {shape}"
             )
-        leading = 0
         if not array.flags.f_contiguous:
-            leading = array.strides[1] // array.itemsize
-            if tiles or leading < shape[0] or (shape[0] > 1 and array.strides[0] != array.itemsize):
+            spec.leading_dimension = leading = array.strides[1] // array.itemsize
+            if (
+                layout == "tiles"
+                or leading < shape[0]
+                or (shape[0] > 1 and array.strides[0] != array.itemsize)
+            ):
                 raise ValueError("Matrix: the array's columns are not contiguous; make it with order='F'")
-        self._core = _core.Matrix.make(processes._core, element, array, (*self._spec, leading, tiles))
+        self._core = _core.Matrix.make(processes._core, array, spec)
         self._array = array
         self._view = array.view(np.ndarray)
 
@@ -86,9 +84,7 @@ class Matrix:
         first_process_col: int = 0,
     ) -> Index:
         """This rank's rows and columns of such a matrix."""
-        spec = integers(
-            "Matrix", (rows, cols, block_rows, block_cols, first_process_row, first_process_col, 0, 0)
-        )
+        spec = spec_of(_core.MatrixSpec, locals())
         return _core.Matrix.local_extents(expect("Matrix", "processes", processes, ProcessGrid)._core, spec)
 
     @staticmethod
@@ -96,17 +92,16 @@ class Matrix:
         """A matrix on a ScaLAPACK array of two dimensions. `processes` was made without `reorder`."""
         call = "Matrix.from_descriptor"
         held = expect(call, "processes", processes, ProcessGrid)._core
-        *spec, leading = _core.Matrix.spec_of_descriptor(held, integers("descriptor", descriptor))
+        spec = _core.Matrix.spec_from_descriptor(held, integers("descriptor", descriptor))
         names = ("rows", "cols", "block_rows", "block_cols", "first_process_row", "first_process_col")
-        options: dict[str, Any] = dict(zip(names, spec, strict=True))
-        rows, cols = Matrix.local_extents(processes, **options)
+        rows, cols = _core.Matrix.local_extents(held, spec)
         if storage(call, array).ndim != 2:
             raise ValueError(f"{call}: the array has the shape {array.shape}; give one of two dimensions")
-        matrix = Matrix(processes, array[:rows, :cols], **options)
-        if rows > 0 and cols > 1 and matrix.leading_dimension != leading:
+        matrix = Matrix(processes, array[:rows, :cols], **{name: getattr(spec, name) for name in names})
+        if rows > 0 and cols > 1 and matrix.leading_dimension != spec.leading_dimension:
             raise ValueError(
                 f"{call}: the array's columns lie {matrix.leading_dimension} elements apart, but the "
-                f"descriptor says {leading}"
+                f"descriptor says {spec.leading_dimension}"
             )
         return matrix
 
@@ -128,12 +123,12 @@ class Matrix:
     @property
     def rows(self) -> int:
         """The rows of the whole matrix."""
-        return self._spec[0]
+        return self._spec.rows
 
     @property
     def cols(self) -> int:
         """The columns of the whole matrix."""
-        return self._spec[1]
+        return self._spec.cols
 
     @property
     def local(self) -> LocalBox:
@@ -159,9 +154,9 @@ class Matrix:
 
     def indices(self) -> tuple[Array, ...]:
         """The row and the column in the whole matrix of this rank's elements, as from `numpy.ix_`."""
-        lines = []
-        for axis, ranks in enumerate(self._processes.ranks):
-            block, first = self._spec[2 + axis], self._spec[4 + axis]
+        lines, spec = [], self._spec
+        cycles = (spec.block_rows, spec.first_process_row), (spec.block_cols, spec.first_process_col)
+        for axis, (ranks, (block, first)) in enumerate(zip(self._processes.ranks, cycles, strict=True)):
             local = np.arange(self._extents[axis])
             turn = (self._processes.coords[axis] - first) % ranks if local.size else 0
             lines.append((local // block * ranks + turn) * block + local % block)
@@ -175,7 +170,7 @@ class Matrix:
             self._view[...] = values
         else:
             i, j = self.local.indices()
-            down, across = self._spec[2:4]
+            down, across = self._view.shape[:2]
             self._view[i % down, j % across, i // down, j // across] = values
 
     def descriptor(self, context: int) -> tuple[int, ...]:
@@ -234,7 +229,7 @@ class Shift:
             return Shift(_core.Shift.make(matrix._core, 0, distance))
 
     def run(self, matrix: Matrix) -> None:
-        """Shifts. Every rank calls it, and waits only for those that it trades with."""
+        """Shifts. Every rank calls it, and waits only for its peers."""
         with self.start(matrix):
             pass
 
@@ -251,12 +246,6 @@ def gemm(
     With beta = 0, C is not read.
     """
     with _collective("gemm", "c", c):
-        _core.gemm(
-            complex(unmasked("gemm", "alpha", alpha)),
-            _read("gemm", "a", a),
-            _read("gemm", "b", b),
-            complex(unmasked("gemm", "beta", beta)),
-            _written("gemm", "c", c),
-            choice("op_a", op_a, Op),
-            choice("op_b", op_b, Op),
-        )
+        spec = spec_of(_core.GemmSpec, {}, a=choice("op_a", op_a, _core.Op), b=choice("op_b", op_b, _core.Op))
+        alpha, beta = complex(unmasked("gemm", "alpha", alpha)), complex(unmasked("gemm", "beta", beta))
+        _core.gemm(alpha, _read("gemm", "a", a), _read("gemm", "b", b), beta, _written("gemm", "c", c), spec)

@@ -9,7 +9,7 @@ from . import _core
 from ._arguments import integer
 from ._values import EXACT_INTEGERS, number_in
 
-SUM, MIN, MAX, SCAN = range(4)
+SUM, MIN, MAX, SCAN = _core.Reduction.sum, _core.Reduction.min, _core.Reduction.max, None
 
 # An integer travels as three digits, whose sums a float64 holds exactly on any number of ranks.
 _DIGIT = 2**22
@@ -38,7 +38,7 @@ def exact_float(call: str, name: str, value: Any) -> float:
     return float(value)
 
 
-def add(comm: _core.Comm, call: str, how: int, value: Any) -> complex:
+def add(comm: _core.Comm, call: str, how: _core.Reduction | None, value: Any) -> complex:
     with _core.Collective(comm, call) as collective:
         collective.same("data is", "a number")
         value = _checked(call, value, False)
@@ -46,8 +46,8 @@ def add(comm: _core.Comm, call: str, how: int, value: Any) -> complex:
             parts = [0.0, 0.0, 0.0, 0.0, value // _DIGIT**2, value // _DIGIT % _DIGIT, value % _DIGIT]
         else:
             parts = [value.real, value.imag, 1.0, float(isinstance(value, complex)), 0.0, 0.0, 0.0]
-        reduce = comm.reduce_floats if how == SCAN else collective.reduce
-        real, imaginary, floats, complexes, high, middle, low = reduce(how, parts)
+        totals = comm.reduce_floats(how, parts) if how is None else collective.reduce(how, parts)
+    real, imaginary, floats, complexes, high, middle, low = totals
     whole = (int(high) * _DIGIT + int(middle)) * _DIGIT + int(low)
     if not floats and isinstance(value, int):
         return whole
@@ -56,7 +56,7 @@ def add(comm: _core.Comm, call: str, how: int, value: Any) -> complex:
     return complex(real, imaginary) if complexes or isinstance(value, complex) else real
 
 
-def extreme(comm: _core.Comm, call: str, how: int, value: Any) -> float:
+def extreme(comm: _core.Comm, call: str, how: _core.Reduction, value: Any) -> float:
     sign = 1.0 if how == MAX else -1.0
     with _core.Collective(comm, call) as collective:
         collective.same("data is", "a number")

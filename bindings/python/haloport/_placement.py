@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from . import _core
-from ._arguments import Index, Order, PerAxis, Traffic, choice, expect, integers, per_axis
+from ._arguments import Index, PerAxis, choice, expect, integers, per_axis, spec_of
+from ._choices import LauncherFile, Order, Traffic
 from ._comm import Comm, CommLike, wrap
 
-LauncherFile: TypeAlias = Literal["open_mpi", "host_per_rank", "cray", "blue_gene"]
 Path: TypeAlias = str | os.PathLike[str]
 
 
@@ -157,7 +157,7 @@ class Machine:
 
     def rank_at(self, place: tuple[int, int]) -> int:
         """The rank that the launcher starts at a place; `no_rank` if there is no such place."""
-        return self._core.rank_at(*place)
+        return self._core.rank_at(place)
 
     def file_text(self) -> str:
         """The text of a machine file that `parse` reads back."""
@@ -203,20 +203,7 @@ class Placement:
         seed: int = 0,
     ) -> None:
         self._machine = expect("Placement", "machine", machine, Machine)
-        self._core = _core.Placement.search(
-            machine._core,
-            per_axis("cells", cells),
-            per_axis("ranks", ranks),
-            per_axis("periodic", periodic),
-            choice("traffic", traffic, Traffic),
-            per_axis("bytes", bytes),
-            choice("numbering", numbering, Order),
-            bool(divide),
-            bool(leave_out),
-            bool(keep_first),
-            effort,
-            seed,
-        )
+        self._core = _core.Placement(machine._core, spec_of(_core.PlacementSpec, locals()))
 
     def unplaced(self) -> "Placement":
         """The same grid where the launcher alone would put it."""
@@ -259,7 +246,8 @@ class Placement:
 
     def loads(self) -> Loads:
         """Counts the traffic."""
-        return Loads(*self._core.loads())
+        loads = self._core.loads()
+        return Loads(loads.cost, loads.busiest_node, loads.busiest_link, loads.between_domains)
 
     def lower_bound(self) -> float:
         """No placement of this grid on this machine costs less."""
@@ -267,7 +255,7 @@ class Placement:
 
     def file_text(self, format: LauncherFile, cores_per_rank: int = 1) -> str:
         """The text of a file that makes a launcher start the ranks at their places."""
-        return self._core.file_text(choice("format", format, LauncherFile), cores_per_rank)
+        return self._core.file_text(choice("format", format, _core.LauncherFile), cores_per_rank)
 
     def __repr__(self) -> str:
         return f"<haloport.Placement: {self.ranks} ranks on {self._machine.nodes} nodes>"
@@ -299,7 +287,7 @@ class Sites:
 
     def rank_at(self, place: tuple[int, int]) -> int:
         """The rank at a place; `no_rank` if none of this communicator runs there."""
-        return self._core.rank_at(*place)
+        return self._core.rank_at(place)
 
     def node(self) -> Comm:
         """The ranks on this rank's node, in order of their slots. Collective."""

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arguments import ROUTES, Route, expect, integer
-from ._arrays import Array, type_of
+from ._arguments import expect, integer, route_of
+from ._arrays import Array, checked_dtype
+from ._choices import Route
 from ._comm import Comm, CommLike
 from ._grid import ProcessGrid
 
@@ -28,16 +29,10 @@ class Port:
     then on the peer may write to it.
     """
 
-    __slots__ = ("_core", "_number", "_peer", "_capacity", "_dtype", "_lent", "_whole")
+    __slots__ = ("_core", "_number", "_dtype", "_lent", "_whole")
 
-    def __init__(
-        self, _held: _core.Ports, _number: int, _peer: Wire, _capacity: int, _dtype: np.dtype[Any]
-    ) -> None:
-        self._core = _held
-        self._number = _number
-        self._peer = _peer
-        self._capacity = _capacity
-        self._dtype = _dtype
+    def __init__(self, _held: _core.Ports, _number: int, _dtype: np.dtype[Any]) -> None:
+        self._core, self._number, self._dtype = _held, _number, _dtype
         self._lent: Array | None = None
         self._whole: Array | None = None
 
@@ -68,26 +63,26 @@ class Port:
     @property
     def present(self) -> bool:
         """Whether the buffer is here."""
-        return self._core.state(self._number)[0]
+        return self._core.present(self._number)
 
     @property
     def capacity(self) -> int:
         """The most elements that one `send` can carry."""
-        return self._capacity
+        return self._core.capacity()
 
     @property
     def peer(self) -> Wire:
         """The other end."""
-        return self._peer
+        return Wire(*self._core.peer(self._number))
 
     @property
     def route(self) -> Route:
         """The way to the other end."""
-        return ROUTES[self._core.state(self._number)[1]]
+        return route_of(self._core.route(self._number))
 
     def describe(self) -> str:
         """The state in one line, for debugging."""
-        return self._core.state(self._number)[2]
+        return self._core.describe(self._number)
 
     def __repr__(self) -> str:
         return f"<haloport.Port: {self.describe()}>"
@@ -111,8 +106,8 @@ class Ports:
             peers = [Wire(integer("wires", rank), integer("wires", port)) for rank, port in wires]
             capacity = integer("capacity", capacity)
             collective.same("the dtype is", np.dtype(dtype).name)
-            self._core = _core.Ports.make(held, type_of("Ports", dtype), capacity, peers)
-        self._ports = [Port(self._core, p, peer, capacity, np.dtype(dtype)) for p, peer in enumerate(peers)]
+            self._core = _core.Ports.make(held, np.empty(0, checked_dtype("Ports", dtype)), capacity, peers)
+        self._ports = [Port(self._core, number, np.dtype(dtype)) for number in range(len(peers))]
 
     def wait_any(self) -> int:
         """Waits until some absent port can `receive` at once, and returns its number. Ports take turns."""

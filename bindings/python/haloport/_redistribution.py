@@ -1,18 +1,21 @@
 """Copying fields and matrices between decompositions, and to and from one rank."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import _components, _core
-from ._arguments import Index, Order, PerAxis, choice, expect_text, integer, per_axis
-from ._arrays import NAMES, Array, check_like, dense, output, readable, target_for, type_of
+from ._arguments import Index, PerAxis, choice, integer, spec_of
+from ._arrays import NAMES, Array, check_like, dense, output, readable, target_for
+from ._choices import Order
 from ._comm import Comm, CommLike
 from ._field import Field
 from ._matrix import Matrix
 from ._pending import PendingMove
 
 Distributed: TypeAlias = Field | Matrix
+_Given: TypeAlias = Distributed | None
+_Held: TypeAlias = _core.Field | _core.Matrix
 
 
 def _checked(call: str, name: str, array: object) -> Distributed:
@@ -21,15 +24,13 @@ def _checked(call: str, name: str, array: object) -> Distributed:
     return array
 
 
-def _held(call: str, name: str, array: Distributed, written: bool = False) -> _core.Field | _core.Matrix:
+def _held(call: str, name: str, array: Distributed, written: bool = False) -> _Held:
     if not _checked(call, name, array).array.flags.writeable and written:
         raise ValueError(f"{call}: the array of {name} has become read-only")
     return array._core
 
 
-def _both(
-    call: str, source: Distributed | None, target: Distributed | None
-) -> tuple[_core.Field | _core.Matrix | None, _core.Field | _core.Matrix | None]:
+def _both(call: str, source: _Given, target: _Given) -> tuple[_Held | None, _Held | None]:
     return (
         None if source is None else _held(call, "source", source),
         None if target is None else _held(call, "target", target, True),
@@ -48,14 +49,7 @@ def _keys(*arrays: object) -> list[str]:
     return [array._numbering.key if isinstance(array, Field) else "" for array in arrays]
 
 
-def _plan_or_run(
-    call: str,
-    source: Distributed | None,
-    target: Distributed | None,
-    axes: PerAxis | None,
-    comm: CommLike | None,
-    name: str,
-) -> _core.Redistribution | None:
+def _plan_or_run(call: str, source: _Given, target: _Given, comm: CommLike | None, **options: object) -> Any:
     if comm is not None:
         ranks = Comm(comm)._core
     elif given := [_comm_of(array) for array in (source, target) if isinstance(array, Field | Matrix)]:
@@ -67,7 +61,7 @@ def _plan_or_run(
             "give comm"
         )
     with _core.Collective(ranks, call, several_steps=True):
-        arguments = *_both(call, source, target), per_axis("axes", axes), ranks, expect_text("name", name)
+        arguments = *_both(call, source, target), spec_of(_core.RedistributionSpec, options, comm=ranks)
         _components.agree(ranks, call, _numberings(source=source, target=target))
         return _core.plan_or_run(*arguments, call == "redistribute")
 
@@ -95,13 +89,13 @@ class Redistribution:
         comm: CommLike | None = None,
         name: str = "",
     ) -> None:
-        plan = _plan_or_run("Redistribution", source, target, axes, comm, name)
-        assert plan is not None
-        self._core = plan
+        self._core: _core.Redistribution = _plan_or_run(
+            "Redistribution", source, target, comm, axes=axes, name=name
+        )
         self._keys = _keys(source, target)
 
     def run(self, source: Distributed | None, target: Distributed | None) -> None:
-        """Copies, without the ghosts. Every rank calls it, and waits only for those that it trades with."""
+        """Copies, without the ghosts. Every rank calls it, and waits only for its peers."""
         with self.start(source, target):
             pass
 
@@ -124,7 +118,7 @@ def redistribute(
     name: str = "",
 ) -> None:
     """Plans and runs a `Redistribution` once. Collective over the ranks of both."""
-    _plan_or_run("redistribute", source, target, axes, comm, name)
+    _plan_or_run("redistribute", source, target, comm, axes=axes, name=name)
 
 
 def transpose(source: Distributed | None, target: Distributed | None) -> None:
@@ -132,7 +126,7 @@ def transpose(source: Distributed | None, target: Distributed | None) -> None:
     redistribute(source, target, axes=(1, 0))
 
 
-def _whole_layout(array: Distributed, column_major: int, order: Index | None) -> tuple[Index, list[int]]:
+def _whole_layout(array: Distributed, column_major: bool, order: Index | None) -> tuple[Index, list[int]]:
     """The shape of the whole, and its dimensions from the slowest as the library stores them."""
     if isinstance(array, Matrix):
         return (array.rows, array.cols), [1, 0] if column_major else [0, 1]
@@ -150,11 +144,11 @@ def _move_whole(call: str, array: Distributed, whole: Array | None, root: int, o
     comm = _comm_of(_checked(call, name, array))
     # The root's array may be empty, and then only the other ranks know the order of the components.
     with _core.Collective(comm, call, several_steps=True) as collective:
-        held, column_major = _held(call, name, array, not gathering), choice("order", order, Order)
+        held, nested = _held(call, name, array, not gathering), choice("order", order, _core.Order)
         collective.same("the dtype is", NAMES[array.dtype])
         collective.same("the root is", str(integer("root", root)))
         shape, nesting = _whole_layout(
-            array, column_major, _components.agree(comm, call, _numberings(**{name: array}))
+            array, order == "column_major", _components.agree(comm, call, _numberings(**{name: array}))
         )
 
     with _core.Collective(comm, call) as collective:
@@ -171,7 +165,7 @@ def _move_whole(call: str, array: Distributed, whole: Array | None, root: int, o
             check_like(call, "whole", whole, np.broadcast_to(np.empty((), array.dtype), shape))
             stored = np.asarray(whole).transpose(nesting)
             plain = target_for(stored) if gathering else dense(call, "whole", stored)
-        _core.move_whole(held, type_of(call, array.dtype), plain, root, column_major, gathering)
+        _core.move_whole(held, plain, root, nested, gathering)
     if gathering and plain is not stored:
         stored[...] = plain
     return whole

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, check_like, dense, describe, output, type_of
+from ._arrays import Array, check_like, checked_dtype, dense, describe, output
 from ._numbers import exact_float
 from ._pending import Pending
 
@@ -60,7 +60,7 @@ class _SumInFlight:
             _hash(f"{source.nbytes} in {source.real.itemsize}") if source.size else 0,
         ]
         self._header[:_VALUES] = self._hashes
-        self._first, self._second = comm.start_sums(self._header, type_of(_CALL, source.dtype), source, out)
+        self._first, self._second = comm.start_sums(self._header, source, out)
 
     def test(self) -> bool:
         if not self._first.test():
@@ -112,7 +112,7 @@ def _arrays_of(data: Any, out: Array | None) -> tuple[Array, Array]:
     if isinstance(data, int | float | complex | np.generic):
         data = np.array(exact_float(_CALL, "data", data) if isinstance(data, int) else data)
     source = dense(_CALL, "data", data)
-    type_of(_CALL, source.dtype, "iufc")
+    checked_dtype(_CALL, source.dtype, "iufc")
     if out is None:
         return source, np.empty_like(source)
     check_like(_CALL, "out", output(_CALL, "out", out), source)

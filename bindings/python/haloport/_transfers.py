@@ -3,7 +3,7 @@
 import zlib
 
 from . import _core
-from ._arrays import Array, check_like, deliver, dense, describe, output, target_for, type_to_move
+from ._arrays import Array, check_like, checked_dtype, deliver, dense, describe, output, target_for
 
 NO_RANK = -1
 _REFUSED = b"refused"
@@ -18,7 +18,7 @@ def _note(array: Array) -> bytes:
 def _arrays_of(call: str, data: Array, out: Array | None, receives: bool) -> tuple[Array, Array, Array]:
     """What the library reads, what it writes, and where that belongs."""
     read = dense(call, "data", data)
-    type_to_move(call, read.dtype)
+    checked_dtype(call, read.dtype)
     if not receives:
         return read, read, read
     out = output(call, "data", data) if out is None else output(call, "out", out)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Index, PerAxis, Side, expect, integers, per_axis
-from ._arrays import type_of
+from ._arguments import Index, PerAxis, expect, integers, per_axis
 from ._box import LocalBox
+from ._choices import Side
 from ._components import Numbering
 from ._values import converted, exact_array, unmasked
 
@@ -96,13 +96,11 @@ class Wall:
     def _rule(self, dtype: np.dtype[Any], numbering: Numbering, key: int) -> _core.Wall:
         if self._kind == "constant":
             values = converted("Wall.constant", "the value", self._given, dtype)
-            return _core.Wall.constant(
-                type_of("Field", dtype), numbering.in_memory("Wall.constant", "the value", values)
-            )
+            return _core.Wall.constant(numbering.in_memory("Wall.constant", "the value", values))
         if self._kind == "mirror":
             return _core.Wall.mirror(numbering.in_memory("Wall.mirror", "signs", self._given).tolist())
         if self._kind == "callback":
-            return _core.Wall.callback(type_of("Field", dtype), key)
+            return _core.Wall.callback(np.empty(0, dtype), key)
         return {"none": _core.Wall.none, "edge": _core.Wall.edge, "carried": _core.Wall.carried}[self._kind]()
 
 
@@ -114,13 +112,12 @@ class Walls:
     high: Wall | Sequence[Wall]
 
 
-def sides_of(walls: Wall | Sequence[Wall] | Walls | None) -> list[Wall | tuple[Wall, ...]]:
-    """The low and the high side's rules, which later changes to the caller's lists leave alone."""
-    if walls is None:
-        return []
-    return [
-        tuple(expect("Field", "a wall", wall, Wall) for wall in side)
-        if isinstance(side, list | tuple)
-        else expect("Field", "walls", side, Wall)
-        for side in ((walls.low, walls.high) if isinstance(walls, Walls) else (walls, walls))
-    ]
+def sides_of(walls: Wall | Sequence[Wall] | Walls | None) -> dict[_core.Side, Wall | tuple[Wall, ...]]:
+    """Each side's rules, which later changes to the caller's lists leave alone."""
+    sides = () if walls is None else (walls.low, walls.high) if isinstance(walls, Walls) else (walls, walls)
+    return {
+        side: tuple(expect("Field", "a wall", wall, Wall) for wall in rules)
+        if isinstance(rules, list | tuple)
+        else expect("Field", "walls", rules, Wall)
+        for side, rules in zip(_core.Side, sides, strict=False)
+    }

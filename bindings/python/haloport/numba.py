@@ -28,7 +28,7 @@ from numba.extending import (
 )
 
 from . import _core
-from ._arguments import Reduction, choice
+from ._arguments import choice
 from ._field import Field
 from ._halo import Halo
 
@@ -224,7 +224,7 @@ def _reduction(fields: Any, how: Any) -> int:
     _fields_in(fields)
     word = getattr(how, "literal_value", getattr(how, "value", how))
     try:
-        return choice("how", word, Reduction)
+        return choice("how", word, _core.Reduction).value
     except ValueError as error:
         raise errors.TypingError(f"{error}, as a constant; several fields go in one tuple") from None
 

@@ -113,8 +113,8 @@ void check_long_wait(LongWait& wait, Describe what, Patience patience) {
 
   const std::optional<WaitSnapshot> snapshot = take_snapshot(info, ends_job, seconds_to_answer(size));
   if (!snapshot) return defer_to_other_rank(ends_job);
-  detail::say(diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job) +
-              diagnosis::report(info(), snapshot->waits, snapshot->silent));
+  detail::say_restated(diagnosis::headline(ends_job ? limits().end : limits().warning, ends_job) +
+                       diagnosis::report(info(), snapshot->waits, snapshot->silent));
   if (ends_job) end_job(1);
 }
 

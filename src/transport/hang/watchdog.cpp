@@ -51,9 +51,9 @@ class Watchdog {
     std::unique_lock lock(mutex_);
     while (!wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopped_; })) {
       if (calls_.empty() || std::chrono::steady_clock::now() - calls_.front()->since_ < limit) continue;
-      detail::say(detail::concat(diagnosis::headline(limits().end, true), "\n",
-                                 wait_info_of(calls_.front()->what_(), rank, no_rank).line(),
-                                 "\n  It is inside MPI, and cannot ask the other ranks."));
+      detail::say_restated(detail::concat(diagnosis::headline(limits().end, true), "\n",
+                                          wait_info_of(calls_.front()->what_(), rank, no_rank).line(),
+                                          "\n  It is inside MPI, and cannot ask the other ranks."));
       std::fflush(nullptr);
       std::_Exit(1);  // the launcher ends the other ranks
     }

@@ -18,15 +18,6 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
                    ${CMAKE_CURRENT_SOURCE_DIR}/temporary.f90)
 endif()
 
-function(add_interface_test name declaration)
-  add_test(NAME fortran.${name}
-           COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh ${ARGN} -- ${CMAKE_COMMAND} -DDECLARATION=${declaration}
-                   -DHEADER=${CMAKE_CURRENT_BINARY_DIR}/${name}.h -P ${CMAKE_CURRENT_SOURCE_DIR}/c_interfaces.cmake)
-endfunction()
-add_interface_test(c_types_keep_their_size "int64_t haloport_f(size_t n, const int32_t* list)" succeeds
-                   1 "c_int64_t. function" 1 "c_size_t., value :: n" 1 "c_int32_t., optional :: list")
-add_interface_test(unknown_c_type "void haloport_f(long n)" fails 1 "No Fortran type is known for .long.")
-
 if(HALOPORT_MPI)
   find_package(MPI QUIET COMPONENTS Fortran)
 endif()

@@ -125,9 +125,9 @@ contains
     call haloport_ports_buffer(ports, 1, integers, stat, message)
     call refused('the pointer is integer(int32); give real(real64)')
     call haloport_ports_send(ports, 0, 1, stat, message)
-    call refused('there is no port 0; give 1 to 2')
+    call refused('there is no port 0; this rank has 2 ports, counted from 1')
     call haloport_ports_send(ports, 2, 5, stat, message)
-    call refused('counts from 0')
+    call refused('does not fit port 2,')
     call haloport_ports_free(ports)
 
     call haloport_ports_create(world, haloport_int32, 1, [haloport_wire(ranks - 1 - me, 1)], ports)

@@ -218,7 +218,7 @@ contains
     u(:, first:last) = spread([(i, i=first, last)], 1, 2)
     call haloport_field_create(line, u, field, ghosts=3)
     call haloport_halo_create(field, halo, components=[3], stat=stat, errmsg=message)
-    call refused('there is no component 3; give 1 to 2')
+    call refused('there is no component 3; choose from 1 to 2')
     call haloport_halo_create(field, halo, axes=[1], sides=haloport_sides_high, layers=2, components=[2], &
                               parity=haloport_parity_even)
     call haloport_halo_exchange(halo, field)

@@ -1,6 +1,5 @@
 """What surface.txt lists stays: additions pass. Running this file prints the present list."""
 
-import ast
 import inspect
 import subprocess
 import sys
@@ -58,22 +57,6 @@ def test_nothing_is_removed_or_reordered():
 def test_all_is_documented():
     for name, thing in public():
         assert "__" in name or isinstance(thing, int) or thing.__doc__, name
-
-
-def test_the_stub_describes_the_private_module():
-    def names(body):
-        return {
-            node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_") for node in body
-        }
-
-    def check(body, thing):
-        assert {n for n in names(body) if n[0] != "_"} == {n for n in vars(thing) if n[0] != "_"}, thing
-
-    stub = ast.parse(Path(hp.__file__).with_name("_core.pyi").read_text()).body
-    check(stub, hp._core)
-    for node in stub:
-        if isinstance(node, ast.ClassDef):
-            check(node.body, getattr(hp._core, node.name))
 
 
 def test_importing_starts_nothing():

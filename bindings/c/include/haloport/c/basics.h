@@ -9,11 +9,11 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
-extern "C" {
-#endif
-
+#define HALOPORT_C_API extern "C" __attribute__((visibility("default")))
+#else
 /// Marks what the library exports.
 #define HALOPORT_C_API __attribute__((visibility("default")))
+#endif
 
 /// The most axes that a grid can have.
 #define HALOPORT_MAX_AXES 8
@@ -71,6 +71,11 @@ typedef int haloport_reduction;
 /// The values of a `haloport_reduction`.
 enum { HALOPORT_SUM, HALOPORT_MIN, HALOPORT_MAX };
 
+/// How data travels between two ranks.
+typedef int haloport_route;
+/// Within one rank, through memory that a node's ranks share, or in MPI's messages.
+enum { HALOPORT_ROUTE_SELF, HALOPORT_ROUTE_SHARED_MEMORY, HALOPORT_ROUTE_MPI };
+
 /// The cells from `start` up to, but without, `stop`. Each call says whether it means global indices, or
 /// local ones, which count from the rank's first owned cell.
 typedef struct haloport_box {
@@ -78,9 +83,5 @@ typedef struct haloport_box {
   int64_t start[HALOPORT_MAX_AXES];
   int64_t stop[HALOPORT_MAX_AXES];
 } haloport_box;
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -6,10 +6,6 @@
 #include <haloport/c/basics.h>
 #include <haloport/same_mpi.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// Starts MPI unless it already runs, and ends it if it started it.
 typedef struct haloport_session haloport_session;
 /// A group of ranks. Unless a call says otherwise it is collective, with equal counts on all ranks.
@@ -68,7 +64,7 @@ HALOPORT_C_API haloport_status haloport_comm_split(const haloport_comm* comm, in
 /// or gets the ranks that have this rank's number in their blocks.
 HALOPORT_C_API haloport_status haloport_comm_ensemble(const haloport_comm* comm, int instances,
                                                       haloport_comm** instance, haloport_comm** across);
-/// Never waits, and takes null, like every `free` but the session's. What was made from it lives on.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_comm_free(haloport_comm* comm);
 
 /// This rank's number, from 0. Not collective.
@@ -133,7 +129,7 @@ HALOPORT_C_API haloport_status haloport_exact_sum_add_dot(haloport_exact_sum* su
 /// The total of all ranks' sums, rounded once. With a null `comm`, this rank's alone.
 HALOPORT_C_API haloport_status haloport_exact_sum_value(const haloport_exact_sum* sum,
                                                         const haloport_comm* comm, void* result);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_exact_sum_free(haloport_exact_sum* sum);
 
 /// Gives every rank the root's elements.
@@ -156,9 +152,5 @@ HALOPORT_C_API haloport_status haloport_comm_scatter(const haloport_comm* comm, 
 HALOPORT_C_API haloport_status haloport_comm_transfer(const haloport_comm* comm, int from, int to,
                                                       haloport_type type, int64_t count, const void* in,
                                                       void* out);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include <haloport/c/grid.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// An array of the caller's, and where each cell of a grid lies in it.
 typedef struct haloport_field haloport_field;
 
@@ -132,9 +128,5 @@ HALOPORT_C_API haloport_status haloport_field_exact_sum(const haloport_field* fi
 /// The dot product, likewise.
 HALOPORT_C_API haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b,
                                                         void* result);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -6,10 +6,6 @@
 #include <haloport/c/comm.h>
 #include <haloport/c/placement.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// Ranks arranged on 1 to 8 axes.
 typedef struct haloport_process_grid haloport_process_grid;
 /// A box of cells, divided among the ranks of a process grid.
@@ -74,7 +70,7 @@ HALOPORT_C_API haloport_status haloport_process_grid_shift(const haloport_proces
 /// The grid's shape, this rank's place, and its routes. Valid until this thread asks for the next text.
 HALOPORT_C_API haloport_status haloport_process_grid_describe(const haloport_process_grid* processes,
                                                               const char** text);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_process_grid_free(haloport_process_grid* processes);
 
 /// Options of a grid, as in `haloport::GridSpec`.
@@ -115,6 +111,8 @@ HALOPORT_C_API haloport_status haloport_grid_processes(const haloport_grid* grid
                                                        const haloport_process_grid** processes);
 /// The communicator to which every rank number here refers, for as long as `grid` lives.
 HALOPORT_C_API haloport_status haloport_grid_comm(const haloport_grid* grid, const haloport_comm** comm);
+/// The number of axes.
+HALOPORT_C_API haloport_status haloport_grid_axes(const haloport_grid* grid, int* axes);
 /// Cells along each axis.
 HALOPORT_C_API haloport_status haloport_grid_cells(const haloport_grid* grid, int64_t* cells);
 /// This rank's cells, in global indices.
@@ -126,11 +124,7 @@ HALOPORT_C_API haloport_status haloport_grid_owned_by(const haloport_grid* grid,
 HALOPORT_C_API haloport_status haloport_grid_owner(const haloport_grid* grid, const int64_t* cell, int* rank);
 /// Who owns what, and this rank's routes. Valid until this thread asks for the next text.
 HALOPORT_C_API haloport_status haloport_grid_describe(const haloport_grid* grid, const char** text);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_grid_free(haloport_grid* grid);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

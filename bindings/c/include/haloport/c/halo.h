@@ -5,10 +5,6 @@
 
 #include <haloport/c/field.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// A plan for filling the ghosts of one or more fields. It serves any fields that are laid out the same.
 typedef struct haloport_halo haloport_halo;
 
@@ -76,8 +72,7 @@ HALOPORT_C_API void haloport_halo_free(haloport_halo* halo);
 /// Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours.
 HALOPORT_C_API haloport_status haloport_halo_exchange(haloport_halo* halo, int count,
                                                       haloport_field* const* fields);
-/// The transpose of an exchange: combines every ghost with the cell that it stands for. A plan's first is
-/// collective.
+/// The transpose of an exchange: combines every ghost with the cell that it stands for.
 HALOPORT_C_API haloport_status haloport_halo_accumulate(haloport_halo* halo, haloport_reduction how,
                                                         int count, haloport_field* const* fields);
 
@@ -103,9 +98,5 @@ HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo,
 HALOPORT_C_API haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, haloport_box* rims);
 /// What goes to which rank. Valid until this thread asks for the next text.
 HALOPORT_C_API haloport_status haloport_halo_describe(const haloport_halo* halo, const char** text);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include <haloport/c/grid.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// A matrix whose blocks go round the rows and the columns of a process grid with two axes.
 typedef struct haloport_matrix haloport_matrix;
 /// A plan for one shift. It serves any matrix that is laid out the same.
@@ -87,7 +83,7 @@ HALOPORT_C_API haloport_status haloport_shift_create_columns(const haloport_matr
 /// The plan of haloport_shift_rows(). Collective.
 HALOPORT_C_API haloport_status haloport_shift_create_rows(const haloport_matrix* matrix, int64_t distance,
                                                           haloport_shift** shift);
-/// Shifts. Every rank calls it, and waits only for those that it trades with.
+/// Shifts. Every rank calls it, and waits only for its peers.
 HALOPORT_C_API haloport_status haloport_shift_run(haloport_shift* shift, haloport_matrix* matrix);
 /// Sends the first pieces and returns. Until it is finished, neither read nor write the matrix.
 HALOPORT_C_API haloport_status haloport_shift_start(haloport_shift* shift, haloport_matrix* matrix);
@@ -98,7 +94,7 @@ HALOPORT_C_API haloport_status haloport_shift_finish(haloport_shift* shift);
 /// Gives up a run in flight, without waiting. The matrix stays half shifted, and the plan refuses further
 /// runs.
 HALOPORT_C_API haloport_status haloport_shift_cancel(haloport_shift* shift);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_shift_free(haloport_shift* shift);
 
 /// What is done to a factor of a product.
@@ -124,9 +120,5 @@ static inline haloport_gemm_spec haloport_gemm_spec_defaults(void) {
 /// C = alpha op(A) op(B) + beta C, on one process grid. `spec` may be null. Collective.
 HALOPORT_C_API haloport_status haloport_gemm(double alpha, const haloport_matrix* a, const haloport_matrix* b,
                                              double beta, haloport_matrix* c, const haloport_gemm_spec* spec);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include <haloport/c/comm.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// Nodes with slots for ranks, and the network between them. Nothing about it communicates.
 typedef struct haloport_machine haloport_machine;
 /// A place on a machine for every rank of a process grid. Grid ranks count with the last axis fastest.
@@ -37,7 +33,7 @@ HALOPORT_C_API haloport_status haloport_machine_slots(const haloport_machine* ma
 /// Hops between two nodes.
 HALOPORT_C_API haloport_status haloport_machine_distance(const haloport_machine* machine, int a, int b,
                                                          int* hops);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_machine_free(haloport_machine* machine);
 
 /// What the ranks of a grid send to each other.
@@ -100,6 +96,8 @@ HALOPORT_C_API haloport_status haloport_placement_create(const haloport_machine*
 /// The same grid where the launcher alone would put it.
 HALOPORT_C_API haloport_status haloport_placement_unplaced(const haloport_placement* placement,
                                                            haloport_placement** unplaced);
+/// The number of axes.
+HALOPORT_C_API haloport_status haloport_placement_axes(const haloport_placement* placement, int* axes);
 /// Ranks along each axis.
 HALOPORT_C_API haloport_status haloport_placement_ranks(const haloport_placement* placement, int64_t* ranks);
 /// The place of a grid rank.
@@ -118,7 +116,7 @@ HALOPORT_C_API haloport_status haloport_placement_lower_bound(const haloport_pla
 HALOPORT_C_API haloport_status haloport_placement_file_text(const haloport_placement* placement,
                                                             haloport_launcher_file format, int cores_per_rank,
                                                             const char** text);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_placement_free(haloport_placement* placement);
 
 /// Collective.
@@ -133,11 +131,7 @@ HALOPORT_C_API haloport_status haloport_sites_place(const haloport_sites* sites,
 HALOPORT_C_API haloport_status haloport_sites_node(const haloport_sites* sites, haloport_comm** comm);
 /// The ranks that have this rank's number on their nodes. Collective.
 HALOPORT_C_API haloport_status haloport_sites_across_nodes(const haloport_sites* sites, haloport_comm** comm);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_sites_free(haloport_sites* sites);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -5,10 +5,6 @@
 
 #include <haloport/c/grid.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// A rank's ports, all of one type and capacity. Both ends of an edge send once a round.
 typedef struct haloport_ports haloport_ports;
 /// One end of a one-way transfer to a neighbour, to be repeated with one buffer.
@@ -30,7 +26,7 @@ HALOPORT_C_API haloport_status haloport_ports_ring(const haloport_comm* comm, ha
 /// The root has a port for each other rank, in rank order; each of those has one. Collective.
 HALOPORT_C_API haloport_status haloport_ports_fan(const haloport_comm* comm, haloport_type type,
                                                   int64_t capacity, int root, haloport_ports** ports);
-/// Port `2 * axis` leads to the low neighbour and the next to the high one, wrapping round. Collective.
+/// Two ports for each axis in turn: to the low neighbour and to the high one, wrapping round. Collective.
 HALOPORT_C_API haloport_status haloport_ports_torus(const haloport_process_grid* processes,
                                                     haloport_type type, int64_t capacity,
                                                     haloport_ports** ports);
@@ -39,6 +35,8 @@ HALOPORT_C_API void haloport_ports_free(haloport_ports* ports);
 
 /// The number of ports on this rank.
 HALOPORT_C_API haloport_status haloport_ports_size(const haloport_ports* ports, int* size);
+/// The most elements that one send can carry.
+HALOPORT_C_API haloport_status haloport_ports_capacity(const haloport_ports* ports, int64_t* capacity);
 /// The other end.
 HALOPORT_C_API haloport_status haloport_ports_peer(const haloport_ports* ports, int port,
                                                    haloport_wire* peer);
@@ -80,9 +78,5 @@ HALOPORT_C_API haloport_status haloport_channel_test(haloport_channel* channel, 
 HALOPORT_C_API haloport_status haloport_channel_finish(haloport_channel* channel);
 /// Waits only while MPI is moving the caller's own buffer.
 HALOPORT_C_API void haloport_channel_free(haloport_channel* channel);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif

@@ -6,10 +6,6 @@
 #include <haloport/c/field.h>
 #include <haloport/c/matrix.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 /// A field or a matrix. A rank that an array leaves out gives null for it.
 typedef struct haloport_array haloport_array;
 /// A plan for such a copy. It serves any arrays that are laid out the same.
@@ -41,7 +37,7 @@ HALOPORT_C_API haloport_status haloport_redistribution_create(const haloport_arr
                                                               const haloport_array* to,
                                                               const haloport_redistribution_spec* spec,
                                                               haloport_redistribution** plan);
-/// Copies the owned cells. Every rank calls it, and waits only for those that it trades with.
+/// Copies the owned cells. Every rank calls it, and waits only for its peers.
 HALOPORT_C_API haloport_status haloport_redistribution_run(haloport_redistribution* plan,
                                                            const haloport_array* from, haloport_array* to);
 /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
@@ -54,7 +50,7 @@ HALOPORT_C_API haloport_status haloport_redistribution_finish(haloport_redistrib
 /// Gives up a run in flight, without waiting. The target stays half written, and the plan refuses further
 /// runs.
 HALOPORT_C_API haloport_status haloport_redistribution_cancel(haloport_redistribution* plan);
-/// Frees it.
+/// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_redistribution_free(haloport_redistribution* plan);
 
 /// Plans and runs once. Collective over the ranks of both arrays.
@@ -67,9 +63,5 @@ HALOPORT_C_API haloport_status haloport_gather(const haloport_array* from, halop
 /// The reverse. Collective.
 HALOPORT_C_API haloport_status haloport_scatter(haloport_type type, int64_t count, const void* whole,
                                                 haloport_array* to, int root, haloport_order order);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif
