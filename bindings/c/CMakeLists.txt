@@ -3,6 +3,7 @@ add_library(
   comm.cpp
   exact_sum.cpp
   field.cpp
+  files.cpp
   fortran.cpp
   generated/forwarders.cpp
   grid.cpp
@@ -22,6 +23,9 @@ target_include_directories(haloport_arrays PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} in
 target_link_libraries(haloport_arrays PUBLIC haloport)
 set_target_properties(haloport_arrays PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(haloport_c PRIVATE $<BUILD_INTERFACE:haloport_arrays>)
+if(HALOPORT_HDF5)
+  add_dependencies(haloport_c haloport_hdf5)
+endif()
 if(HALOPORT_MPI)
   target_link_libraries(haloport_c PUBLIC $<BUILD_INTERFACE:MPI::MPI_${mpi_language}>)
   target_compile_definitions(haloport_c PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

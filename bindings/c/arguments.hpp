@@ -124,6 +124,8 @@ void store(const Value& value, Out* out, const char* name) {
     place = c_box(value);
   } else if constexpr (std::same_as<Out, haloport_loads>) {
     place = {value.cost, value.busiest_node, value.busiest_link.value_or(-1), value.between_domains};
+  } else if constexpr (std::same_as<Out, haloport_halo_peer>) {
+    place = {value.rank, static_cast<haloport_route>(value.route), value.bytes_sent, value.bytes_received};
   } else if constexpr (std::is_class_v<Out>) {
     const auto& [first, second] = value;
     place = {first, second};
@@ -168,6 +170,13 @@ void with_summable_type(const ElementType& type, const Use& use) {
       refuse_type(type, "floating-point numbers; a plain sum of integers is exact already");
     }
   });
+}
+
+/// `T` is the type of a call's first field.
+template <class T>
+FieldView<T> typed(const AnyField& field) {
+  if (field.element() != element_type<T>) refuse_type(field.element(), "fields of one type");
+  return field.as<T>();
 }
 
 /// The caller's memory need not be aligned.

@@ -15,7 +15,11 @@ namespace {
               std::to_string(grid.comm().rank()) + " needs " + shape_text(needed) + " for its " +
               to_string(grid.owned().extents()) +
               " cells and their ghosts, with any dimensions of components " +
-              (array.components_first ? "before" : "after") + " those");
+              (array.components_at == 0 ? "before"
+               : array.components_at == grid.axes()
+                   ? "after"
+                   : "after the first " + std::to_string(array.components_at) + " of") +
+              " those");
 }
 
 // Several dimensions of components must step through memory as one.
@@ -54,7 +58,8 @@ AnyField field_on_array(const Grid& grid, const ElementType& element, void* data
                         FieldSpec spec) {
   const std::vector<std::int64_t> needed = stored_extents(grid, spec);
   if (array.shape.size() < needed.size()) refuse_shape(grid, array, needed);
-  const std::size_t first = array.components_first ? array.shape.size() - needed.size() : 0;
+  const auto first = static_cast<std::size_t>(array.components_at);
+  const std::size_t extra = array.shape.size() - needed.size();
   const bool empty = std::ranges::min(array.shape) == 0;
 
   std::vector<std::pair<std::int64_t, std::int64_t>> components;
@@ -67,9 +72,10 @@ AnyField field_on_array(const Grid& grid, const ElementType& element, void* data
           "Field: the array runs backwards or repeats its elements; give one whose strides are positive");
     // The stride of a single layer, or of an empty array, can be anything.
     const std::int64_t stride = std::max<std::int64_t>(array.strides[dimension], 1);
-    if (dimension < first || dimension >= first + needed.size()) {
+    const std::size_t axis = dimension < first ? dimension : dimension - extra;
+    if (dimension >= first && dimension < first + extra) {
       components.emplace_back(empty ? std::exchange(dense, dense * extent) : stride, extent);
-    } else if (extent == needed[dimension - first] || (array.padded && extent > needed[dimension - first])) {
+    } else if (extent == needed[axis] || (array.padded && extent > needed[axis])) {
       spec.strides.push_back(stride);
     } else {
       refuse_shape(grid, array, needed);

@@ -12,7 +12,7 @@ namespace haloport::bindings {
 struct ArrayLayout {
   std::vector<std::int64_t> shape;
   std::vector<std::int64_t> strides;  ///< in elements
-  bool components_first = false;      ///< whether the dimensions beyond the grid's come before or after those
+  int components_at = 0;              ///< how many of the grid's dimensions come before any others
   bool padded = false;                ///< whether the grid's dimensions may be longer than needed
 };
 

@@ -12,9 +12,13 @@ Wall wall_of(const haloport_wall& wall, const ElementType& element) {
     case HALOPORT_WALL_EVEN: return Wall::even();
     case HALOPORT_WALL_ODD: return Wall::odd();
     case HALOPORT_WALL_CARRIED: return Wall::carried();
-    case HALOPORT_WALL_MIRROR: {
+    case HALOPORT_WALL_EVEN_ABOUT_CENTRE: return Wall::even(Wall::About::centre);
+    case HALOPORT_WALL_ODD_ABOUT_CENTRE: return Wall::odd(Wall::About::centre);
+    case HALOPORT_WALL_MIRROR:
+    case HALOPORT_WALL_MIRROR_ABOUT_CENTRE: {
       const std::span signs = elements<const int>(wall.values, wall.count, "a wall's values");
-      return Wall::mirror({signs.begin(), signs.end()});
+      return Wall::mirror({signs.begin(), signs.end()},
+                          wall.kind == HALOPORT_WALL_MIRROR ? Wall::About::face : Wall::About::centre);
     }
     case HALOPORT_WALL_CONSTANT: {
       const auto* const bytes = static_cast<const std::byte*>(wall.values);
@@ -87,4 +91,28 @@ haloport_status haloport_field_local_in(const haloport_field* field, const halop
                                         haloport_box* box) {
   return guarded(__func__,
                  [&] { GIVEN(box) = c_box(GIVEN(field).local(cxx_box<LocalIndex>(GIVEN(cells)))); });
+}
+
+haloport_status haloport_field_exact_sum_along(const haloport_field* field, int axis_count, const int* axes,
+                                               int64_t count, void* sums, haloport_order order) {
+  return guarded(__func__, [&] {
+    const Index summed = elements<const int>(axes, axis_count, "axes");
+    const bool column_major = CHOICE(order, Order::column_major) == Order::column_major;
+    with_summable_type(GIVEN(field).element(), [&]<class T>(T /*zero*/) {
+      const std::span room = elements<T>(sums, count, "sums");
+      const std::vector<T> found = exact_sum(field->as<T>(), summed);
+      if (found.size() != room.size())
+        throw BadArgument("there are " + std::to_string(found.size()) +
+                          " sums, one for each cell of the other axes, but room for " +
+                          std::to_string(count));
+      Box kept{Index::filled(field->axes(), 0), field->domain().extents()};
+      for (const int axis : std::span(axes, static_cast<std::size_t>(axis_count))) kept.stop[axis] = 1;
+      for (std::size_t next = 0; const Index& cell : kept) {
+        std::int64_t place = 0;
+        for (int axis = cell.size(); axis-- > 0;) place = place * kept.stop[axis] + cell[axis];
+        room[column_major ? static_cast<std::size_t>(place) : next] = found[next];
+        ++next;
+      }
+    });
+  });
 }

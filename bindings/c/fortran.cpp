@@ -61,8 +61,8 @@ haloport_status haloport_fortran_comm_mpi(const haloport_comm* /*comm*/, int* /*
 #endif
 
 haloport_status haloport_fortran_field_create(const haloport_grid* grid, haloport_type type, int dimensions,
-                                              const int64_t* shape, const int64_t* first, int padded,
-                                              void* data, const haloport_field_spec* spec,
+                                              const int64_t* shape, const int64_t* first, int components_at,
+                                              int padded, void* data, const haloport_field_spec* spec,
                                               haloport_field** field) {
   return created("haloport_field_create", field, [&] {
     FieldSpec options = field_spec_of(spec, element_type<std::complex<double>>, GIVEN(grid).axes());
@@ -71,7 +71,7 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
     }
     ArrayLayout array{.shape = {shape, shape + dimensions},
                       .strides = {},
-                      .components_first = options.component_order == ComponentOrder::innermost,
+                      .components_at = components_at,
                       .padded = padded != 0};
     for (std::int64_t stride = 1; const std::int64_t extent : array.shape)
       array.strides.push_back(std::exchange(stride, stride * extent));

@@ -40,3 +40,13 @@ haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, halopo
     std::ranges::transform(boxes, &GIVEN(rims), c_box<LocalIndex>);
   });
 }
+
+haloport_status haloport_halo_peers(const haloport_halo* halo, int capacity, haloport_halo_peer* peers,
+                                    int* count) {
+  return guarded(__func__, [&] {
+    const std::span room = elements<haloport_halo_peer>(peers, capacity, "peers");
+    const std::vector<HaloPeer> all = GIVEN(halo).peers();
+    GIVEN(count) = static_cast<int>(all.size());
+    for (std::size_t i = 0; i < std::min(all.size(), room.size()); ++i) store(all[i], &room[i], "peers");
+  });
+}

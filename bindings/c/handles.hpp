@@ -3,7 +3,9 @@
 
 #include <haloport.h>
 #include <haloport/haloport.hpp>
+#include <haloport/series.hpp>
 
+#include <array>
 #include <complex>
 #include <list>
 #include <variant>
@@ -82,11 +84,25 @@ struct haloport_halo : haloport::bindings::WithPending<haloport::Halo, haloport:
 };
 
 struct haloport_redistribution
-    : haloport::bindings::WithPending<haloport::Redistribution, haloport::PendingMove> {};
+    : haloport::bindings::WithPending<haloport::Redistribution, haloport::PendingMove> {
+  std::array<std::variant<haloport::FieldBase, haloport::MatrixBase>, 2> layouts;  // for bare storage
+};
 
 struct haloport_shift : haloport::bindings::WithPending<haloport::Shift, haloport::PendingMove> {};
 
 struct haloport_channel : haloport::Channel<std::byte> {};
+
+struct haloport_series : haloport::Series {
+  using Series::Series;
+
+  void set_units(const char* name, const char* units) { spec_.units[name] = units; }
+  void set_text(const char* name, const char* text) { spec_.attributes[name] = text; }
+  void set_integer(const char* name, std::int64_t number) { spec_.attributes[name] = number; }
+  void set_real(const char* name, double number) { spec_.attributes[name] = number; }
+  void set_coordinates(const char* name, std::span<const double> positions) {
+    spec_.coordinates[name].assign(positions.begin(), positions.end());
+  }
+};
 
 /// Ports whose element type is known only at run time.
 struct haloport_ports {

@@ -20,6 +20,17 @@ PendingMove start_move(haloport_redistribution& plan, const haloport_array* from
                      [&](const auto& source, const auto& target) { return plan.start(source, target); });
 }
 
+// A plan's layout on the caller's storage.
+template <class Layout>
+struct OnStorage : Layout {
+  OnStorage(const Layout& layout, const void* given) : Layout(layout), storage(const_cast<void*>(given)) {
+    if (layout) this->check_storage(given, static_cast<std::size_t>(layout.size()));
+  }
+  [[nodiscard]] void* data() const { return storage; }
+
+  void* storage;
+};
+
 // Only the root's `whole` counts, and the library tells every rank if that is too short.
 void move_whole_array(const haloport_array* array, haloport_type type, std::int64_t count, const void* whole,
                       int root, haloport_order order, bool gathering) {
@@ -41,7 +52,8 @@ haloport_status haloport_redistribution_create(const haloport_array* from, const
                                                haloport_redistribution** plan) {
   return created(__func__, plan, [&] {
     return with_arrays(from, to, [&](const auto& source, const auto& target) {
-      return new haloport_redistribution{{Redistribution(source, target, redistribution_spec_of(spec))}};
+      return new haloport_redistribution{{Redistribution(source, target, redistribution_spec_of(spec))},
+                                         {source, target}};
     });
   });
 }
@@ -49,6 +61,14 @@ haloport_status haloport_redistribution_create(const haloport_array* from, const
 haloport_status haloport_redistribution_run(haloport_redistribution* plan, const haloport_array* from,
                                             haloport_array* to) {
   return guarded(__func__, [&] { start_move(GIVEN(plan), from, to).finish(); });
+}
+
+haloport_status haloport_redistribution_run_on(haloport_redistribution* plan, const void* from, void* to) {
+  return guarded(__func__, [&] {
+    std::visit([&](const auto& source,
+                   const auto& target) { plan->run(OnStorage(source, from), OnStorage(target, to)); },
+               GIVEN(plan).layouts[0], GIVEN(plan).layouts[1]);
+  });
 }
 
 haloport_status haloport_redistribution_start(haloport_redistribution* plan, const haloport_array* from,

@@ -59,3 +59,5 @@ void haloport_check(haloport_status status) {
 }
 
 double haloport_wall_time() { return haloport::wall_time(); }
+
+int haloport_under_launcher() { return haloport::under_launcher() ? 1 : 0; }

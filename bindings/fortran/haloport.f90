@@ -15,9 +15,10 @@ module haloport_c_api
       c_thread_multiple = 3
   integer(c_int), parameter :: c_traffic_halo = 0, c_traffic_transpose = 1
   integer(c_int), parameter :: c_file_open_mpi = 0, c_file_host_per_rank = 1, c_file_cray = 2, c_file_blue_gene = 3
-  integer(c_int), parameter :: c_innermost = 0, c_outermost = 1
+  integer(c_int), parameter :: c_innermost = 0, c_outermost = 1, c_middle = 2
   integer(c_int), parameter :: c_wall_none = 0, c_wall_constant = 1, c_wall_edge = 2, c_wall_even = 3, &
-      c_wall_odd = 4, c_wall_mirror = 5, c_wall_callback = 6, c_wall_carried = 7
+      c_wall_odd = 4, c_wall_mirror = 5, c_wall_callback = 6, c_wall_carried = 7, c_wall_even_about_centre = 8, &
+      c_wall_odd_about_centre = 9, c_wall_mirror_about_centre = 10
   integer(c_int), parameter :: c_stencil_box = 0, c_stencil_star = 1
   integer(c_int), parameter :: c_sides_both = 0, c_sides_low = 1, c_sides_high = 2
   integer(c_int), parameter :: c_parity_both = 0, c_parity_even = 1, c_parity_odd = 2
@@ -105,6 +106,29 @@ module haloport_c_api
     type(c_wall) :: walls(2, 8) = c_wall()
     real(c_double) :: factors(2, 8) = 0
   end type
+  type, bind(C) :: c_dataset
+    type(c_ptr) :: name = c_null_ptr
+    type(c_ptr) :: field = c_null_ptr
+    type(c_ptr) :: number = c_null_ptr
+    integer(c_int) :: type = 0
+  end type
+  type, bind(C) :: c_write_spec
+    integer(c_size_t) :: size = 0
+    integer(c_int) :: replace = 0
+    integer(c_int) :: unused = 0
+  end type
+  type, bind(C) :: c_series_spec
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: comm = c_null_ptr
+    type(c_ptr) :: axis_names = c_null_ptr
+    integer(c_int) :: axis_count = 0
+    integer(c_int) :: unused = 0
+  end type
+  type, bind(C) :: c_append_spec
+    integer(c_size_t) :: size = 0
+    integer(c_int) :: cut_back = 0
+    integer(c_int) :: unused = 0
+  end type
   type, bind(C) :: c_halo_spec
     integer(c_size_t) :: size = 0
     type(c_ptr) :: name = c_null_ptr
@@ -119,6 +143,12 @@ module haloport_c_api
     type(c_ptr) :: layers_low = c_null_ptr
     type(c_ptr) :: layers_high = c_null_ptr
     integer(c_int64_t) :: layers = -1
+  end type
+  type, bind(C) :: c_halo_peer
+    integer(c_int) :: rank = 0
+    integer(c_int) :: route = 0
+    integer(c_int64_t) :: bytes_sent = 0
+    integer(c_int64_t) :: bytes_received = 0
   end type
   type, bind(C) :: c_matrix_spec
     integer(c_size_t) :: size = 0
@@ -160,6 +190,9 @@ module haloport_c_api
       integer(c_int), value :: status
     end
     real(c_double) function c_wall_time() bind(C, name='haloport_wall_time')
+      import
+    end
+    integer(c_int) function c_under_launcher() bind(C, name='haloport_under_launcher')
       import
     end
     integer(c_int) function c_session_create(argc, argv, spec, session) bind(C, name='haloport_session_create')
@@ -206,6 +239,18 @@ module haloport_c_api
       type(c_ptr), value :: comm
       integer(c_int), optional :: size(*)
     end
+    integer(c_int) function c_comm_route(comm, rank, route) bind(C, name='haloport_comm_route')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), value :: rank
+      integer(c_int), optional :: route(*)
+    end
+    integer(c_int) function c_comm_fallback(comm, rank, text) bind(C, name='haloport_comm_fallback')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), value :: rank
+      type(c_ptr), optional :: text
+    end
     integer(c_int) function c_comm_barrier(comm) bind(C, name='haloport_comm_barrier')
       import
       type(c_ptr), value :: comm
@@ -243,6 +288,18 @@ module haloport_c_api
       integer(c_int64_t), value :: count
       type(c_ptr), value :: in
       type(c_ptr), value :: out
+    end
+    integer(c_int) function c_comm_any(comm, value, result) bind(C, name='haloport_comm_any')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), value :: value
+      integer(c_int), optional :: result(*)
+    end
+    integer(c_int) function c_comm_all(comm, value, result) bind(C, name='haloport_comm_all')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), value :: value
+      integer(c_int), optional :: result(*)
     end
     integer(c_int) function c_comm_exclusive_scan(comm, type, count, in, out) bind(C, &
         name='haloport_comm_exclusive_scan')
@@ -396,10 +453,46 @@ module haloport_c_api
       integer(c_int), value :: default_slots
       type(c_ptr), optional :: machine
     end
+    integer(c_int) function c_machine_from_node_list(nodes, tasks_per_node, machine) bind(C, &
+        name='haloport_machine_from_node_list')
+      import
+      character(kind=c_char) :: nodes(*)
+      character(kind=c_char) :: tasks_per_node(*)
+      type(c_ptr), optional :: machine
+    end
     integer(c_int) function c_machine_detect(cores_per_rank, machine) bind(C, name='haloport_machine_detect')
       import
       integer(c_int), value :: cores_per_rank
       type(c_ptr), optional :: machine
+    end
+    integer(c_int) function c_machine_with_switches(machine, path, changed) bind(C, &
+        name='haloport_machine_with_switches')
+      import
+      type(c_ptr), value :: machine
+      character(kind=c_char) :: path(*)
+      type(c_ptr), optional :: changed
+    end
+    integer(c_int) function c_machine_with_node_xml(machine, path, cores_per_rank, changed) bind(C, &
+        name='haloport_machine_with_node_xml')
+      import
+      type(c_ptr), value :: machine
+      character(kind=c_char) :: path(*)
+      integer(c_int), value :: cores_per_rank
+      type(c_ptr), optional :: changed
+    end
+    integer(c_int) function c_machine_with_launch_order(machine, letters, changed) bind(C, &
+        name='haloport_machine_with_launch_order')
+      import
+      type(c_ptr), value :: machine
+      character(kind=c_char) :: letters(*)
+      type(c_ptr), optional :: changed
+    end
+    integer(c_int) function c_machine_with_map_file(machine, path, changed) bind(C, &
+        name='haloport_machine_with_map_file')
+      import
+      type(c_ptr), value :: machine
+      character(kind=c_char) :: path(*)
+      type(c_ptr), optional :: changed
     end
     integer(c_int) function c_machine_nodes(machine, nodes) bind(C, name='haloport_machine_nodes')
       import
@@ -410,6 +503,40 @@ module haloport_c_api
       import
       type(c_ptr), value :: machine
       integer(c_int), optional :: slots(*)
+    end
+    integer(c_int) function c_machine_slots_of(machine, node, slots) bind(C, name='haloport_machine_slots_of')
+      import
+      type(c_ptr), value :: machine
+      integer(c_int), value :: node
+      integer(c_int), optional :: slots(*)
+    end
+    integer(c_int) function c_machine_host(machine, node, text) bind(C, name='haloport_machine_host')
+      import
+      type(c_ptr), value :: machine
+      integer(c_int), value :: node
+      type(c_ptr), optional :: text
+    end
+    integer(c_int) function c_machine_pset(machine, node, pset) bind(C, name='haloport_machine_pset')
+      import
+      type(c_ptr), value :: machine
+      integer(c_int), value :: node
+      integer(c_int), optional :: pset(*)
+    end
+    integer(c_int) function c_machine_place(machine, rank, place) bind(C, name='haloport_machine_place')
+      import
+      type(c_ptr), value :: machine
+      integer(c_int), value :: rank
+      type(*) :: place
+    end
+    integer(c_int) function c_machine_doubt(machine, text) bind(C, name='haloport_machine_doubt')
+      import
+      type(c_ptr), value :: machine
+      type(c_ptr), optional :: text
+    end
+    integer(c_int) function c_machine_file_text(machine, text) bind(C, name='haloport_machine_file_text')
+      import
+      type(c_ptr), value :: machine
+      type(c_ptr), optional :: text
     end
     integer(c_int) function c_machine_distance(machine, a, b, hops) bind(C, name='haloport_machine_distance')
       import
@@ -442,6 +569,21 @@ module haloport_c_api
       import
       type(c_ptr), value :: placement
       integer(c_int64_t), optional :: ranks(*)
+    end
+    integer(c_int) function c_placement_periodic(placement, periodic) bind(C, name='haloport_placement_periodic')
+      import
+      type(c_ptr), value :: placement
+      integer(c_int), optional :: periodic(*)
+    end
+    integer(c_int) function c_placement_size(placement, size) bind(C, name='haloport_placement_size')
+      import
+      type(c_ptr), value :: placement
+      integer(c_int), optional :: size(*)
+    end
+    integer(c_int) function c_placement_strategy(placement, text) bind(C, name='haloport_placement_strategy')
+      import
+      type(c_ptr), value :: placement
+      type(c_ptr), optional :: text
     end
     integer(c_int) function c_placement_place(placement, rank, place) bind(C, name='haloport_placement_place')
       import
@@ -504,6 +646,16 @@ module haloport_c_api
       type(c_ptr), value :: sites
       type(c_ptr), optional :: comm
     end
+    integer(c_int) function c_sites_pset(sites, comm) bind(C, name='haloport_sites_pset')
+      import
+      type(c_ptr), value :: sites
+      type(c_ptr), optional :: comm
+    end
+    integer(c_int) function c_sites_across_psets(sites, comm) bind(C, name='haloport_sites_across_psets')
+      import
+      type(c_ptr), value :: sites
+      type(c_ptr), optional :: comm
+    end
     subroutine c_sites_free(sites) bind(C, name='haloport_sites_free')
       import
       type(c_ptr), value :: sites
@@ -512,6 +664,11 @@ module haloport_c_api
       import
       type(c_ptr), value :: comm
       type(*) :: spec
+      type(c_ptr), optional :: processes
+    end
+    integer(c_int) function c_process_grid_of_machine(comm, processes) bind(C, name='haloport_process_grid_of_machine')
+      import
+      type(c_ptr), value :: comm
       type(c_ptr), optional :: processes
     end
     integer(c_int) function c_process_grid_comm(processes, comm) bind(C, name='haloport_process_grid_comm')
@@ -578,6 +735,18 @@ module haloport_c_api
       integer(c_int), value :: type
       integer(c_int64_t), value :: count
       type(c_ptr), value :: in
+      type(c_ptr), value :: out
+    end
+    integer(c_int) function c_process_grid_shift_into(processes, axis, distance, type, in_count, in, out_count, out) &
+        bind(C, name='haloport_process_grid_shift_into')
+      import
+      type(c_ptr), value :: processes
+      integer(c_int), value :: axis
+      integer(c_int64_t), value :: distance
+      integer(c_int), value :: type
+      integer(c_int64_t), value :: in_count
+      type(c_ptr), value :: in
+      integer(c_int64_t), value :: out_count
       type(c_ptr), value :: out
     end
     integer(c_int) function c_process_grid_describe(processes, text) bind(C, name='haloport_process_grid_describe')
@@ -756,6 +925,95 @@ module haloport_c_api
       type(c_ptr), value :: b
       type(c_ptr), value :: result
     end
+    integer(c_int) function c_field_exact_sum_along(field, axis_count, axes, count, sums, order) bind(C, &
+        name='haloport_field_exact_sum_along')
+      import
+      type(c_ptr), value :: field
+      integer(c_int), value :: axis_count
+      integer(c_int), optional :: axes(*)
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: sums
+      integer(c_int), value :: order
+    end
+    integer(c_int) function c_write_hdf5(path, count, datasets, spec) bind(C, name='haloport_write_hdf5')
+      import
+      character(kind=c_char) :: path(*)
+      integer(c_int), value :: count
+      type(*) :: datasets
+      type(*) :: spec
+    end
+    integer(c_int) function c_read_hdf5(path, count, datasets, comm) bind(C, name='haloport_read_hdf5')
+      import
+      character(kind=c_char) :: path(*)
+      integer(c_int), value :: count
+      type(*) :: datasets
+      type(c_ptr), value :: comm
+    end
+    integer(c_int) function c_series_create(path, spec, series) bind(C, name='haloport_series_create')
+      import
+      character(kind=c_char) :: path(*)
+      type(*) :: spec
+      type(c_ptr), optional :: series
+    end
+    integer(c_int) function c_series_set_coordinates(series, name, count, positions) bind(C, &
+        name='haloport_series_set_coordinates')
+      import
+      type(c_ptr), value :: series
+      character(kind=c_char) :: name(*)
+      integer(c_int64_t), value :: count
+      type(*) :: positions
+    end
+    integer(c_int) function c_series_set_units(series, name, units) bind(C, name='haloport_series_set_units')
+      import
+      type(c_ptr), value :: series
+      character(kind=c_char) :: name(*)
+      character(kind=c_char) :: units(*)
+    end
+    integer(c_int) function c_series_set_text(series, name, text) bind(C, name='haloport_series_set_text')
+      import
+      type(c_ptr), value :: series
+      character(kind=c_char) :: name(*)
+      character(kind=c_char) :: text(*)
+    end
+    integer(c_int) function c_series_set_integer(series, name, number) bind(C, name='haloport_series_set_integer')
+      import
+      type(c_ptr), value :: series
+      character(kind=c_char) :: name(*)
+      integer(c_int64_t), value :: number
+    end
+    integer(c_int) function c_series_set_real(series, name, number) bind(C, name='haloport_series_set_real')
+      import
+      type(c_ptr), value :: series
+      character(kind=c_char) :: name(*)
+      real(c_double), value :: number
+    end
+    integer(c_int) function c_series_append(series, time, count, datasets, spec) bind(C, name='haloport_series_append')
+      import
+      type(c_ptr), value :: series
+      real(c_double), value :: time
+      integer(c_int), value :: count
+      type(*) :: datasets
+      type(*) :: spec
+    end
+    integer(c_int) function c_series_read(series, step, count, datasets, time) bind(C, name='haloport_series_read')
+      import
+      type(c_ptr), value :: series
+      integer(c_int64_t), value :: step
+      integer(c_int), value :: count
+      type(*) :: datasets
+      type(*) :: time
+    end
+    integer(c_int) function c_series_times(series, capacity, times, count) bind(C, name='haloport_series_times')
+      import
+      type(c_ptr), value :: series
+      integer(c_int64_t), value :: capacity
+      type(*) :: times
+      integer(c_int64_t), optional :: count(*)
+    end
+    subroutine c_series_free(series) bind(C, name='haloport_series_free')
+      import
+      type(c_ptr), value :: series
+    end
     integer(c_int) function c_halo_create(count, fields, spec, halo) bind(C, name='haloport_halo_create')
       import
       integer(c_int), value :: count
@@ -817,6 +1075,13 @@ module haloport_c_api
       type(c_ptr), value :: halo
       integer(c_int), optional :: count(*)
       type(*) :: rims
+    end
+    integer(c_int) function c_halo_peers(halo, capacity, peers, count) bind(C, name='haloport_halo_peers')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int), value :: capacity
+      type(*) :: peers
+      integer(c_int), optional :: count(*)
     end
     integer(c_int) function c_halo_describe(halo, text) bind(C, name='haloport_halo_describe')
       import
@@ -1000,6 +1265,12 @@ module haloport_c_api
       integer(c_int), value :: port
       type(*) :: peer
     end
+    integer(c_int) function c_ports_route(ports, port, route) bind(C, name='haloport_ports_route')
+      import
+      type(c_ptr), value :: ports
+      integer(c_int), value :: port
+      integer(c_int), optional :: route(*)
+    end
     integer(c_int) function c_ports_present(ports, port, present) bind(C, name='haloport_ports_present')
       import
       type(c_ptr), value :: ports
@@ -1082,6 +1353,16 @@ module haloport_c_api
       import
       type(c_ptr), value :: channel
     end
+    integer(c_int) function c_channel_peer(channel, rank) bind(C, name='haloport_channel_peer')
+      import
+      type(c_ptr), value :: channel
+      integer(c_int), optional :: rank(*)
+    end
+    integer(c_int) function c_channel_route(channel, route) bind(C, name='haloport_channel_route')
+      import
+      type(c_ptr), value :: channel
+      integer(c_int), optional :: route(*)
+    end
     subroutine c_channel_free(channel) bind(C, name='haloport_channel_free')
       import
       type(c_ptr), value :: channel
@@ -1102,6 +1383,12 @@ module haloport_c_api
       type(c_ptr), optional :: plan
     end
     integer(c_int) function c_redistribution_run(plan, from, to) bind(C, name='haloport_redistribution_run')
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: from
+      type(c_ptr), value :: to
+    end
+    integer(c_int) function c_redistribution_run_on(plan, from, to) bind(C, name='haloport_redistribution_run_on')
       import
       type(c_ptr), value :: plan
       type(c_ptr), value :: from
@@ -1171,14 +1458,15 @@ module haloport_c_api
       type(c_ptr), value :: comm
       integer(c_int), optional :: handle(*)
     end
-    integer(c_int) function c_fortran_field_create(grid, type, dimensions, shape, first, padded, data, spec, field) &
-        bind(C, name='haloport_fortran_field_create')
+    integer(c_int) function c_fortran_field_create(grid, type, dimensions, shape, first, components_at, padded, data, &
+        spec, field) bind(C, name='haloport_fortran_field_create')
       import
       type(c_ptr), value :: grid
       integer(c_int), value :: type
       integer(c_int), value :: dimensions
       integer(c_int64_t), optional :: shape(*)
       integer(c_int64_t), optional :: first(*)
+      integer(c_int), value :: components_at
       integer(c_int), value :: padded
       type(c_ptr), value :: data
       type(*) :: spec
@@ -1233,7 +1521,7 @@ module haloport
   integer, parameter, public :: haloport_file_open_mpi = 0, haloport_file_host_per_rank = 1, haloport_file_cray = 2, &
       haloport_file_blue_gene = 3
   !> Where the components of a cell lie in memory.
-  integer, parameter, public :: haloport_innermost = 0, haloport_outermost = 1
+  integer, parameter, public :: haloport_innermost = 0, haloport_outermost = 1, haloport_middle = 2
   !> Which ghosts an exchange fills.
   integer, parameter, public :: haloport_stencil_box = 0, haloport_stencil_star = 1
   !> On which sides of each axis.
@@ -1260,6 +1548,14 @@ module haloport
     real(c_double) :: busiest_node = 0
     real(c_double) :: busiest_link = 0
     real(c_double) :: between_domains = 0
+  end type
+
+  !> What one exchange sends to another rank, and receives from it.
+  type, bind(C), public :: haloport_halo_peer
+    integer(c_int) :: rank = 0
+    integer(c_int) :: route = 0
+    integer(c_int64_t) :: bytes_sent = 0
+    integer(c_int64_t) :: bytes_received = 0
   end type
 
   !> Starts MPI unless it already runs, and ends it if it started it.
@@ -1325,6 +1621,13 @@ module haloport
     integer :: element = 0
   end type
 
+  !> A file to which steps are added, with an XDMF file beside it for ParaView.
+  type, public :: haloport_series
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
   !> A plan for one shift. It serves any matrix that is laid out the same.
   type, public :: haloport_shift
     type(c_ptr) :: handle = c_null_ptr
@@ -1341,13 +1644,6 @@ module haloport
 
   !> One end of a one-way transfer to a neighbour, to be repeated with one buffer.
   type, public :: haloport_channel
-    type(c_ptr) :: handle = c_null_ptr
-    logical :: owned = .false.
-    integer :: element = 0
-  end type
-
-  !> A plan for such a copy. It serves any arrays that are laid out the same.
-  type, public :: haloport_redistribution
     type(c_ptr) :: handle = c_null_ptr
     logical :: owned = .false.
     integer :: element = 0
@@ -1375,8 +1671,12 @@ module haloport
   ! A flag like -freal-4-real-8 leaves no real of 32 bits. Its procedures then take a wider kind, and refuse it.
   logical, parameter :: has_float = storage_size(0.0_c_float) == 32
   integer, parameter :: single = merge(c_float, selected_real_kind(30), has_float)
-  integer(c_int), parameter :: c_types(8) = int([merge(1, -1, has_float), 2, merge(3, -1, has_float), 4, 5, 6, 7, 8], &
-      c_int)
+
+  ! C's type for each of Fortran's. Logicals are the only unsigned ones.
+  integer(c_int), parameter :: as_float32 = merge(c_float32, -1_c_int, has_float), as_float64 = c_float64
+  integer(c_int), parameter :: as_complex64 = merge(c_complex64, -1_c_int, has_float), as_complex128 = c_complex128
+  integer(c_int), parameter :: as_int32 = c_int32, as_int64 = c_int64
+  integer(c_int), parameter :: as_logical = merge(c_uint32, c_uint64, storage_size(.true.) == 32), as_bool = c_uint8
 
   interface
     integer(c_size_t) function c_strlen(text) bind(C, name='strlen')
@@ -1407,6 +1707,28 @@ module haloport
     integer :: first(most) = 1  ! the array's indices of the first owned cell
   end type
 
+  integer, parameter :: longest_name = 255
+
+  ! It has no allocatable component, since gfortran leaks those of an array constructor's entries.
+  type :: dataset
+    character(longest_name + 1, c_char) :: name = ''
+    logical :: too_long = .false.
+    type(c_ptr) :: field = c_null_ptr
+    integer(c_int8_t), pointer :: number => null()  ! through a c_ptr, gfortran would not expect a read to change it
+    integer(c_int) :: element = 0
+    integer(i8) :: value(2) = 0
+  end type
+
+  !> What is written under a name: `haloport_saved('u', field)`, or `haloport_saved('step', n)` with a copy of a number.
+  type, public :: haloport_saved
+    type(dataset), private :: it
+  end type
+
+  !> What is read from a name: `haloport_restored('u', field)`, or `haloport_restored('step', n)` for a `target` n.
+  type, public :: haloport_restored
+    type(dataset), private :: it
+  end type
+
   !> Where one axis is cut: every rank's first cell, and then one past the last cell. Without any, evenly.
   type, public :: haloport_cuts
     integer, allocatable :: first(:)
@@ -1429,6 +1751,13 @@ module haloport
   !> Where a port leads: to a port of some rank, which must lead back, or to `haloport_no_rank`.
   type, public :: haloport_wire
     integer :: rank = haloport_no_rank, port = 1
+  end type
+
+  !> A plan for a copy between two fields or matrices. It serves any that are laid out the same, and bare arrays.
+  type, public :: haloport_redistribution
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    type(haloport_array) :: from, to  ! only their types and shapes
   end type
 
   !> The rule for one wall. By default nothing is written.
@@ -1454,11 +1783,12 @@ module haloport
   ! would then copy every array of assumed shape. It passes a pointer to a member that was set elsewhere with one
   ! stride for Fortran and another for C, and a section of it starts at the wrong address for both.
   interface located
-    module procedure located_1, located_2, located_3, located_4, located_5, located_6
+    module procedure located_1, located_2, located_3, located_4, located_5, located_6, located_7, located_8
   end interface
 
   interface copy_back
-    module procedure copy_back_1, copy_back_2, copy_back_3, copy_back_4, copy_back_5, copy_back_6
+    module procedure copy_back_1, copy_back_2, copy_back_3, copy_back_4, copy_back_5, copy_back_6, copy_back_7, &
+        copy_back_8
   end interface
 
   ! An argument that is one value for every axis, or a list.
@@ -1551,8 +1881,18 @@ module haloport
         process_grid_shift_5, process_grid_shift_6
   end interface
 
+  public :: haloport_process_grid_shifted
+  !> The same where the ranks' arrays differ in shape. `received` gets the shape of the one that comes, and is empty
+  !! beyond a wall.
+  interface haloport_process_grid_shifted
+    module procedure process_grid_shifted_1, process_grid_shifted_2, process_grid_shifted_3, process_grid_shifted_4, &
+        process_grid_shifted_5, process_grid_shifted_6, process_grid_shifted_7, process_grid_shifted_8, &
+        process_grid_shifted_9, process_grid_shifted_10, process_grid_shifted_11, process_grid_shifted_12
+  end interface
+
   public :: haloport_session_create
   public :: haloport_wall_time
+  public :: haloport_under_launcher
   public :: haloport_comm_from_mpi
   !> Adopts the ranks of a communicator of `mpi` or `mpi_f08`. Haloport talks on its own duplicate. Collective.
   interface haloport_comm_from_mpi
@@ -1571,6 +1911,7 @@ module haloport
   end interface
 
   public :: haloport_comm_split
+  public :: haloport_comm_ensemble
   public :: haloport_comm_abort
   public :: haloport_is_empty
   !> Whether this rank was left out, or the handle has not been made or has been freed.
@@ -1584,10 +1925,44 @@ module haloport
   !! axis it has low ghosts + owned cells + high ghosts, or at least that many if `padded`. Further dimensions are the
   !! components: leading ones, or where `component_order` says. Not collective.
   interface haloport_field_create
-    module procedure field_create_1, field_create_2, field_create_3, field_create_4, field_create_5, field_create_6
+    module procedure field_create_1, field_create_2, field_create_3, field_create_4, field_create_5, field_create_6, &
+        field_create_7, field_create_8
   end interface
 
   public :: haloport_field_local
+  interface haloport_saved
+    module procedure saved_1, saved_2, saved_3, saved_4, saved_5, saved_6, saved_7
+  end interface
+
+  interface haloport_restored
+    module procedure restored_1, restored_2, restored_3, restored_4, restored_5, restored_6, restored_7
+  end interface
+
+  ! C's list points into `kept`, and has one spare entry, so that it is never empty.
+  interface listed
+    module procedure listed_1, listed_2
+  end interface
+
+  public :: haloport_write_hdf5
+  public :: haloport_read_hdf5
+  public :: haloport_series_create
+  public :: haloport_series_set_coordinates
+  public :: haloport_series_set_attribute
+  !> A text or a number: `title` is an attribute of the file, and `u/long_name` one of the dataset or dimension u.
+  interface haloport_series_set_attribute
+    module procedure series_set_attribute_1, series_set_attribute_2, series_set_attribute_3, series_set_attribute_4, &
+        series_set_attribute_5
+  end interface
+
+  public :: haloport_series_append
+  !> Adds a step, and returns when it is on the disk. Every step holds the same datasets. `cut_back` first removes
+  !! the steps at this time and later, as after a restart. Collective.
+  interface haloport_series_append
+    module procedure series_append_1, series_append_2
+  end interface
+
+  public :: haloport_series_read
+  public :: haloport_series_times
   public :: haloport_placement_create
   public :: haloport_process_grid_create
   public :: haloport_process_grid_coords
@@ -1607,7 +1982,7 @@ module haloport
   !> Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours.
   interface haloport_halo_exchange
     module procedure halo_exchange_1, halo_exchange_2, halo_exchange_3, halo_exchange_4, halo_exchange_5, &
-        halo_exchange_6, halo_exchange_7, halo_exchange_8
+        halo_exchange_6, halo_exchange_7, halo_exchange_8, halo_exchange_9, halo_exchange_10
   end interface
 
   public :: haloport_halo_start
@@ -1621,7 +1996,7 @@ module haloport
   !> The transpose of an exchange: combines every ghost with the cell that it stands for.
   interface haloport_halo_accumulate
     module procedure halo_accumulate_1, halo_accumulate_2, halo_accumulate_3, halo_accumulate_4, halo_accumulate_5, &
-        halo_accumulate_6, halo_accumulate_7, halo_accumulate_8
+        halo_accumulate_6, halo_accumulate_7, halo_accumulate_8, halo_accumulate_9, halo_accumulate_10
   end interface
 
   public :: haloport_halo_start_accumulate
@@ -1633,6 +2008,7 @@ module haloport
 
   public :: haloport_halo_interior
   public :: haloport_halo_rims
+  public :: haloport_halo_peers
   public :: haloport_halo_free
   public :: haloport_matrix_local_extents
   public :: haloport_matrix_storage_size
@@ -1671,18 +2047,44 @@ module haloport
         ports_receive_6
   end interface
 
+  public :: haloport_channel_create_send
+  !> A channel that repeats one transfer of `buffer` with the neighbour on a side. The array is a contiguous target.
+  !! The k-th send channel to a side pairs with that neighbour's k-th receive channel. Not collective.
+  interface haloport_channel_create_send
+    module procedure channel_create_send_1, channel_create_send_2, channel_create_send_3, channel_create_send_4, &
+        channel_create_send_5, channel_create_send_6
+  end interface
+
+  public :: haloport_channel_create_receive
+  !> A channel that repeats one transfer of `buffer` with the neighbour on a side. The array is a contiguous target.
+  !! The k-th send channel to a side pairs with that neighbour's k-th receive channel. Not collective.
+  interface haloport_channel_create_receive
+    module procedure channel_create_receive_1, channel_create_receive_2, channel_create_receive_3, &
+        channel_create_receive_4, channel_create_receive_5, channel_create_receive_6
+  end interface
+
   public :: haloport_redistribution_create
+  public :: haloport_redistribution_free
+  public :: haloport_redistribution_run
+  ! Bare arrays have the types and shapes of those that the plan was made for. A rank that was left out of one gives
+  ! any array for it.
+  !> Copies the owned cells. Every rank calls it, and waits only for its peers.
+  interface haloport_redistribution_run
+    module procedure redistribution_run_1, redistribution_run_2, redistribution_run_3, redistribution_run_4, &
+        redistribution_run_5, redistribution_run_6, redistribution_run_7, redistribution_run_8, redistribution_run_9
+  end interface
+
   public :: haloport_redistribute
   public :: haloport_gather
   !> Copies all owned cells of a field or matrix into the root's `whole`, with any components first. Collective.
   interface haloport_gather
-    module procedure gather_1, gather_2, gather_3, gather_4, gather_5, gather_6
+    module procedure gather_1, gather_2, gather_3, gather_4, gather_5, gather_6, gather_7, gather_8
   end interface
 
   public :: haloport_scatter
   !> The reverse. Collective.
   interface haloport_scatter
-    module procedure scatter_1, scatter_2, scatter_3, scatter_4, scatter_5, scatter_6
+    module procedure scatter_1, scatter_2, scatter_3, scatter_4, scatter_5, scatter_6, scatter_7, scatter_8
   end interface
 
   public :: haloport_comm_exact_sum
@@ -1766,11 +2168,18 @@ module haloport
     module procedure field_exact_dot_1, field_exact_dot_2, field_exact_dot_3, field_exact_dot_4
   end interface
 
+  public :: haloport_field_exact_sum_along
+  !> Exact sums over `axes` only. `sums` has the shape of the other axes, or is a list of as many. Every rank gets
+  !! them all. Collective.
+  interface haloport_field_exact_sum_along
+    module procedure field_exact_sum_along_1, field_exact_sum_along_2, field_exact_sum_along_3, field_exact_sum_along_4
+  end interface
+
   public :: haloport_wall_none
   public :: haloport_wall_edge
+  public :: haloport_wall_carried
   public :: haloport_wall_even
   public :: haloport_wall_odd
-  public :: haloport_wall_carried
   public :: haloport_wall_mirror
   public :: haloport_wall_callback
   public :: haloport_wall_constant
@@ -1779,7 +2188,7 @@ module haloport
   ! A list is not `class(*)`, to which gfortran passes a member such as cells%rho wrongly.
   interface haloport_wall_constant
     module procedure wall_constant_1, wall_constant_2, wall_constant_3, wall_constant_4, wall_constant_5, &
-        wall_constant_6, wall_constant_7
+        wall_constant_6, wall_constant_7, wall_constant_8, wall_constant_9
   end interface
 
   public :: haloport_session_world
@@ -1787,6 +2196,8 @@ module haloport
   public :: haloport_comm_free
   public :: haloport_comm_rank
   public :: haloport_comm_size
+  public :: haloport_comm_route
+  public :: haloport_comm_fallback
   public :: haloport_comm_barrier
   public :: haloport_comm_sleeping_barrier
   public :: haloport_pending_sum_test
@@ -1797,13 +2208,27 @@ module haloport
   public :: haloport_exact_sum_free
   public :: haloport_machine_parse
   public :: haloport_machine_from_host_file
+  public :: haloport_machine_from_node_list
   public :: haloport_machine_detect
+  public :: haloport_machine_with_switches
+  public :: haloport_machine_with_node_xml
+  public :: haloport_machine_with_launch_order
+  public :: haloport_machine_with_map_file
   public :: haloport_machine_nodes
   public :: haloport_machine_slots
+  public :: haloport_machine_slots_of
+  public :: haloport_machine_host
+  public :: haloport_machine_pset
+  public :: haloport_machine_place
+  public :: haloport_machine_doubt
+  public :: haloport_machine_file_text
   public :: haloport_machine_distance
   public :: haloport_machine_free
   public :: haloport_placement_unplaced
   public :: haloport_placement_ranks
+  public :: haloport_placement_periodic
+  public :: haloport_placement_size
+  public :: haloport_placement_strategy
   public :: haloport_placement_place
   public :: haloport_placement_launch_rank
   public :: haloport_placement_loads
@@ -1815,7 +2240,10 @@ module haloport
   public :: haloport_sites_place
   public :: haloport_sites_node
   public :: haloport_sites_across_nodes
+  public :: haloport_sites_pset
+  public :: haloport_sites_across_psets
   public :: haloport_sites_free
+  public :: haloport_process_grid_of_machine
   public :: haloport_process_grid_comm
   public :: haloport_process_grid_ranks
   public :: haloport_process_grid_periodic
@@ -1832,6 +2260,8 @@ module haloport
   public :: haloport_field_free
   public :: haloport_field_owned
   public :: haloport_field_domain
+  public :: haloport_series_set_units
+  public :: haloport_series_free
   public :: haloport_halo_test
   public :: haloport_halo_finish
   public :: haloport_halo_cancel
@@ -1857,17 +2287,22 @@ module haloport
   public :: haloport_ports_torus
   public :: haloport_ports_free
   public :: haloport_ports_capacity
+  public :: haloport_ports_route
   public :: haloport_ports_present
   public :: haloport_ports_send
   public :: haloport_ports_test
   public :: haloport_ports_wait_any
   public :: haloport_ports_describe
-  public :: haloport_redistribution_run
+  public :: haloport_channel_start
+  public :: haloport_channel_test
+  public :: haloport_channel_finish
+  public :: haloport_channel_peer
+  public :: haloport_channel_route
+  public :: haloport_channel_free
   public :: haloport_redistribution_start
   public :: haloport_redistribution_test
   public :: haloport_redistribution_finish
   public :: haloport_redistribution_cancel
-  public :: haloport_redistribution_free
 contains
 
   ! Of an array that cannot be of assumed size. gfortran takes an empty one such as a(2:0) for that.
@@ -2155,6 +2590,86 @@ contains
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
   end function
 
+  logical function located_7(call_name, array, copy, data, stat, errmsg) result(found)
+    character(*), intent(in) :: call_name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(in), target :: array(..)
+    logical, intent(out), allocatable, target :: copy(:)
+    type(c_ptr), intent(out) :: data
+    integer(i8) :: stride
+    found = in_one_piece(array, storage_size(array))
+    if (found) data = address(array)
+    if (found) return
+    allocate (copy(size(array, kind=i8)))
+    stride = 0
+    select rank (array)
+    rank (1); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:))
+    rank (2); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :))
+    rank (3); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :))
+    rank (4); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :))
+    rank (5); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :))
+    rank (6); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :))
+    rank (7); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :))
+    rank (8); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :))
+    rank (9); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :))
+    rank (10); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :))
+    rank (11); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, :))
+    rank (12); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :))
+    rank (13); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :))
+    rank (14); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :, :))
+    rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :, :, :))
+    end select
+    data = c_loc(copy)
+    found = .not. refused_if(stride /= first_stride(array), call_name, &
+        'the array is a pointer to a member, which this '// &
+        'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
+  end function
+
+  logical function located_8(call_name, array, copy, data, stat, errmsg) result(found)
+    character(*), intent(in) :: call_name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(in), target :: array(..)
+    logical(c_bool), intent(out), allocatable, target :: copy(:)
+    type(c_ptr), intent(out) :: data
+    integer(i8) :: stride
+    found = in_one_piece(array, storage_size(array))
+    if (found) data = address(array)
+    if (found) return
+    allocate (copy(size(array, kind=i8)))
+    stride = 0
+    select rank (array)
+    rank (1); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:))
+    rank (2); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :))
+    rank (3); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :))
+    rank (4); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :))
+    rank (5); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :))
+    rank (6); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :))
+    rank (7); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :))
+    rank (8); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :))
+    rank (9); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :))
+    rank (10); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :))
+    rank (11); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, :))
+    rank (12); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :))
+    rank (13); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :))
+    rank (14); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :, :))
+    rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
+        :, :, :, :, :))
+    end select
+    data = c_loc(copy)
+    found = .not. refused_if(stride /= first_stride(array), call_name, &
+        'the array is a pointer to a member, which this '// &
+        'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
+  end function
+
   subroutine copy_back_1(copy, array)
     real(single), intent(in) :: copy(:)
     real(single), intent(inout) :: array(..)
@@ -2287,6 +2802,50 @@ contains
     end select
   end subroutine
 
+  subroutine copy_back_7(copy, array)
+    logical, intent(in) :: copy(:)
+    logical, intent(inout) :: array(..)
+    select rank (array)
+    rank (1); array = reshape(copy, shape(array))
+    rank (2); array = reshape(copy, shape(array))
+    rank (3); array = reshape(copy, shape(array))
+    rank (4); array = reshape(copy, shape(array))
+    rank (5); array = reshape(copy, shape(array))
+    rank (6); array = reshape(copy, shape(array))
+    rank (7); array = reshape(copy, shape(array))
+    rank (8); array = reshape(copy, shape(array))
+    rank (9); array = reshape(copy, shape(array))
+    rank (10); array = reshape(copy, shape(array))
+    rank (11); array = reshape(copy, shape(array))
+    rank (12); array = reshape(copy, shape(array))
+    rank (13); array = reshape(copy, shape(array))
+    rank (14); array = reshape(copy, shape(array))
+    rank (15); array = reshape(copy, shape(array))
+    end select
+  end subroutine
+
+  subroutine copy_back_8(copy, array)
+    logical(c_bool), intent(in) :: copy(:)
+    logical(c_bool), intent(inout) :: array(..)
+    select rank (array)
+    rank (1); array = reshape(copy, shape(array))
+    rank (2); array = reshape(copy, shape(array))
+    rank (3); array = reshape(copy, shape(array))
+    rank (4); array = reshape(copy, shape(array))
+    rank (5); array = reshape(copy, shape(array))
+    rank (6); array = reshape(copy, shape(array))
+    rank (7); array = reshape(copy, shape(array))
+    rank (8); array = reshape(copy, shape(array))
+    rank (9); array = reshape(copy, shape(array))
+    rank (10); array = reshape(copy, shape(array))
+    rank (11); array = reshape(copy, shape(array))
+    rank (12); array = reshape(copy, shape(array))
+    rank (13); array = reshape(copy, shape(array))
+    rank (14); array = reshape(copy, shape(array))
+    rank (15); array = reshape(copy, shape(array))
+    end select
+  end subroutine
+
   ! `check`, for a call that was given the size of `array`. The library refuses a negative one where it needs it.
   subroutine check_sized(call_name, array, status, stat, errmsg)
     character(*), intent(in) :: call_name
@@ -2343,6 +2902,12 @@ contains
     integer, intent(in) :: otherwise
     given_or = narrow(otherwise)
     if (present(given)) given_or = narrow(given)
+  end function
+
+  logical function is_true(given)
+    logical, intent(in), optional :: given
+    is_true = .false.
+    if (present(given)) is_true = given
   end function
 
   elemental integer(c_int) function flag(given)
@@ -2454,8 +3019,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_float32), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_float32, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_sum_2(comm, data, stat, errmsg)
@@ -2463,8 +3028,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_float64), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_float64, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_sum_3(comm, data, stat, errmsg)
@@ -2472,8 +3037,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_complex64), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_complex64, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_sum_4(comm, data, stat, errmsg)
@@ -2481,8 +3046,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_complex128), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_complex128, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_sum_5(comm, data, stat, errmsg)
@@ -2490,8 +3055,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_int32), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_int32, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_sum_6(comm, data, stat, errmsg)
@@ -2499,8 +3064,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, c_types(haloport_int64), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_sum', data, c_comm_sum(comm%handle, as_int64, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_1(comm, data, stat, errmsg)
@@ -2508,8 +3073,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_float32), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_float32, size(data, &
+        kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_2(comm, data, stat, errmsg)
@@ -2517,8 +3082,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_float64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_float64, size(data, &
+        kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_3(comm, data, stat, errmsg)
@@ -2526,8 +3091,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_complex64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_complex64, &
+        size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_4(comm, data, stat, errmsg)
@@ -2535,8 +3100,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_complex128), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_complex128, &
+        size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_5(comm, data, stat, errmsg)
@@ -2544,8 +3109,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_int32), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_int32, size(data, &
+        kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_exclusive_scan_6(comm, data, stat, errmsg)
@@ -2553,8 +3118,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, &
-        c_types(haloport_int64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_exclusive_scan', data, c_comm_exclusive_scan(comm%handle, as_int64, size(data, &
+        kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_min_1(comm, data, stat, errmsg)
@@ -2562,8 +3127,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, c_types(haloport_float32), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, as_float32, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_min_2(comm, data, stat, errmsg)
@@ -2571,8 +3136,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, c_types(haloport_float64), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, as_float64, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_min_3(comm, data, stat, errmsg)
@@ -2580,8 +3145,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, c_types(haloport_int32), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, as_int32, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_min_4(comm, data, stat, errmsg)
@@ -2589,8 +3154,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, c_types(haloport_int64), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_min', data, c_comm_min(comm%handle, as_int64, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_max_1(comm, data, stat, errmsg)
@@ -2598,8 +3163,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, c_types(haloport_float32), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, as_float32, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_max_2(comm, data, stat, errmsg)
@@ -2607,8 +3172,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, c_types(haloport_float64), size(data, &
-        kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, as_float64, size(data, kind=i8), &
+        address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_max_3(comm, data, stat, errmsg)
@@ -2616,8 +3181,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, c_types(haloport_int32), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, as_int32, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_max_4(comm, data, stat, errmsg)
@@ -2625,8 +3190,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, c_types(haloport_int64), size(data, kind=i8), &
-        address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_max', data, c_comm_max(comm%handle, as_int64, size(data, kind=i8), address(data), &
+        address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_1(comm, data, pending, stat, errmsg)
@@ -2637,8 +3202,8 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_float32), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_float32, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_2(comm, data, pending, stat, errmsg)
@@ -2649,8 +3214,8 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_float64), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_float64, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_3(comm, data, pending, stat, errmsg)
@@ -2661,8 +3226,8 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_complex64), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_complex64, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_4(comm, data, pending, stat, errmsg)
@@ -2673,8 +3238,8 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_complex128), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_complex128, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_5(comm, data, pending, stat, errmsg)
@@ -2685,8 +3250,8 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_int32), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_int32, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
   subroutine comm_start_sum_6(comm, data, pending, stat, errmsg)
@@ -2697,31 +3262,32 @@ contains
     type(haloport_pending_sum), intent(out) :: pending
     if (not_whole('haloport_comm_start_sum', data, storage_size(data), stat, errmsg)) return
     pending%owned = .true.
-    call check(c_comm_start_sum(comm%handle, c_types(haloport_int64), elements_in(data), address(data), &
-        address(data), pending%handle), stat, errmsg)
+    call check(c_comm_start_sum(comm%handle, as_int64, elements_in(data), address(data), address(data), &
+        pending%handle), stat, errmsg)
   end subroutine
 
-  !> Replaces `value` by whether any rank gives true. Collective.
+  !> Replaces `value` by whether any of the ranks give true. Collective.
   subroutine haloport_comm_any(comm, value, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     logical, intent(inout) :: value
-    integer(c_int32_t), target :: bit
-    bit = flag(value)
-    call check(c_comm_max(comm%handle, c_int32, 1_i8, c_loc(bit), c_loc(bit)), stat, errmsg)
-    value = bit == 1
+    integer(c_int) :: found(1)
+    found = flag(value)
+    call check(c_comm_any(comm%handle, flag(value), found), stat, errmsg)
+    value = found(1) /= 0
   end subroutine
 
-  !> Replaces `value` by whether all ranks give true. Collective.
+  !> Replaces `value` by whether all of the ranks give true. Collective.
   subroutine haloport_comm_all(comm, value, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     logical, intent(inout) :: value
-    value = .not. value
-    call haloport_comm_any(comm, value, stat, errmsg)
-    value = .not. value
+    integer(c_int) :: found(1)
+    found = flag(value)
+    call check(c_comm_all(comm%handle, flag(value), found), stat, errmsg)
+    value = found(1) /= 0
   end subroutine
 
   !> Replaces both by the least or greatest of all ranks' values, and its location. A tie goes to the least.
@@ -2744,8 +3310,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_float32), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_float32, size(data, kind=i8), &
+        address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_2(comm, data, root, stat, errmsg)
@@ -2754,8 +3320,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_float64), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_float64, size(data, kind=i8), &
+        address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_3(comm, data, root, stat, errmsg)
@@ -2764,8 +3330,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_complex64), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_complex64, size(data, &
+        kind=i8), address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_4(comm, data, root, stat, errmsg)
@@ -2774,8 +3340,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_complex128), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_complex128, size(data, &
+        kind=i8), address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_5(comm, data, root, stat, errmsg)
@@ -2784,8 +3350,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_int32), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_int32, size(data, kind=i8), &
+        address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_6(comm, data, root, stat, errmsg)
@@ -2794,8 +3360,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, c_types(haloport_int64), &
-        size(data, kind=i8), address(data), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_broadcast', data, c_comm_broadcast(comm%handle, as_int64, size(data, kind=i8), &
+        address(data), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_broadcast_7(comm, data, root, stat, errmsg)
@@ -2859,8 +3425,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2875,8 +3441,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2891,8 +3457,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2907,8 +3473,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2923,8 +3489,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2939,8 +3505,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2955,8 +3521,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2971,8 +3537,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -2987,8 +3553,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3003,8 +3569,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), &
-        total, address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3019,8 +3585,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), &
-        total, address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3035,8 +3601,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), &
-        total, address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3051,8 +3617,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3067,8 +3633,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3083,8 +3649,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3099,8 +3665,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3115,8 +3681,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3131,8 +3697,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(total))
-    call check(c_comm_all_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets), stat, errmsg)
+    call check(c_comm_all_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), &
+        offsets), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_all_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3148,8 +3714,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3165,8 +3731,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3182,8 +3748,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float32, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3199,8 +3765,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3216,8 +3782,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3233,8 +3799,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_float64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_float64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3250,8 +3816,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3267,8 +3833,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3284,8 +3850,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex64, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3301,8 +3867,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3318,8 +3884,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3335,8 +3901,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_complex128), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_complex128, elements_in(piece), address(piece), total, address(all), &
+        offsets, given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3352,8 +3918,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3369,8 +3935,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3386,8 +3952,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int32), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int32, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3403,8 +3969,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3420,8 +3986,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3437,8 +4003,8 @@ contains
     integer(i8) :: total
     if (.not. counted(comm, elements_in(piece), total, offsets, stat, errmsg)) return
     allocate (all(merge(total, 0_i8, haloport_comm_rank(comm) == given_or(root, 0))))
-    call check(c_comm_gather(comm%handle, c_types(haloport_int64), elements_in(piece), address(piece), total, &
-        address(all), offsets, given_or(root, 0)), stat, errmsg)
+    call check(c_comm_gather(comm%handle, as_int64, elements_in(piece), address(piece), total, address(all), offsets, &
+        given_or(root, 0)), stat, errmsg)
     if (present(counts)) call give_counts('haloport_comm_gather', offsets, counts, stat, errmsg)
   end subroutine
 
@@ -3453,8 +4019,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_float32), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_float32, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_scatter_2(comm, all, piece, root, stat, errmsg)
@@ -3468,8 +4034,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_float64), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_float64, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_scatter_3(comm, all, piece, root, stat, errmsg)
@@ -3483,8 +4049,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_complex64), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_complex64, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_scatter_4(comm, all, piece, root, stat, errmsg)
@@ -3498,8 +4064,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_complex128), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_complex128, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_scatter_5(comm, all, piece, root, stat, errmsg)
@@ -3513,8 +4079,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_int32), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_int32, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_scatter_6(comm, all, piece, root, stat, errmsg)
@@ -3528,8 +4094,8 @@ contains
     ! An `all` of assumed size holds what the pieces need.
     if (.not. counted(comm, elements_in(piece), total, stat=stat, errmsg=errmsg)) return
     if (size(all, kind=i8) >= 0) total = size(all, kind=i8)
-    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, c_types(haloport_int64), total, &
-        address(all), size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
+    call check_sized('haloport_comm_scatter', piece, c_comm_scatter(comm%handle, as_int64, total, address(all), &
+        size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_1(comm, from, to, data, stat, errmsg)
@@ -3539,7 +4105,7 @@ contains
     integer, intent(in) :: from, to
     real(single), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_float32), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+        as_float32, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_2(comm, from, to, data, stat, errmsg)
@@ -3549,7 +4115,7 @@ contains
     integer, intent(in) :: from, to
     real(c_double), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_float64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+        as_float64, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_3(comm, from, to, data, stat, errmsg)
@@ -3559,7 +4125,7 @@ contains
     integer, intent(in) :: from, to
     complex(single), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_complex64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+        as_complex64, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_4(comm, from, to, data, stat, errmsg)
@@ -3569,7 +4135,7 @@ contains
     integer, intent(in) :: from, to
     complex(c_double), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_complex128), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+        as_complex128, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_5(comm, from, to, data, stat, errmsg)
@@ -3578,8 +4144,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer, intent(in) :: from, to
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_int32), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), as_int32, &
+        size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine comm_transfer_6(comm, from, to, data, stat, errmsg)
@@ -3588,8 +4154,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer, intent(in) :: from, to
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
-    call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), &
-        c_types(haloport_int64), size(data, kind=i8), address(data), address(data)), stat, errmsg)
+    call check_sized('haloport_comm_transfer', data, c_comm_transfer(comm%handle, narrow(from), narrow(to), as_int64, &
+        size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_1(processes, axis, distance, data, stat, errmsg)
@@ -3600,8 +4166,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_float32), size(data, kind=i8), address(data), address(data)), &
-        stat, errmsg)
+        - 1_c_int, int(distance, i8), as_float32, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_2(processes, axis, distance, data, stat, errmsg)
@@ -3612,8 +4177,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_float64), size(data, kind=i8), address(data), address(data)), &
-        stat, errmsg)
+        - 1_c_int, int(distance, i8), as_float64, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_3(processes, axis, distance, data, stat, errmsg)
@@ -3624,8 +4188,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_complex64), size(data, kind=i8), address(data), &
-        address(data)), stat, errmsg)
+        - 1_c_int, int(distance, i8), as_complex64, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_4(processes, axis, distance, data, stat, errmsg)
@@ -3636,8 +4199,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_complex128), size(data, kind=i8), address(data), &
-        address(data)), stat, errmsg)
+        - 1_c_int, int(distance, i8), as_complex128, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_5(processes, axis, distance, data, stat, errmsg)
@@ -3648,8 +4210,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_int32), size(data, kind=i8), address(data), address(data)), &
-        stat, errmsg)
+        - 1_c_int, int(distance, i8), as_int32, size(data, kind=i8), address(data), address(data)), stat, errmsg)
   end subroutine
 
   subroutine process_grid_shift_6(processes, axis, distance, data, stat, errmsg)
@@ -3660,8 +4221,259 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(inout), contiguous, target :: data(..)
     call check_sized('haloport_process_grid_shift', data, c_process_grid_shift(processes%handle, narrow(axis) &
-        - 1_c_int, int(distance, i8), c_types(haloport_int64), size(data, kind=i8), address(data), address(data)), &
-        stat, errmsg)
+        - 1_c_int, int(distance, i8), as_int64, size(data, kind=i8), address(data), address(data)), stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_1(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(in), target, contiguous, dimension(:) :: data
+    real(single), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_float32, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_2(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(in), target, contiguous, dimension(:, :) :: data
+    real(single), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_float32, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_3(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in), target, contiguous, dimension(:) :: data
+    real(c_double), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_float64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_4(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in), target, contiguous, dimension(:, :) :: data
+    real(c_double), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_float64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_5(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(single), intent(in), target, contiguous, dimension(:) :: data
+    complex(single), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_complex64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_6(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(single), intent(in), target, contiguous, dimension(:, :) :: data
+    complex(single), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_complex64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_7(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(c_double), intent(in), target, contiguous, dimension(:) :: data
+    complex(c_double), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_complex128, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_8(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(c_double), intent(in), target, contiguous, dimension(:, :) :: data
+    complex(c_double), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_complex128, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_9(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(in), target, contiguous, dimension(:) :: data
+    integer(c_int32_t), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_int32, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_10(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(in), target, contiguous, dimension(:, :) :: data
+    integer(c_int32_t), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_int32, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_11(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(in), target, contiguous, dimension(:) :: data
+    integer(c_int64_t), intent(out), allocatable, target :: received(:)
+    integer(i8), target :: sent(1), coming(1)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(1) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 1_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_int64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine process_grid_shifted_12(processes, axis, distance, data, received, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(in) :: distance
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(in), target, contiguous, dimension(:, :) :: data
+    integer(c_int64_t), intent(out), allocatable, target :: received(:, :)
+    integer(i8), target :: sent(2), coming(2)
+    integer(c_int) :: status
+    sent = shape(data, i8)
+    coming = sent
+    coming(2) = 0
+    status = c_process_grid_shift(processes%handle, narrow(axis) - 1_c_int, int(distance, i8), c_int64, 2_i8, &
+        c_loc(sent), c_loc(coming))
+    allocate (received(coming(1), coming(2)))
+    if (status == c_ok) status = c_process_grid_shift_into(processes%handle, narrow(axis) - 1_c_int, int(distance, &
+        i8), as_int64, elements_in(data), address(data), elements_in(received), address(received))
+    call check(status, stat, errmsg)
   end subroutine
 
   ! If local variables were static, each call would get the last one's options.
@@ -3697,6 +4509,11 @@ contains
   !> Seconds since some moment of this process, on a clock that never goes back.
   real(c_double) function haloport_wall_time()
     haloport_wall_time = c_wall_time()
+  end function
+
+  !> Whether a launcher such as mpiexec or srun started this process. It starts no MPI.
+  logical function haloport_under_launcher()
+    haloport_under_launcher = c_under_launcher() /= 0
   end function
 
   subroutine comm_from_mpi_1(mpi, comm, stat, errmsg)
@@ -3790,6 +4607,23 @@ contains
     if (too_wide('haloport_comm_split', 'group or key', [group, order], stat, errmsg)) return
     part%owned = .true.
     call check(c_comm_split(comm%handle, int(group, c_int), int(order, c_int), part%handle), stat, errmsg)
+  end subroutine
+
+  !> Splits the ranks into `instances` equal, contiguous blocks, in each of which a grid has the same boxes. `across`
+  !! gets the ranks that have this rank's number in their blocks. Collective.
+  subroutine haloport_comm_ensemble(comm, instances, instance, across, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: instances
+    type(haloport_comm), intent(out) :: instance
+    type(haloport_comm), intent(out), optional :: across
+    type(haloport_comm) :: others
+    instance%owned = .true.
+    others%owned = .true.
+    call check(c_comm_ensemble(comm%handle, narrow(instances), instance%handle, others%handle), stat, errmsg)
+    if (present(across)) across = others
+    if (.not. present(across)) call c_comm_free(others%handle)
   end subroutine
 
   !> Prints the message and ends the whole job.
@@ -3894,6 +4728,7 @@ contains
     integer(c_int), intent(in) :: given
     integer, intent(in) :: wanted
     if (wanted == 0) call complain(fault, 'the handle is empty; create it first')
+    if (wanted >= c_uint8) call complain(fault, 'the elements are logical; give numbers')
     if (given /= wanted) call complain(fault, what//' is '//type_name(int(given))//'; give '//type_name(wanted))
     wrong_type = refused(call_name, fault, stat, errmsg)
   end function
@@ -3901,9 +4736,10 @@ contains
   function type_name(element) result(text)
     integer, intent(in) :: element
     character(:), allocatable :: text
-    character(15), parameter :: names(9) = [character(15) :: 'real(real32)', 'real(real64)', 'complex(real32)', &
-        'complex(real64)', 'integer(int8)', 'integer(int16)', 'integer(int32)', 'integer(int64)', 'another type']
-    allocate (text, source=trim(names(merge(element, 9, element >= 1 .and. element <= 8))))
+    character(15), parameter :: names(0:12) = [character(15) :: 'another type', 'real(real32)', 'real(real64)', &
+        'complex(real32)', 'complex(real64)', 'integer(int8)', 'integer(int16)', 'integer(int32)', 'integer(int64)', &
+        'logical(c_bool)', 'another type', 'logical', 'logical']
+    allocate (text, source=trim(names(merge(element, 0, element >= 1 .and. element <= 12))))
   end function
 
   ! For numbers that may be anything, so that the library could not tell one that `narrow` has changed.
@@ -3936,9 +4772,9 @@ contains
     real(single), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_float32), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine field_create_2(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
@@ -3960,9 +4796,9 @@ contains
     real(c_double), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_float64), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine field_create_3(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
@@ -3984,9 +4820,9 @@ contains
     complex(single), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_complex64), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine field_create_4(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
@@ -4008,9 +4844,9 @@ contains
     complex(c_double), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_complex128), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine field_create_5(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
@@ -4032,9 +4868,9 @@ contains
     integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_int32), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine field_create_6(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
@@ -4056,9 +4892,57 @@ contains
     integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, c_types(haloport_int64), address(array), lbound(array, kind=i8), max(shape(array, i8), &
-        0_i8), field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, &
-        walls_low, walls_high, factors, stat, errmsg)
+    call make_field(grid, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_7(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_8(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg)
   end subroutine
 
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &
@@ -4085,8 +4969,7 @@ contains
     type(haloport_field), intent(out) :: field
     type(haloport_box) :: domain
     logical :: periodic(most)
-    integer(c_int) :: is_padded
-    integer :: axes, skipped
+    integer :: axes, before, after
     axes = number_from(c_grid_axes, grid%handle)
     if (axes > 0) periodic(:axes) = haloport_process_grid_periodic(haloport_grid_processes(grid))
     if (axes == 0) call complain(fault, 'the grid is empty; make fields only on the ranks of a grid')
@@ -4112,15 +4995,15 @@ contains
     end if
     if (refused('haloport_field_create', fault, stat, errmsg)) return
 
+    ! The dimensions of components lie between `before` and `after`.
+    before = merge(0, merge(axes - 1, axes, spec%component_order == c_middle), spec%component_order == c_innermost)
+    after = before + size(extents) - axes + 1
     if (size(extents) >= axes) then
-      skipped = merge(size(extents) - axes, 0, spec%component_order == c_innermost)
-      field%first(:axes) = int(lower(skipped + 1:skipped + axes) + spec%ghosts_low(:axes))
-      field%components = int(product(extents(:skipped))*product(extents(skipped + axes + 1:)))
+      field%first(:axes) = int([lower(:before), lower(after:)] + spec%ghosts_low(:axes))
+      field%components = int(product(extents(before + 1:after - 1)))
     end if
-    is_padded = 0
-    if (present(padded)) is_padded = flag(padded)
     call check(c_fortran_field_create(grid%handle, element, size(extents, kind=c_int), extents, int(field%first, i8), &
-        is_padded, data, spec, field%handle), stat, errmsg)
+        narrow(before), flag(is_true(padded)), data, spec, field%handle), stat, errmsg)
     if (.not. c_associated(field%handle)) return
     domain = haloport_field_domain(field)
     call note_array(field, element, extents, domain%last(:axes) - domain%first(:axes) + 1)
@@ -4169,6 +5052,350 @@ contains
     type(c_box) :: found
     call check(c_field_local(field%handle, found))
     box = box_from(found, field%first)
+  end function
+
+  type(dataset) function named(name)
+    character(*), intent(in) :: name
+    named%name = trim(name)//c_null_char
+    named%too_long = len_trim(name) > longest_name
+  end function
+
+  type(haloport_saved) function saved_1(name, field) result(made)
+    character(*), intent(in) :: name
+    type(haloport_field), intent(in) :: field
+    made%it = named(name)
+    made%it%field = field%handle
+  end function
+
+  type(haloport_saved) function saved_2(name, number) result(made)
+    character(*), intent(in) :: name
+    real(single), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_float32
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_saved) function saved_3(name, number) result(made)
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_float64
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_saved) function saved_4(name, number) result(made)
+    character(*), intent(in) :: name
+    complex(single), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_complex64
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_saved) function saved_5(name, number) result(made)
+    character(*), intent(in) :: name
+    complex(c_double), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_complex128
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_saved) function saved_6(name, number) result(made)
+    character(*), intent(in) :: name
+    integer(c_int32_t), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_int32
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_saved) function saved_7(name, number) result(made)
+    character(*), intent(in) :: name
+    integer(c_int64_t), intent(in) :: number
+    made%it = named(name)
+    made%it%element = as_int64
+    made%it%value = transfer([number, number, number, number], made%it%value, 2)
+  end function
+
+  type(haloport_restored) function restored_1(name, field) result(made)
+    character(*), intent(in) :: name
+    type(haloport_field), intent(in) :: field
+    made%it = named(name)
+    made%it%field = field%handle
+  end function
+
+  type(haloport_restored) function restored_2(name, number) result(made)
+    character(*), intent(in) :: name
+    real(single), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_float32
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  type(haloport_restored) function restored_3(name, number) result(made)
+    character(*), intent(in) :: name
+    real(c_double), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_float64
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  type(haloport_restored) function restored_4(name, number) result(made)
+    character(*), intent(in) :: name
+    complex(single), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_complex64
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  type(haloport_restored) function restored_5(name, number) result(made)
+    character(*), intent(in) :: name
+    complex(c_double), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_complex128
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  type(haloport_restored) function restored_6(name, number) result(made)
+    character(*), intent(in) :: name
+    integer(c_int32_t), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_int32
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  type(haloport_restored) function restored_7(name, number) result(made)
+    character(*), intent(in) :: name
+    integer(c_int64_t), intent(in), pointer :: number
+    made%it = named(name)
+    made%it%element = as_int64
+    if (associated(number)) call c_f_pointer(c_loc(number), made%it%number)
+  end function
+
+  logical function listed_1(call_name, datasets, kept, list, stat, errmsg) result(fit)
+    character(*), intent(in) :: call_name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_saved), intent(in) :: datasets(:)
+    type(dataset), intent(out), target :: kept(:)
+    type(c_dataset), intent(out) :: list(:)
+    integer :: each
+    do each = 1, size(datasets)
+      kept(each) = datasets(each)%it
+      list(each) = c_dataset(c_loc(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
+      if ('saved' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
+      if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
+    end do
+    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//digits_of(longest_name)// &
+        ' characters; give a shorter one', stat, errmsg)
+  end function
+
+  logical function listed_2(call_name, datasets, kept, list, stat, errmsg) result(fit)
+    character(*), intent(in) :: call_name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_restored), intent(in) :: datasets(:)
+    type(dataset), intent(out), target :: kept(:)
+    type(c_dataset), intent(out) :: list(:)
+    integer :: each
+    do each = 1, size(datasets)
+      kept(each) = datasets(each)%it
+      list(each) = c_dataset(c_loc(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
+      if ('restored' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
+      if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
+    end do
+    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//digits_of(longest_name)// &
+        ' characters; give a shorter one', stat, errmsg)
+  end function
+
+  !> Writes each field's owned cells as a dataset of the global shape. If the write fails or is killed, an earlier
+  !> file stays whole. Collective over the fields' ranks.
+  subroutine haloport_write_hdf5(path, datasets, replace, stat, errmsg)
+    logical, intent(in), optional :: replace
+    type(c_write_spec) :: spec
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_saved), intent(in) :: datasets(:)
+    type(dataset), target :: kept(size(datasets))
+    type(c_dataset) :: list(size(datasets) + 1)
+    spec%size = c_sizeof(spec)
+    if (present(replace)) spec%replace = flag(replace)
+    if (.not. listed('haloport_write_hdf5', datasets, kept, list, stat, errmsg)) return
+    call check(c_write_hdf5(to_c(path), size(datasets, kind=c_int), list(1), spec), stat, errmsg)
+  end subroutine
+
+  !> Fills fields and numbers, on any decomposition. Collective over `comm`, or else over the fields' ranks.
+  subroutine haloport_read_hdf5(path, datasets, comm, stat, errmsg)
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_restored), intent(in) :: datasets(:)
+    type(haloport_comm), intent(in), optional :: comm
+    type(dataset), target :: kept(size(datasets))
+    type(c_dataset) :: list(size(datasets) + 1)
+    type(haloport_comm) :: ranks
+    if (present(comm)) ranks = comm
+    if (.not. listed('haloport_read_hdf5', datasets, kept, list, stat, errmsg)) return
+    call check(c_read_hdf5(to_c(path), size(datasets, kind=c_int), list(1), ranks%handle), stat, errmsg)
+  end subroutine
+
+  !> Names a series, which is continued if it exists. It touches no file, and is not collective. `axis_names` has a
+  !! name for each axis, and perhaps one for the components. `comm` has the ranks that make each call: by default
+  !! those of the latest fields.
+  subroutine haloport_series_create(path, series, axis_names, comm, stat, errmsg)
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_series), intent(out) :: series
+    character(*), intent(in), optional :: axis_names(:)
+    type(haloport_comm), intent(in), optional :: comm
+    type(c_series_spec) :: spec
+    character(kind=c_char), allocatable, target :: letters(:, :)
+    type(c_ptr), allocatable, target :: names(:)
+    integer :: each
+    spec%size = c_sizeof(spec)
+    if (present(comm)) spec%comm = comm%handle
+    if (present(axis_names)) then
+      allocate (letters(len(axis_names) + 1, size(axis_names)), names(size(axis_names) + 1))
+      do each = 1, size(axis_names)
+        letters(:len_trim(axis_names(each)) + 1, each) = to_c(axis_names(each))
+        names(each) = c_loc(letters(1, each))
+      end do
+      spec%axis_names = c_loc(names)
+      spec%axis_count = size(axis_names, kind=c_int)
+    end if
+    series%owned = .true.
+    call check(c_series_create(to_c(path), spec, series%handle), stat, errmsg)
+  end subroutine
+
+  !> The position of each index along a dimension, for the whole domain. Every rank gives the same, before the first
+  !> step.
+  subroutine haloport_series_set_coordinates(series, name, positions, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in) :: positions(:)
+    real(c_double), allocatable :: list(:)
+    allocate (list, source=[positions, 0.0_c_double])
+    call check(c_series_set_coordinates(series%handle, to_c(name), size(positions, kind=i8), list(1)), stat, errmsg)
+  end subroutine
+
+  subroutine series_set_attribute_1(series, name, value, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(*), intent(in) :: value
+    call check(c_series_set_text(series%handle, to_c(name), to_c(value)), stat, errmsg)
+  end subroutine
+
+  subroutine series_set_attribute_2(series, name, value, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(in) :: value
+    call check(c_series_set_integer(series%handle, to_c(name), int(value, i8)), stat, errmsg)
+  end subroutine
+
+  subroutine series_set_attribute_3(series, name, value, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(in) :: value
+    call check(c_series_set_integer(series%handle, to_c(name), int(value, i8)), stat, errmsg)
+  end subroutine
+
+  subroutine series_set_attribute_4(series, name, value, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(in) :: value
+    call check(c_series_set_real(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
+  end subroutine
+
+  subroutine series_set_attribute_5(series, name, value, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in) :: value
+    call check(c_series_set_real(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
+  end subroutine
+
+  subroutine series_append_1(series, time, datasets, cut_back, stat, errmsg)
+    logical, intent(in), optional :: cut_back
+    type(c_append_spec) :: spec
+    type(haloport_series), intent(in) :: series
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(in) :: time
+    type(haloport_saved), intent(in) :: datasets(:)
+    type(dataset), target :: kept(size(datasets))
+    type(c_dataset) :: list(size(datasets) + 1)
+    spec%size = c_sizeof(spec)
+    if (present(cut_back)) spec%cut_back = flag(cut_back)
+    if (.not. listed('haloport_series_append', datasets, kept, list, stat, errmsg)) return
+    call check(c_series_append(series%handle, real(time, c_double), size(datasets, kind=c_int), list(1), spec), stat, &
+        errmsg)
+  end subroutine
+
+  subroutine series_append_2(series, time, datasets, cut_back, stat, errmsg)
+    logical, intent(in), optional :: cut_back
+    type(c_append_spec) :: spec
+    type(haloport_series), intent(in) :: series
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in) :: time
+    type(haloport_saved), intent(in) :: datasets(:)
+    type(dataset), target :: kept(size(datasets))
+    type(c_dataset) :: list(size(datasets) + 1)
+    spec%size = c_sizeof(spec)
+    if (present(cut_back)) spec%cut_back = flag(cut_back)
+    if (.not. listed('haloport_series_append', datasets, kept, list, stat, errmsg)) return
+    call check(c_series_append(series%handle, real(time, c_double), size(datasets, kind=c_int), list(1), spec), stat, &
+        errmsg)
+  end subroutine
+
+  !> Fills fields and numbers from a step, on any decomposition. The first step is 1, and the last is -1. Collective.
+  subroutine haloport_series_read(series, step, datasets, time, stat, errmsg)
+    type(haloport_series), intent(in) :: series
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: step
+    type(haloport_restored), intent(in) :: datasets(:)
+    real(c_double), intent(out), optional :: time
+    type(dataset), target :: kept(size(datasets))
+    type(c_dataset) :: list(size(datasets) + 1)
+    real(c_double) :: found
+    if (refused_if(step == 0, 'haloport_series_read', 'there is no step 0; the first is 1, and the last is -1', stat, &
+        errmsg)) return
+    if (.not. listed('haloport_series_read', datasets, kept, list, stat, errmsg)) return
+    found = 0
+    call check(c_series_read(series%handle, int(merge(step - 1, step, step > 0), i8), size(datasets, kind=c_int), &
+        list(1), found), stat, errmsg)
+    if (present(time)) time = found
+  end subroutine
+
+  !> The time of each step; none if there is no file yet. Collective.
+  function haloport_series_times(series, stat, errmsg) result(times)
+    type(haloport_series), intent(in) :: series
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), allocatable :: times(:), room(:)
+    integer(i8) :: count(1)
+    integer(c_int) :: status
+    count = 0
+    do  ! until there is room for them all
+      allocate (room(count(1) + 1024))
+      status = c_series_times(series%handle, size(room, kind=i8), room(1), count)
+      if (count(1) <= size(room) .or. status /= c_ok) exit
+      deallocate (room)
+    end do
+    allocate (times, source=room(:merge(count(1), 0_i8, status == c_ok)))
+    call check(status, stat, errmsg)
   end function
 
   !> Searches for the cheapest placement. Entries of `ranks` that are 0 are chosen.
@@ -4492,7 +5719,7 @@ contains
     real(single), intent(inout), target :: array(..)
     real(single), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_float32), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_float32, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4505,7 +5732,7 @@ contains
     real(c_double), intent(inout), target :: array(..)
     real(c_double), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_float64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_float64, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4518,7 +5745,7 @@ contains
     complex(single), intent(inout), target :: array(..)
     complex(single), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_complex64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_complex64, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4531,7 +5758,7 @@ contains
     complex(c_double), intent(inout), target :: array(..)
     complex(c_double), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_complex128), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_complex128, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4544,7 +5771,7 @@ contains
     integer(c_int32_t), intent(inout), target :: array(..)
     integer(c_int32_t), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_int32), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_int32, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4557,7 +5784,33 @@ contains
     integer(c_int64_t), intent(inout), target :: array(..)
     integer(c_int64_t), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_exchange', halo%only, c_types(haloport_int64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_exchange', halo%only, as_int64, array, stat, errmsg)) return
+    if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
+    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_exchange_9(halo, array, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(inout), target :: array(..)
+    logical, allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_exchange', halo%only, as_logical, array, stat, errmsg)) return
+    if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
+    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_exchange_10(halo, array, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(inout), target :: array(..)
+    logical(c_bool), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_exchange', halo%only, as_bool, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, stat=stat, errmsg=errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4585,6 +5838,7 @@ contains
     integer, intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_accumulate', [field%element], how, stat, errmsg)) return
     call check(c_halo_accumulate(halo%handle, given_or(how, haloport_sum), size([field%axes], kind=c_int), &
         [field%handle]), stat, errmsg)
   end subroutine
@@ -4595,6 +5849,7 @@ contains
     integer, intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_accumulate', [fields%element], how, stat, errmsg)) return
     call check(c_halo_accumulate(halo%handle, given_or(how, haloport_sum), size([fields%axes], kind=c_int), &
         [fields%handle]), stat, errmsg)
   end subroutine
@@ -4607,7 +5862,8 @@ contains
     real(single), intent(inout), target :: array(..)
     real(single), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_float32), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_float32, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4621,7 +5877,8 @@ contains
     real(c_double), intent(inout), target :: array(..)
     real(c_double), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_float64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_float64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4635,7 +5892,8 @@ contains
     complex(single), intent(inout), target :: array(..)
     complex(single), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_complex64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_complex64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4649,7 +5907,8 @@ contains
     complex(c_double), intent(inout), target :: array(..)
     complex(c_double), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_complex128), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_complex128, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4663,7 +5922,8 @@ contains
     integer(c_int32_t), intent(inout), target :: array(..)
     integer(c_int32_t), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_int32), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_int32, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4677,7 +5937,38 @@ contains
     integer(c_int64_t), intent(inout), target :: array(..)
     integer(c_int64_t), allocatable, target :: copy(:)
     type(c_ptr) :: data
-    if (misfit('haloport_halo_accumulate', halo%only, c_types(haloport_int64), array, stat, errmsg)) return
+    if (misfit('haloport_halo_accumulate', halo%only, as_int64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
+    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_accumulate_9(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(inout), target :: array(..)
+    logical, allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_accumulate', halo%only, as_logical, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
+    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_accumulate_10(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(inout), target :: array(..)
+    logical(c_bool), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_accumulate', halo%only, as_bool, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
     call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
@@ -4689,6 +5980,7 @@ contains
     integer, intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_start_accumulate', [field%element], how, stat, errmsg)) return
     call check(c_halo_start_accumulate(halo%handle, given_or(how, haloport_sum), size([field%axes], kind=c_int), &
         [field%handle]), stat, errmsg)
   end subroutine
@@ -4699,9 +5991,20 @@ contains
     integer, intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_start_accumulate', [fields%element], how, stat, errmsg)) return
     call check(c_halo_start_accumulate(halo%handle, given_or(how, haloport_sum), size([fields%axes], kind=c_int), &
         [fields%handle]), stat, errmsg)
   end subroutine
+
+  logical function adds_logicals(call_name, elements, how, stat, errmsg)
+    character(*), intent(in) :: call_name
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: elements(:)
+    adds_logicals = refused_if(any(elements >= c_uint8) .and. given_or(how, haloport_sum) == c_sum, call_name, &
+        'logical '// 'values have no sum; give how=haloport_max for .or., or how=haloport_min for .and.', stat, errmsg)
+  end function
 
   ! Points a plan's own field at `data` and exchanges it, or with `how` accumulates it.
   subroutine run_at(halo, data, how, stat, errmsg)
@@ -4747,6 +6050,17 @@ contains
     integer :: each
     call check(c_halo_rims(halo%handle, count, cells(1)))
     allocate (rims, source=[(points_of(field, cells(each)), each=1, count(1))])
+  end function
+
+  !> The other ranks that an exchange talks to, in rank order.
+  function haloport_halo_peers(halo) result(peers)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_halo_peer), allocatable :: peers(:)
+    type(haloport_halo_peer) :: room(1)
+    integer(c_int) :: count(1)
+    call check(c_halo_peers(halo%handle, 0_c_int, room(1), count))
+    allocate (peers(count(1)))
+    if (count(1) > 0) call check(c_halo_peers(halo%handle, count(1), peers(1), count))
   end function
 
   !> Cancels what is in flight, and leaves its fields alone from then on.
@@ -4842,8 +6156,8 @@ contains
     if (present(layout)) spec%layout = narrow(layout)
     if (rank(array) == 2 .and. spec%layout == c_layout_column_major .and. spec%leading_dimension == 0) &
         spec%leading_dimension = max(size(array, 1, i8), 0_i8)
-    call note_array(matrix, c_types(haloport_float32), max(shape(array, i8), 0_i8), [rows, cols])
-    call check(c_matrix_create(processes%handle, c_types(haloport_float32), elements_in(array), address(array), spec, &
+    call note_array(matrix, as_float32, max(shape(array, i8), 0_i8), [rows, cols])
+    call check(c_matrix_create(processes%handle, as_float32, elements_in(array), address(array), spec, &
         matrix%handle), stat, errmsg)
   end subroutine
 
@@ -4875,8 +6189,8 @@ contains
     if (present(layout)) spec%layout = narrow(layout)
     if (rank(array) == 2 .and. spec%layout == c_layout_column_major .and. spec%leading_dimension == 0) &
         spec%leading_dimension = max(size(array, 1, i8), 0_i8)
-    call note_array(matrix, c_types(haloport_float64), max(shape(array, i8), 0_i8), [rows, cols])
-    call check(c_matrix_create(processes%handle, c_types(haloport_float64), elements_in(array), address(array), spec, &
+    call note_array(matrix, as_float64, max(shape(array, i8), 0_i8), [rows, cols])
+    call check(c_matrix_create(processes%handle, as_float64, elements_in(array), address(array), spec, &
         matrix%handle), stat, errmsg)
   end subroutine
 
@@ -4908,9 +6222,9 @@ contains
     if (present(layout)) spec%layout = narrow(layout)
     if (rank(array) == 2 .and. spec%layout == c_layout_column_major .and. spec%leading_dimension == 0) &
         spec%leading_dimension = max(size(array, 1, i8), 0_i8)
-    call note_array(matrix, c_types(haloport_complex64), max(shape(array, i8), 0_i8), [rows, cols])
-    call check(c_matrix_create(processes%handle, c_types(haloport_complex64), elements_in(array), address(array), &
-        spec, matrix%handle), stat, errmsg)
+    call note_array(matrix, as_complex64, max(shape(array, i8), 0_i8), [rows, cols])
+    call check(c_matrix_create(processes%handle, as_complex64, elements_in(array), address(array), spec, &
+        matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine matrix_create_4(processes, array, matrix, rows, cols, block_rows, block_cols, first_process_row, &
@@ -4941,9 +6255,9 @@ contains
     if (present(layout)) spec%layout = narrow(layout)
     if (rank(array) == 2 .and. spec%layout == c_layout_column_major .and. spec%leading_dimension == 0) &
         spec%leading_dimension = max(size(array, 1, i8), 0_i8)
-    call note_array(matrix, c_types(haloport_complex128), max(shape(array, i8), 0_i8), [rows, cols])
-    call check(c_matrix_create(processes%handle, c_types(haloport_complex128), elements_in(array), address(array), &
-        spec, matrix%handle), stat, errmsg)
+    call note_array(matrix, as_complex128, max(shape(array, i8), 0_i8), [rows, cols])
+    call check(c_matrix_create(processes%handle, as_complex128, elements_in(array), address(array), spec, &
+        matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine matrix_from_descriptor_1(processes, array, descriptor, matrix, stat, errmsg)
@@ -4955,9 +6269,9 @@ contains
     integer, intent(in) :: descriptor(9)
     if (not_whole('haloport_matrix_from_descriptor', array, storage_size(array), stat, errmsg)) return
     if (too_wide('haloport_matrix_from_descriptor', 'the descriptor', descriptor, stat, errmsg)) return
-    call note_array(matrix, c_types(haloport_float32), max(shape(array, i8), 0_i8), descriptor(3:4))
-    call check(c_matrix_from_descriptor(processes%handle, c_types(haloport_float32), elements_in(array), &
-        address(array), int(descriptor, c_int), matrix%handle), stat, errmsg)
+    call note_array(matrix, as_float32, max(shape(array, i8), 0_i8), descriptor(3:4))
+    call check(c_matrix_from_descriptor(processes%handle, as_float32, elements_in(array), address(array), &
+        int(descriptor, c_int), matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine matrix_from_descriptor_2(processes, array, descriptor, matrix, stat, errmsg)
@@ -4969,9 +6283,9 @@ contains
     integer, intent(in) :: descriptor(9)
     if (not_whole('haloport_matrix_from_descriptor', array, storage_size(array), stat, errmsg)) return
     if (too_wide('haloport_matrix_from_descriptor', 'the descriptor', descriptor, stat, errmsg)) return
-    call note_array(matrix, c_types(haloport_float64), max(shape(array, i8), 0_i8), descriptor(3:4))
-    call check(c_matrix_from_descriptor(processes%handle, c_types(haloport_float64), elements_in(array), &
-        address(array), int(descriptor, c_int), matrix%handle), stat, errmsg)
+    call note_array(matrix, as_float64, max(shape(array, i8), 0_i8), descriptor(3:4))
+    call check(c_matrix_from_descriptor(processes%handle, as_float64, elements_in(array), address(array), &
+        int(descriptor, c_int), matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine matrix_from_descriptor_3(processes, array, descriptor, matrix, stat, errmsg)
@@ -4983,9 +6297,9 @@ contains
     integer, intent(in) :: descriptor(9)
     if (not_whole('haloport_matrix_from_descriptor', array, storage_size(array), stat, errmsg)) return
     if (too_wide('haloport_matrix_from_descriptor', 'the descriptor', descriptor, stat, errmsg)) return
-    call note_array(matrix, c_types(haloport_complex64), max(shape(array, i8), 0_i8), descriptor(3:4))
-    call check(c_matrix_from_descriptor(processes%handle, c_types(haloport_complex64), elements_in(array), &
-        address(array), int(descriptor, c_int), matrix%handle), stat, errmsg)
+    call note_array(matrix, as_complex64, max(shape(array, i8), 0_i8), descriptor(3:4))
+    call check(c_matrix_from_descriptor(processes%handle, as_complex64, elements_in(array), address(array), &
+        int(descriptor, c_int), matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine matrix_from_descriptor_4(processes, array, descriptor, matrix, stat, errmsg)
@@ -4997,9 +6311,9 @@ contains
     integer, intent(in) :: descriptor(9)
     if (not_whole('haloport_matrix_from_descriptor', array, storage_size(array), stat, errmsg)) return
     if (too_wide('haloport_matrix_from_descriptor', 'the descriptor', descriptor, stat, errmsg)) return
-    call note_array(matrix, c_types(haloport_complex128), max(shape(array, i8), 0_i8), descriptor(3:4))
-    call check(c_matrix_from_descriptor(processes%handle, c_types(haloport_complex128), elements_in(array), &
-        address(array), int(descriptor, c_int), matrix%handle), stat, errmsg)
+    call note_array(matrix, as_complex128, max(shape(array, i8), 0_i8), descriptor(3:4))
+    call check(c_matrix_from_descriptor(processes%handle, as_complex128, elements_in(array), address(array), &
+        int(descriptor, c_int), matrix%handle), stat, errmsg)
   end subroutine
 
   subroutine gemm_1(alpha, a, b, beta, c, op_a, op_b, stat, errmsg)
@@ -5093,8 +6407,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_float32), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_float32, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5108,8 +6421,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_float64), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_float64, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5123,8 +6435,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_complex64), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_complex64, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5138,8 +6449,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_complex128), ports%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_complex128, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5153,7 +6463,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_int32), ports%element, stat, errmsg)) return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_int32, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5167,7 +6477,7 @@ contains
     type(c_ptr) :: start
     nullify (buffer)
     start = c_null_ptr
-    if (wrong_type('haloport_ports_buffer', 'the pointer', c_types(haloport_int64), ports%element, stat, errmsg)) return
+    if (wrong_type('haloport_ports_buffer', 'the pointer', as_int64, ports%element, stat, errmsg)) return
     call check(c_ports_buffer(ports%handle, narrow(port) - 1_c_int, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, [haloport_ports_capacity(ports)])
   end subroutine
@@ -5181,8 +6491,7 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_float32), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_float32, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
   end subroutine
@@ -5196,8 +6505,7 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_float64), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_float64, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
   end subroutine
@@ -5211,8 +6519,7 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_complex64), ports%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_complex64, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
   end subroutine
@@ -5226,8 +6533,7 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_complex128), ports%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_complex128, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
   end subroutine
@@ -5241,8 +6547,7 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_int32), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_int32, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
   end subroutine
@@ -5256,10 +6561,177 @@ contains
     type(c_ptr) :: start
     integer(i8) :: count(1)
     nullify (buffer)
-    if (wrong_type('haloport_ports_receive', 'the pointer', c_types(haloport_int64), ports%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_ports_receive', 'the pointer', as_int64, ports%element, stat, errmsg)) return
     call check(c_ports_receive(ports%handle, narrow(port) - 1_c_int, count, start), stat, errmsg)
     if (c_associated(start)) call c_f_pointer(start, buffer, count)
+  end subroutine
+
+  subroutine channel_create_send_1(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    real(single), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_float32, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_send_2(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    real(c_double), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_float64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_send_3(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    complex(single), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_complex64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_send_4(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    complex(c_double), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_complex128, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_send_5(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    integer(c_int32_t), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_int32, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_send_6(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    integer(c_int64_t), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_send', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_send(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_int64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_1(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    real(single), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_float32, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_2(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    real(c_double), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_float64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_3(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    complex(single), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_complex64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_4(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    complex(c_double), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_complex128, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_5(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    integer(c_int32_t), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_int32, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
+  end subroutine
+
+  subroutine channel_create_receive_6(processes, axis, side, buffer, channel, stat, errmsg)
+    type(haloport_process_grid), intent(in) :: processes
+    integer, intent(in) :: axis
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: side
+    integer(c_int64_t), intent(in), pointer, asynchronous :: buffer(..)
+    type(haloport_channel), intent(out) :: channel
+    if (not_whole('haloport_channel_create_receive', buffer, storage_size(buffer), stat, errmsg)) return
+    channel%owned = .true.
+    call check(c_channel_create_receive(processes%handle, narrow(axis) - 1_c_int, narrow(side), as_int64, &
+        elements_in(buffer), address(buffer), channel%handle), stat, errmsg)
   end subroutine
 
   type(c_ptr) function c_array(array)
@@ -5286,8 +6758,188 @@ contains
     if (present(name)) call keep(name, kept_name, spec%name)
     if (present(comm)) spec%comm = comm%handle
     if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
-    plan%owned = .true.
+    plan = haloport_redistribution(c_null_ptr, .true., shape_of(from), shape_of(to))
     call check(c_redistribution_create(c_array(from), c_array(to), spec, plan%handle), stat, errmsg)
+  end subroutine
+
+  type(haloport_array) function shape_of(array)
+    class(haloport_array), intent(in) :: array
+    shape_of = haloport_array(element=array%element, dimensions=array%dimensions, extents=array%extents)
+  end function
+
+  !> Never waits, and takes an empty handle. What was made from it lives on.
+  subroutine haloport_redistribution_free(plan)
+    type(haloport_redistribution), intent(inout) :: plan
+    if (plan%owned) call c_redistribution_free(plan%handle)
+    plan = haloport_redistribution(from=haloport_array(), to=haloport_array())
+  end subroutine
+
+  subroutine redistribution_run_1(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    class(haloport_array), intent(in) :: from, to
+    call check(c_redistribution_run(plan%handle, c_array(from), c_array(to)), stat, errmsg)
+  end subroutine
+
+  subroutine redistribution_run_2(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    real(single), intent(in), target :: from(..)
+    real(single), intent(inout), target :: to(..)
+    real(single), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_float32, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_float32, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_3(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    real(c_double), intent(in), target :: from(..)
+    real(c_double), intent(inout), target :: to(..)
+    real(c_double), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_float64, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_float64, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_4(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    complex(single), intent(in), target :: from(..)
+    complex(single), intent(inout), target :: to(..)
+    complex(single), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_complex64, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_complex64, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_5(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    complex(c_double), intent(in), target :: from(..)
+    complex(c_double), intent(inout), target :: to(..)
+    complex(c_double), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_complex128, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_complex128, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_6(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    integer(c_int32_t), intent(in), target :: from(..)
+    integer(c_int32_t), intent(inout), target :: to(..)
+    integer(c_int32_t), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_int32, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_int32, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_7(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    integer(c_int64_t), intent(in), target :: from(..)
+    integer(c_int64_t), intent(inout), target :: to(..)
+    integer(c_int64_t), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_int64, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_int64, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_8(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    logical, intent(in), target :: from(..)
+    logical, intent(inout), target :: to(..)
+    logical, allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_logical, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_logical, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
+  end subroutine
+
+  subroutine redistribution_run_9(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    logical(c_bool), intent(in), target :: from(..)
+    logical(c_bool), intent(inout), target :: to(..)
+    logical(c_bool), allocatable, target :: from_copy(:), to_copy(:)
+    type(c_ptr) :: source, destination
+    if (plan%from%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%from, as_bool, from, stat, errmsg)) return
+    end if
+    if (plan%to%element /= 0) then
+      if (misfit('haloport_redistribution_run', plan%to, as_bool, to, stat, errmsg)) return
+    end if
+    if (.not. located('haloport_redistribution_run', from, from_copy, source, stat, errmsg)) return
+    if (.not. located('haloport_redistribution_run', to, to_copy, destination, stat, errmsg)) return
+    call check(c_redistribution_run_on(plan%handle, source, destination), stat, errmsg)
+    if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
   !> Plans and runs once. Collective over the ranks of both arrays.
@@ -5314,7 +6966,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     real(single), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_float32), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_float32, whole, root, stat, errmsg)
   end subroutine
 
   subroutine gather_2(from, whole, root, stat, errmsg)
@@ -5323,7 +6975,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     real(c_double), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_float64), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_float64, whole, root, stat, errmsg)
   end subroutine
 
   subroutine gather_3(from, whole, root, stat, errmsg)
@@ -5332,7 +6984,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     complex(single), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_complex64), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_complex64, whole, root, stat, errmsg)
   end subroutine
 
   subroutine gather_4(from, whole, root, stat, errmsg)
@@ -5341,7 +6993,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     complex(c_double), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_complex128), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_complex128, whole, root, stat, errmsg)
   end subroutine
 
   subroutine gather_5(from, whole, root, stat, errmsg)
@@ -5350,7 +7002,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     integer(c_int32_t), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_int32), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_int32, whole, root, stat, errmsg)
   end subroutine
 
   subroutine gather_6(from, whole, root, stat, errmsg)
@@ -5359,7 +7011,25 @@ contains
     character(*), intent(inout), optional :: errmsg
     class(haloport_array), intent(in) :: from
     integer(c_int64_t), intent(inout), contiguous, target :: whole(..)
-    call move_whole(.true., from, c_types(haloport_int64), whole, root, stat, errmsg)
+    call move_whole(.true., from, as_int64, whole, root, stat, errmsg)
+  end subroutine
+
+  subroutine gather_7(from, whole, root, stat, errmsg)
+    integer, intent(in), optional :: root
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    class(haloport_array), intent(in) :: from
+    logical, intent(inout), contiguous, target :: whole(..)
+    call move_whole(.true., from, as_logical, whole, root, stat, errmsg)
+  end subroutine
+
+  subroutine gather_8(from, whole, root, stat, errmsg)
+    integer, intent(in), optional :: root
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    class(haloport_array), intent(in) :: from
+    logical(c_bool), intent(inout), contiguous, target :: whole(..)
+    call move_whole(.true., from, as_bool, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_1(whole, to, root, stat, errmsg)
@@ -5368,7 +7038,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_float32), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_float32, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_2(whole, to, root, stat, errmsg)
@@ -5377,7 +7047,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_float64), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_float64, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_3(whole, to, root, stat, errmsg)
@@ -5386,7 +7056,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_complex64), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_complex64, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_4(whole, to, root, stat, errmsg)
@@ -5395,7 +7065,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_complex128), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_complex128, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_5(whole, to, root, stat, errmsg)
@@ -5404,7 +7074,7 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_int32), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_int32, whole, root, stat, errmsg)
   end subroutine
 
   subroutine scatter_6(whole, to, root, stat, errmsg)
@@ -5413,7 +7083,25 @@ contains
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(in), contiguous, target :: whole(..)
     class(haloport_array), intent(in) :: to
-    call move_whole(.false., to, c_types(haloport_int64), whole, root, stat, errmsg)
+    call move_whole(.false., to, as_int64, whole, root, stat, errmsg)
+  end subroutine
+
+  subroutine scatter_7(whole, to, root, stat, errmsg)
+    integer, intent(in), optional :: root
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(in), contiguous, target :: whole(..)
+    class(haloport_array), intent(in) :: to
+    call move_whole(.false., to, as_logical, whole, root, stat, errmsg)
+  end subroutine
+
+  subroutine scatter_8(whole, to, root, stat, errmsg)
+    integer, intent(in), optional :: root
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(in), contiguous, target :: whole(..)
+    class(haloport_array), intent(in) :: to
+    call move_whole(.false., to, as_bool, whole, root, stat, errmsg)
   end subroutine
 
   ! A root whose array has the wrong shape offers no elements, so that every rank fails and none waits.
@@ -5467,8 +7155,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target :: terms
     real(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float32), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float32, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_2(comm, terms, result, stat, errmsg)
@@ -5477,8 +7165,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:) :: terms
     real(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float32), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float32, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_3(comm, terms, result, stat, errmsg)
@@ -5487,8 +7175,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :) :: terms
     real(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float32), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float32, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_4(comm, terms, result, stat, errmsg)
@@ -5497,8 +7185,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :) :: terms
     real(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float32), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float32, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_5(comm, terms, result, stat, errmsg)
@@ -5507,8 +7195,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
     real(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float32), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float32, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_6(comm, terms, result, stat, errmsg)
@@ -5517,8 +7205,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target :: terms
     real(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_7(comm, terms, result, stat, errmsg)
@@ -5527,8 +7215,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:) :: terms
     real(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_8(comm, terms, result, stat, errmsg)
@@ -5537,8 +7225,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :) :: terms
     real(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_9(comm, terms, result, stat, errmsg)
@@ -5547,8 +7235,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :) :: terms
     real(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_10(comm, terms, result, stat, errmsg)
@@ -5557,8 +7245,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
     real(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_float64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_float64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_11(comm, terms, result, stat, errmsg)
@@ -5567,8 +7255,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target :: terms
     complex(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_12(comm, terms, result, stat, errmsg)
@@ -5577,8 +7265,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:) :: terms
     complex(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_13(comm, terms, result, stat, errmsg)
@@ -5587,8 +7275,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :) :: terms
     complex(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_14(comm, terms, result, stat, errmsg)
@@ -5597,8 +7285,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :) :: terms
     complex(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_15(comm, terms, result, stat, errmsg)
@@ -5607,8 +7295,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
     complex(single), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex64), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex64, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_16(comm, terms, result, stat, errmsg)
@@ -5617,8 +7305,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target :: terms
     complex(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex128), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex128, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_17(comm, terms, result, stat, errmsg)
@@ -5627,8 +7315,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:) :: terms
     complex(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex128), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex128, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_18(comm, terms, result, stat, errmsg)
@@ -5637,8 +7325,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :) :: terms
     complex(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex128), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex128, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_19(comm, terms, result, stat, errmsg)
@@ -5647,8 +7335,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :) :: terms
     complex(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex128), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex128, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_sum_20(comm, terms, result, stat, errmsg)
@@ -5657,8 +7345,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
     complex(c_double), intent(out), target :: result
-    call check(c_comm_exact_sum(comm%handle, c_types(haloport_complex128), elements_in(terms), address(terms), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_sum(comm%handle, as_complex128, elements_in(terms), address(terms), c_loc(result)), stat, &
+        errmsg)
   end subroutine
 
   subroutine comm_exact_dot_1(comm, a, b, result, stat, errmsg)
@@ -5668,8 +7356,8 @@ contains
     real(single), intent(in), target :: a, b
     real(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float32), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float32, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_2(comm, a, b, result, stat, errmsg)
@@ -5679,8 +7367,8 @@ contains
     real(single), intent(in), target, contiguous, dimension(:) :: a, b
     real(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float32), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float32, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_3(comm, a, b, result, stat, errmsg)
@@ -5690,8 +7378,8 @@ contains
     real(single), intent(in), target, contiguous, dimension(:, :) :: a, b
     real(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float32), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float32, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_4(comm, a, b, result, stat, errmsg)
@@ -5701,8 +7389,8 @@ contains
     real(single), intent(in), target, contiguous, dimension(:, :, :) :: a, b
     real(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float32), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float32, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_5(comm, a, b, result, stat, errmsg)
@@ -5712,8 +7400,8 @@ contains
     real(single), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
     real(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float32), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float32, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_6(comm, a, b, result, stat, errmsg)
@@ -5723,8 +7411,8 @@ contains
     real(c_double), intent(in), target :: a, b
     real(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_7(comm, a, b, result, stat, errmsg)
@@ -5734,8 +7422,8 @@ contains
     real(c_double), intent(in), target, contiguous, dimension(:) :: a, b
     real(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_8(comm, a, b, result, stat, errmsg)
@@ -5745,8 +7433,8 @@ contains
     real(c_double), intent(in), target, contiguous, dimension(:, :) :: a, b
     real(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_9(comm, a, b, result, stat, errmsg)
@@ -5756,8 +7444,8 @@ contains
     real(c_double), intent(in), target, contiguous, dimension(:, :, :) :: a, b
     real(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_10(comm, a, b, result, stat, errmsg)
@@ -5767,8 +7455,8 @@ contains
     real(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
     real(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_float64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_float64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_11(comm, a, b, result, stat, errmsg)
@@ -5778,8 +7466,8 @@ contains
     complex(single), intent(in), target :: a, b
     complex(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_12(comm, a, b, result, stat, errmsg)
@@ -5789,8 +7477,8 @@ contains
     complex(single), intent(in), target, contiguous, dimension(:) :: a, b
     complex(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_13(comm, a, b, result, stat, errmsg)
@@ -5800,8 +7488,8 @@ contains
     complex(single), intent(in), target, contiguous, dimension(:, :) :: a, b
     complex(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_14(comm, a, b, result, stat, errmsg)
@@ -5811,8 +7499,8 @@ contains
     complex(single), intent(in), target, contiguous, dimension(:, :, :) :: a, b
     complex(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_15(comm, a, b, result, stat, errmsg)
@@ -5822,8 +7510,8 @@ contains
     complex(single), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
     complex(single), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex64), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex64, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_16(comm, a, b, result, stat, errmsg)
@@ -5833,8 +7521,8 @@ contains
     complex(c_double), intent(in), target :: a, b
     complex(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex128), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex128, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_17(comm, a, b, result, stat, errmsg)
@@ -5844,8 +7532,8 @@ contains
     complex(c_double), intent(in), target, contiguous, dimension(:) :: a, b
     complex(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex128), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex128, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_18(comm, a, b, result, stat, errmsg)
@@ -5855,8 +7543,8 @@ contains
     complex(c_double), intent(in), target, contiguous, dimension(:, :) :: a, b
     complex(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex128), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex128, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_19(comm, a, b, result, stat, errmsg)
@@ -5866,8 +7554,8 @@ contains
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :) :: a, b
     complex(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex128), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex128, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine comm_exact_dot_20(comm, a, b, result, stat, errmsg)
@@ -5877,8 +7565,8 @@ contains
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
     complex(c_double), intent(out), target :: result
     if (unequal('haloport_comm_exact_dot', a, b, stat, errmsg)) return
-    call check(c_comm_exact_dot(comm%handle, c_types(haloport_complex128), elements_in(a), address(a), address(b), &
-        c_loc(result)), stat, errmsg)
+    call check(c_comm_exact_dot(comm%handle, as_complex128, elements_in(a), address(a), address(b), c_loc(result)), &
+        stat, errmsg)
   end subroutine
 
   subroutine exact_sum_add_1(sum, terms, stat, errmsg)
@@ -5886,7 +7574,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float32, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5895,7 +7583,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float32, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5904,7 +7592,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float32, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5913,7 +7601,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float32, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5922,7 +7610,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float32, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5931,7 +7619,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5940,7 +7628,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5949,7 +7637,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5958,7 +7646,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5967,7 +7655,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_float64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5976,7 +7664,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5985,7 +7673,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -5994,7 +7682,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6003,7 +7691,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6012,7 +7700,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex64, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6021,8 +7709,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex128), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex128, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6031,8 +7718,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex128), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex128, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6041,8 +7727,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex128), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex128, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6051,8 +7736,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex128), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex128, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6061,8 +7745,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: terms
-    if (wrong_type('haloport_exact_sum_add', 'the term', c_types(haloport_complex128), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add', 'the term', as_complex128, sum%element, stat, errmsg)) return
     call check(c_exact_sum_add(sum%handle, elements_in(terms), address(terms)), stat, errmsg)
   end subroutine
 
@@ -6071,8 +7754,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float32, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6082,8 +7764,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float32, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6093,8 +7774,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float32, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6104,8 +7784,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float32, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6115,8 +7794,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float32), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float32, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6126,8 +7804,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6137,8 +7814,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6148,8 +7824,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6159,8 +7834,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6170,8 +7844,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_float64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_float64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6181,8 +7854,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6192,8 +7864,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6203,8 +7874,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6214,8 +7884,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6225,8 +7894,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex64), sum%element, stat, errmsg)) &
-        return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex64, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6236,8 +7904,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex128), sum%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex128, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6247,8 +7914,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex128), sum%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex128, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6258,8 +7924,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex128), sum%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex128, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6269,8 +7934,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex128), sum%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex128, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6280,8 +7944,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(in), target, contiguous, dimension(:, :, :, :) :: a, b
-    if (wrong_type('haloport_exact_sum_add_dot', 'the term', c_types(haloport_complex128), sum%element, stat, &
-        errmsg)) return
+    if (wrong_type('haloport_exact_sum_add_dot', 'the term', as_complex128, sum%element, stat, errmsg)) return
     if (unequal('haloport_exact_sum_add_dot', a, b, stat, errmsg)) return
     call check(c_exact_sum_add_dot(sum%handle, elements_in(a), address(a), address(b)), stat, errmsg)
   end subroutine
@@ -6296,8 +7959,7 @@ contains
     if (present(comm)) ranks = comm
     if (present(comm) .and. haloport_is_empty(ranks)) then
       call haloport_comm_barrier(comm, stat, errmsg)  ! which refuses it
-    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', c_types(haloport_float32), sum%element, stat, &
-        errmsg)) then
+    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', as_float32, sum%element, stat, errmsg)) then
       call check(c_exact_sum_value(sum%handle, ranks%handle, c_loc(result)), stat, errmsg)
     end if
   end subroutine
@@ -6312,8 +7974,7 @@ contains
     if (present(comm)) ranks = comm
     if (present(comm) .and. haloport_is_empty(ranks)) then
       call haloport_comm_barrier(comm, stat, errmsg)  ! which refuses it
-    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', c_types(haloport_float64), sum%element, stat, &
-        errmsg)) then
+    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', as_float64, sum%element, stat, errmsg)) then
       call check(c_exact_sum_value(sum%handle, ranks%handle, c_loc(result)), stat, errmsg)
     end if
   end subroutine
@@ -6328,8 +7989,7 @@ contains
     if (present(comm)) ranks = comm
     if (present(comm) .and. haloport_is_empty(ranks)) then
       call haloport_comm_barrier(comm, stat, errmsg)  ! which refuses it
-    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', c_types(haloport_complex64), sum%element, &
-        stat, errmsg)) then
+    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', as_complex64, sum%element, stat, errmsg)) then
       call check(c_exact_sum_value(sum%handle, ranks%handle, c_loc(result)), stat, errmsg)
     end if
   end subroutine
@@ -6344,8 +8004,7 @@ contains
     if (present(comm)) ranks = comm
     if (present(comm) .and. haloport_is_empty(ranks)) then
       call haloport_comm_barrier(comm, stat, errmsg)  ! which refuses it
-    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', c_types(haloport_complex128), sum%element, &
-        stat, errmsg)) then
+    else if (.not. wrong_type('haloport_exact_sum_value', 'the result', as_complex128, sum%element, stat, errmsg)) then
       call check(c_exact_sum_value(sum%handle, ranks%handle, c_loc(result)), stat, errmsg)
     end if
   end subroutine
@@ -6364,8 +8023,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_float32), result_type('haloport_field_sum', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_float32, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6374,8 +8033,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_float64), result_type('haloport_field_sum', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_float64, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6384,8 +8043,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_complex64), result_type('haloport_field_sum', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_complex64, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6394,8 +8053,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_complex128), &
-        result_type('haloport_field_sum', field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_complex128, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6404,8 +8063,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_int32), result_type('haloport_field_sum', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_int32, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6414,8 +8073,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(out), target :: result
-    if (wrong_type('haloport_field_sum', 'the result', c_types(haloport_int64), result_type('haloport_field_sum', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_sum', 'the result', as_int64, result_type('haloport_field_sum', field), stat, &
+        errmsg)) return
     call check(c_field_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6424,8 +8083,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_min', 'the result', c_types(haloport_float32), result_type('haloport_field_min', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_min', 'the result', as_float32, result_type('haloport_field_min', field), stat, &
+        errmsg)) return
     call check(c_field_min(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6434,8 +8093,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_min', 'the result', c_types(haloport_float64), result_type('haloport_field_min', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_min', 'the result', as_float64, result_type('haloport_field_min', field), stat, &
+        errmsg)) return
     call check(c_field_min(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6444,8 +8103,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(out), target :: result
-    if (wrong_type('haloport_field_min', 'the result', c_types(haloport_int32), result_type('haloport_field_min', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_min', 'the result', as_int32, result_type('haloport_field_min', field), stat, &
+        errmsg)) return
     call check(c_field_min(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6454,8 +8113,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(out), target :: result
-    if (wrong_type('haloport_field_min', 'the result', c_types(haloport_int64), result_type('haloport_field_min', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_min', 'the result', as_int64, result_type('haloport_field_min', field), stat, &
+        errmsg)) return
     call check(c_field_min(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6464,8 +8123,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_max', 'the result', c_types(haloport_float32), result_type('haloport_field_max', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_max', 'the result', as_float32, result_type('haloport_field_max', field), stat, &
+        errmsg)) return
     call check(c_field_max(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6474,8 +8133,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_max', 'the result', c_types(haloport_float64), result_type('haloport_field_max', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_max', 'the result', as_float64, result_type('haloport_field_max', field), stat, &
+        errmsg)) return
     call check(c_field_max(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6484,8 +8143,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(out), target :: result
-    if (wrong_type('haloport_field_max', 'the result', c_types(haloport_int32), result_type('haloport_field_max', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_max', 'the result', as_int32, result_type('haloport_field_max', field), stat, &
+        errmsg)) return
     call check(c_field_max(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6494,8 +8153,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(out), target :: result
-    if (wrong_type('haloport_field_max', 'the result', c_types(haloport_int64), result_type('haloport_field_max', &
-        field), stat, errmsg)) return
+    if (wrong_type('haloport_field_max', 'the result', as_int64, result_type('haloport_field_max', field), stat, &
+        errmsg)) return
     call check(c_field_max(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6504,8 +8163,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_sum', 'the result', c_types(haloport_float32), &
-        result_type('haloport_field_exact_sum', field), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_sum', 'the result', as_float32, result_type('haloport_field_exact_sum', &
+        field), stat, errmsg)) return
     call check(c_field_exact_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6514,8 +8173,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_sum', 'the result', c_types(haloport_float64), &
-        result_type('haloport_field_exact_sum', field), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_sum', 'the result', as_float64, result_type('haloport_field_exact_sum', &
+        field), stat, errmsg)) return
     call check(c_field_exact_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6524,8 +8183,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(single), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_sum', 'the result', c_types(haloport_complex64), &
-        result_type('haloport_field_exact_sum', field), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_sum', 'the result', as_complex64, result_type('haloport_field_exact_sum', &
+        field), stat, errmsg)) return
     call check(c_field_exact_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6534,8 +8193,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     complex(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_sum', 'the result', c_types(haloport_complex128), &
-        result_type('haloport_field_exact_sum', field), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_sum', 'the result', as_complex128, result_type('haloport_field_exact_sum', &
+        field), stat, errmsg)) return
     call check(c_field_exact_sum(field%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6544,8 +8203,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_float32), result_type('haloport_field_dot', &
-        a), stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_float32, result_type('haloport_field_dot', a), stat, &
+        errmsg)) return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6554,8 +8213,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_float64), result_type('haloport_field_dot', &
-        a), stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_float64, result_type('haloport_field_dot', a), stat, &
+        errmsg)) return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6564,8 +8223,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     complex(single), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_complex64), result_type('haloport_field_dot', &
-        a), stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_complex64, result_type('haloport_field_dot', a), stat, &
+        errmsg)) return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6574,8 +8233,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     complex(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_complex128), &
-        result_type('haloport_field_dot', a), stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_complex128, result_type('haloport_field_dot', a), stat, &
+        errmsg)) return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6584,8 +8243,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     integer(c_int32_t), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_int32), result_type('haloport_field_dot', a), &
-        stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_int32, result_type('haloport_field_dot', a), stat, errmsg)) &
+        return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6594,8 +8253,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     integer(c_int64_t), intent(out), target :: result
-    if (wrong_type('haloport_field_dot', 'the result', c_types(haloport_int64), result_type('haloport_field_dot', a), &
-        stat, errmsg)) return
+    if (wrong_type('haloport_field_dot', 'the result', as_int64, result_type('haloport_field_dot', a), stat, errmsg)) &
+        return
     call check(c_field_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6604,8 +8263,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     real(single), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_dot', 'the result', c_types(haloport_float32), &
-        result_type('haloport_field_exact_dot', a), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_dot', 'the result', as_float32, result_type('haloport_field_exact_dot', a), &
+        stat, errmsg)) return
     call check(c_field_exact_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6614,8 +8273,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     real(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_dot', 'the result', c_types(haloport_float64), &
-        result_type('haloport_field_exact_dot', a), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_dot', 'the result', as_float64, result_type('haloport_field_exact_dot', a), &
+        stat, errmsg)) return
     call check(c_field_exact_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6624,8 +8283,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     complex(single), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_dot', 'the result', c_types(haloport_complex64), &
-        result_type('haloport_field_exact_dot', a), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_dot', 'the result', as_complex64, result_type('haloport_field_exact_dot', &
+        a), stat, errmsg)) return
     call check(c_field_exact_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
 
@@ -6634,10 +8293,96 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_field), intent(in) :: a, b
     complex(c_double), intent(out), target :: result
-    if (wrong_type('haloport_field_exact_dot', 'the result', c_types(haloport_complex128), &
-        result_type('haloport_field_exact_dot', a), stat, errmsg)) return
+    if (wrong_type('haloport_field_exact_dot', 'the result', as_complex128, result_type('haloport_field_exact_dot', &
+        a), stat, errmsg)) return
     call check(c_field_exact_dot(a%handle, b%handle, c_loc(result)), stat, errmsg)
   end subroutine
+
+  subroutine field_exact_sum_along_1(field, axes, sums, stat, errmsg)
+    type(haloport_field), intent(in) :: field
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer, intent(in) :: axes(:)
+    real(single), intent(inout), contiguous, target :: sums(..)
+    integer(i8), allocatable :: kept(:)
+    integer :: each
+    if (wrong_type('haloport_field_exact_sum_along', 'the result', as_float32, field%element, stat, errmsg)) return
+    allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
+    if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
+          shape(sums, i8))//'; give '//array_text(field%element, kept))
+    end if
+    if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
+    call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
+        kind=c_int), narrow(axes) - 1_c_int, size(sums, kind=i8), address(sums), c_column_major), stat, errmsg)
+  end subroutine
+
+  subroutine field_exact_sum_along_2(field, axes, sums, stat, errmsg)
+    type(haloport_field), intent(in) :: field
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer, intent(in) :: axes(:)
+    real(c_double), intent(inout), contiguous, target :: sums(..)
+    integer(i8), allocatable :: kept(:)
+    integer :: each
+    if (wrong_type('haloport_field_exact_sum_along', 'the result', as_float64, field%element, stat, errmsg)) return
+    allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
+    if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
+          shape(sums, i8))//'; give '//array_text(field%element, kept))
+    end if
+    if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
+    call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
+        kind=c_int), narrow(axes) - 1_c_int, size(sums, kind=i8), address(sums), c_column_major), stat, errmsg)
+  end subroutine
+
+  subroutine field_exact_sum_along_3(field, axes, sums, stat, errmsg)
+    type(haloport_field), intent(in) :: field
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer, intent(in) :: axes(:)
+    complex(single), intent(inout), contiguous, target :: sums(..)
+    integer(i8), allocatable :: kept(:)
+    integer :: each
+    if (wrong_type('haloport_field_exact_sum_along', 'the result', as_complex64, field%element, stat, errmsg)) return
+    allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
+    if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
+          shape(sums, i8))//'; give '//array_text(field%element, kept))
+    end if
+    if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
+    call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
+        kind=c_int), narrow(axes) - 1_c_int, size(sums, kind=i8), address(sums), c_column_major), stat, errmsg)
+  end subroutine
+
+  subroutine field_exact_sum_along_4(field, axes, sums, stat, errmsg)
+    type(haloport_field), intent(in) :: field
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer, intent(in) :: axes(:)
+    complex(c_double), intent(inout), contiguous, target :: sums(..)
+    integer(i8), allocatable :: kept(:)
+    integer :: each
+    if (wrong_type('haloport_field_exact_sum_along', 'the result', as_complex128, field%element, stat, errmsg)) return
+    allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
+    if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
+          shape(sums, i8))//'; give '//array_text(field%element, kept))
+    end if
+    if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
+    call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
+        kind=c_int), narrow(axes) - 1_c_int, size(sums, kind=i8), address(sums), c_column_major), stat, errmsg)
+  end subroutine
+
+  logical function same_shape(a, b)
+    integer(i8), intent(in) :: a(:), b(:)
+    same_shape = size(a) == size(b)
+    if (same_shape) same_shape = all(a == b)
+  end function
 
   !> The rule `none`, as the manual's page on walls describes it.
   type(haloport_wall) function haloport_wall_none() result(wall)
@@ -6649,25 +8394,28 @@ contains
     wall%kind = c_wall_edge
   end function
 
-  !> The rule `even`, as the manual's page on walls describes it.
-  type(haloport_wall) function haloport_wall_even() result(wall)
-    wall%kind = c_wall_even
-  end function
-
-  !> The rule `odd`, as the manual's page on walls describes it.
-  type(haloport_wall) function haloport_wall_odd() result(wall)
-    wall%kind = c_wall_odd
-  end function
-
   !> The rule `carried`, as the manual's page on walls describes it.
   type(haloport_wall) function haloport_wall_carried() result(wall)
     wall%kind = c_wall_carried
   end function
 
+  !> The even mirror image: about the last cell's outer face, or about its centre, so that it is not repeated.
+  type(haloport_wall) function haloport_wall_even(about_centre) result(wall)
+    logical, intent(in), optional :: about_centre
+    wall%kind = merge(c_wall_even_about_centre, c_wall_even, is_true(about_centre))
+  end function
+
+  !> The odd mirror image: about the last cell's outer face, or about its centre, so that it is not repeated.
+  type(haloport_wall) function haloport_wall_odd(about_centre) result(wall)
+    logical, intent(in), optional :: about_centre
+    wall%kind = merge(c_wall_odd_about_centre, c_wall_odd, is_true(about_centre))
+  end function
+
   !> The mirror image times 1 or -1, with a sign for each component.
-  type(haloport_wall) function haloport_wall_mirror(signs) result(wall)
+  type(haloport_wall) function haloport_wall_mirror(signs, about_centre) result(wall)
     integer, intent(in) :: signs(:)
-    wall%kind = c_wall_mirror
+    logical, intent(in), optional :: about_centre
+    wall%kind = merge(c_wall_mirror_about_centre, c_wall_mirror, is_true(about_centre))
     allocate (wall%signs, source=narrow(signs))
   end function
 
@@ -6687,6 +8435,8 @@ contains
     type is (complex(single)); allocate (wall%values(1), source=cmplx(value, kind=c_double))
     type is (complex(c_double)); allocate (wall%values(1), source=cmplx(value, kind=c_double))
     type is (integer(c_int32_t)); allocate (wall%values(1), source=cmplx(value, kind=c_double))
+    type is (logical); allocate (wall%values(1), source=cmplx(merge(1, 0, value), kind=c_double))
+    type is (logical(c_bool)); allocate (wall%values(1), source=cmplx(merge(1, 0, value), kind=c_double))
     type is (integer(i8))
       if (value >= -2_i8**53 .and. value <= 2_i8**53) allocate (wall%values(1), source=cmplx(value, kind=c_double))
     end select
@@ -6764,6 +8514,34 @@ contains
 
   type(haloport_wall) function wall_constant_7(values) result(wall)
     integer(c_int64_t), intent(in), contiguous :: values(:)
+    type(haloport_wall) :: one
+    integer :: each
+    wall%kind = c_wall_constant
+    allocate (wall%values(size(values)))
+    do each = 1, size(values)
+      one = haloport_wall_constant(values(each))
+      if (.not. allocated(one%values)) exit
+      wall%values(each) = one%values(1)
+    end do
+    if (each <= size(values)) deallocate (wall%values)
+  end function
+
+  type(haloport_wall) function wall_constant_8(values) result(wall)
+    logical, intent(in), contiguous :: values(:)
+    type(haloport_wall) :: one
+    integer :: each
+    wall%kind = c_wall_constant
+    allocate (wall%values(size(values)))
+    do each = 1, size(values)
+      one = haloport_wall_constant(values(each))
+      if (.not. allocated(one%values)) exit
+      wall%values(each) = one%values(1)
+    end do
+    if (each <= size(values)) deallocate (wall%values)
+  end function
+
+  type(haloport_wall) function wall_constant_9(values) result(wall)
+    logical(c_bool), intent(in), contiguous :: values(:)
     type(haloport_wall) :: one
     integer :: each
     wall%kind = c_wall_constant
@@ -6854,6 +8632,31 @@ contains
     found = -1
     call check(c_comm_size(comm%handle, found))
     answer = int(found(1))
+  end function
+
+  !> How data travels to a rank. Not collective.
+  integer function haloport_comm_route(comm, rank, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(in) :: rank
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_comm_route(comm%handle, narrow(rank), found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
+  !> Why a rank on this node could not be reached through shared memory; else empty. Not collective.
+  function haloport_comm_fallback(comm, rank, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(in) :: rank
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_comm_fallback(comm%handle, narrow(rank), found), stat, errmsg)
+    call from_c(found, answer)
   end function
 
   !> Returns when all ranks have called it.
@@ -6947,6 +8750,17 @@ contains
     machine%owned = .true.
   end subroutine
 
+  !> From Slurm's notation, such as `n[08-11]` and `48(x3),24`.
+  subroutine haloport_machine_from_node_list(nodes, tasks_per_node, machine, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(*), intent(in) :: nodes
+    character(*), intent(in) :: tasks_per_node
+    type(haloport_machine), intent(out) :: machine
+    call check(c_machine_from_node_list(to_c(nodes), to_c(tasks_per_node), machine%handle), stat, errmsg)
+    machine%owned = .true.
+  end subroutine
+
   !> `HALOPORT_MACHINE`, else the Slurm allocation, else this host with a slot for every `cores_per_rank` cores.
   subroutine haloport_machine_detect(machine, cores_per_rank, stat, errmsg)
     integer, intent(out), optional :: stat
@@ -6955,6 +8769,52 @@ contains
     type(haloport_machine), intent(out) :: machine
     call check(c_machine_detect(given_or(cores_per_rank, 1), machine%handle), stat, errmsg)
     machine%owned = .true.
+  end subroutine
+
+  !> These hosts, under the switches that Slurm's `topology.conf` gives them.
+  subroutine haloport_machine_with_switches(machine, path, changed, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    character(*), intent(in) :: path
+    type(haloport_machine), intent(out) :: changed
+    call check(c_machine_with_switches(machine%handle, to_c(path), changed%handle), stat, errmsg)
+    changed%owned = .true.
+  end subroutine
+
+  !> Every node divided into packages and NUMA domains as in an XML file of hwloc.
+  subroutine haloport_machine_with_node_xml(machine, path, changed, cores_per_rank, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    character(*), intent(in) :: path
+    integer, intent(in), optional :: cores_per_rank
+    type(haloport_machine), intent(out) :: changed
+    call check(c_machine_with_node_xml(machine%handle, to_c(path), given_or(cores_per_rank, 1), changed%handle), &
+        stat, errmsg)
+    changed%owned = .true.
+  end subroutine
+
+  !> A torus launched in an order such as `XYZT`, whose first letter runs fastest.
+  subroutine haloport_machine_with_launch_order(machine, letters, changed, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    character(*), intent(in) :: letters
+    type(haloport_machine), intent(out) :: changed
+    call check(c_machine_with_launch_order(machine%handle, to_c(letters), changed%handle), stat, errmsg)
+    changed%owned = .true.
+  end subroutine
+
+  !> A torus launched by a Blue Gene map file.
+  subroutine haloport_machine_with_map_file(machine, path, changed, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    character(*), intent(in) :: path
+    type(haloport_machine), intent(out) :: changed
+    call check(c_machine_with_map_file(machine%handle, to_c(path), changed%handle), stat, errmsg)
+    changed%owned = .true.
   end subroutine
 
   !> The number of nodes.
@@ -6973,6 +8833,72 @@ contains
     found = -1
     call check(c_machine_slots(machine%handle, found))
     answer = int(found(1))
+  end function
+
+  !> The most ranks that a node holds.
+  integer function haloport_machine_slots_of(machine, node, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    integer, intent(in) :: node
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_machine_slots_of(machine%handle, narrow(node), found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
+  !> A node's host name; empty if the machine names none.
+  function haloport_machine_host(machine, node, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    integer, intent(in) :: node
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_machine_host(machine%handle, narrow(node), found), stat, errmsg)
+    call from_c(found, answer)
+  end function
+
+  !> A number shared by the nodes of one pset: a box of a torus, or a leaf switch; failing those, the node.
+  integer function haloport_machine_pset(machine, node, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    integer, intent(in) :: node
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_machine_pset(machine%handle, narrow(node), found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
+  !> Where the launcher starts a rank.
+  type(haloport_place) function haloport_machine_place(machine, rank, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    integer, intent(in) :: rank
+    call check(c_machine_place(machine%handle, narrow(rank), answer), stat, errmsg)
+  end function
+
+  !> What the description left open, as a sentence for the user; usually empty.
+  function haloport_machine_doubt(machine) result(answer)
+    type(haloport_machine), intent(in) :: machine
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_machine_doubt(machine%handle, found))
+    call from_c(found, answer)
+  end function
+
+  !> The text of a machine file that describes it in full.
+  function haloport_machine_file_text(machine) result(answer)
+    type(haloport_machine), intent(in) :: machine
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_machine_file_text(machine%handle, found))
+    call from_c(found, answer)
   end function
 
   !> Hops between two nodes.
@@ -7013,6 +8939,35 @@ contains
     found = -1
     call check(c_placement_ranks(placement%handle, found))
     allocate (answer, source=int(found(:number_from(c_placement_axes, placement%handle))))
+  end function
+
+  !> Which axes wrap round.
+  function haloport_placement_periodic(placement) result(answer)
+    type(haloport_placement), intent(in) :: placement
+    integer(c_int) :: found(most)
+    logical, allocatable :: answer(:)
+    found = 0
+    call check(c_placement_periodic(placement%handle, found))
+    allocate (answer, source=found(:number_from(c_placement_axes, placement%handle)) /= 0)
+  end function
+
+  !> The number of ranks in the grid.
+  integer function haloport_placement_size(placement) result(answer)
+    type(haloport_placement), intent(in) :: placement
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_placement_size(placement%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The strategy that found it, such as `blocks`.
+  function haloport_placement_strategy(placement) result(answer)
+    type(haloport_placement), intent(in) :: placement
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_placement_strategy(placement%handle, found))
+    call from_c(found, answer)
   end function
 
   !> The place of a grid rank.
@@ -7115,11 +9070,41 @@ contains
     comm%owned = .true.
   end subroutine
 
+  !> The ranks in this rank's pset. Collective.
+  subroutine haloport_sites_pset(sites, comm, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_sites), intent(in) :: sites
+    type(haloport_comm), intent(out) :: comm
+    call check(c_sites_pset(sites%handle, comm%handle), stat, errmsg)
+    comm%owned = .true.
+  end subroutine
+
+  !> The ranks that have this rank's number in their psets. Collective.
+  subroutine haloport_sites_across_psets(sites, comm, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_sites), intent(in) :: sites
+    type(haloport_comm), intent(out) :: comm
+    call check(c_sites_across_psets(sites%handle, comm%handle), stat, errmsg)
+    comm%owned = .true.
+  end subroutine
+
   !> Never waits, and takes an empty handle. What was made from it lives on.
   subroutine haloport_sites_free(sites)
     type(haloport_sites), intent(inout) :: sites
     if (sites%owned) call c_sites_free(sites%handle)
     sites = haloport_sites()
+  end subroutine
+
+  !> The grid in the machine's own shape, in which a rank's coordinates are its place. Collective.
+  subroutine haloport_process_grid_of_machine(comm, processes, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_comm), intent(in) :: comm
+    type(haloport_process_grid), intent(out) :: processes
+    call check(c_process_grid_of_machine(comm%handle, processes%handle), stat, errmsg)
+    processes%owned = .true.
   end subroutine
 
   !> The communicator to which every rank number here refers, for as long as `processes` lives.
@@ -7269,6 +9254,23 @@ contains
     call check(c_field_domain(field%handle, found))
     answer = box_from(found, from_one)
   end function
+
+  !> The units of a dataset, of a dimension, or of `time`, likewise.
+  subroutine haloport_series_set_units(series, name, units, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_series), intent(in) :: series
+    character(*), intent(in) :: name
+    character(*), intent(in) :: units
+    call check(c_series_set_units(series%handle, to_c(name), to_c(units)), stat, errmsg)
+  end subroutine
+
+  !> Frees the handle. The file is open only during a call.
+  subroutine haloport_series_free(series)
+    type(haloport_series), intent(inout) :: series
+    if (series%owned) call c_series_free(series%handle)
+    series = haloport_series()
+  end subroutine
 
   !> Takes what has arrived, without waiting, and tells whether that was all.
   subroutine haloport_halo_test(halo, done, stat, errmsg)
@@ -7525,6 +9527,18 @@ contains
     answer = int(found(1))
   end function
 
+  !> The way to the other end.
+  integer function haloport_ports_route(ports, port, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_ports), intent(in) :: ports
+    integer, intent(in) :: port
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_ports_route(ports%handle, narrow(port) - 1_c_int, found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
   !> Whether the buffer is here.
   logical function haloport_ports_present(ports, port, stat, errmsg) result(answer)
     integer, intent(out), optional :: stat
@@ -7585,14 +9599,57 @@ contains
     call from_c(c_fortran_text(found), answer)
   end function
 
-  !> Copies the owned cells. Every rank calls it, and waits only for its peers.
-  subroutine haloport_redistribution_run(plan, from, to, stat, errmsg)
+  !> Starts a transfer. The buffer is the library's until that is over.
+  subroutine haloport_channel_start(channel, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(haloport_redistribution), intent(in) :: plan
-    class(haloport_array), intent(in) :: from
-    class(haloport_array), intent(in) :: to
-    call check(c_redistribution_run(plan%handle, c_array(from), c_array(to)), stat, errmsg)
+    type(haloport_channel), intent(in) :: channel
+    call check(c_channel_start(channel%handle), stat, errmsg)
+  end subroutine
+
+  !> Whether the transfer is over, without waiting.
+  subroutine haloport_channel_test(channel, done, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_channel), intent(in) :: channel
+    integer(c_int) :: found(1)
+    logical, intent(out) :: done
+    found = 0
+    call check(c_channel_test(channel%handle, found), stat, errmsg)
+    done = found(1) /= 0
+  end subroutine
+
+  !> Waits until the transfer is over. Does nothing if none is in flight.
+  subroutine haloport_channel_finish(channel, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_channel), intent(in) :: channel
+    call check(c_channel_finish(channel%handle), stat, errmsg)
+  end subroutine
+
+  !> The rank at the other end; `haloport_no_rank` beyond a wall.
+  integer function haloport_channel_peer(channel) result(answer)
+    type(haloport_channel), intent(in) :: channel
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_channel_peer(channel%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The way to that rank.
+  integer function haloport_channel_route(channel) result(answer)
+    type(haloport_channel), intent(in) :: channel
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_channel_route(channel%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> Waits only while MPI is moving the caller's own buffer.
+  subroutine haloport_channel_free(channel)
+    type(haloport_channel), intent(inout) :: channel
+    if (channel%owned) call c_channel_free(channel%handle)
+    channel = haloport_channel()
   end subroutine
 
   !> Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
@@ -7631,12 +9688,5 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
     call check(c_redistribution_cancel(plan%handle), stat, errmsg)
-  end subroutine
-
-  !> Never waits, and takes an empty handle. What was made from it lives on.
-  subroutine haloport_redistribution_free(plan)
-    type(haloport_redistribution), intent(inout) :: plan
-    if (plan%owned) call c_redistribution_free(plan%handle)
-    plan = haloport_redistribution()
   end subroutine
 end module

@@ -34,7 +34,7 @@ def plain_members(api: Api, spec: str) -> list[Value]:
     return [
         m
         for m in api.structs[spec]
-        if len(m.extents) < 2 and m.pointers == m.is_text and not BY_HAND.fullmatch(m.name)
+        if len(m.extents) < 2 and m.pointers == int(m.is_text) and not BY_HAND.fullmatch(m.name)
     ]
 
 
@@ -46,6 +46,8 @@ def specs(api: Api) -> str:
         given = name + "_defaults(" + {"field_spec": "0", "matrix_spec": "0, 0"}.get(name, "") + ")"
         text += f"\ninline haloport_{name} c_spec(const haloport_{name}* spec) {{\n"
         text += f"return read_spec(spec, haloport_{given}); }}\n"
+        if not plain:
+            continue
         text += f"\ninline {camel(name)} cxx_spec(const haloport_{name}* spec{axes}) {{\n"
         text += f"const auto given = c_spec(spec);\n{camel(name)} result;\n"
         for member in plain:
@@ -65,7 +67,7 @@ def typed_body_of(function: Function) -> str:
         if each.name.endswith("count"):
             count = each.name
         elif each.type == "field":
-            arguments.append(f"GIVEN({each.name}).template as<T>()")
+            arguments.append(f"typed<T>(GIVEN({each.name}))")
             element = f"GIVEN({first.name}).element()"
         elif each.type == "void" and each.name != "result":
             if not count:
@@ -101,7 +103,7 @@ def body_of(api: Api, function: Function) -> str:
         converted(api, each, each.name, str(each.extents[0]) if each.extents else axes) for each in inputs
     ]
 
-    if function.name.startswith(first.type + "_"):
+    if function.name.startswith(first.type + "_") and first.type in api.handles:
         # C has no overloads, so haloport_grid_owned_by stands for Grid::owned(rank).
         callee = arguments.pop(0) + "." + re.sub(r"_(of|by)$", "", function.name[len(first.type) + 1 :])
     elif result and function.name.startswith(result.type + "_"):

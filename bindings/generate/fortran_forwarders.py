@@ -13,7 +13,7 @@ FROM_ONE = {"axis", "port", "cell", "global", "local"}
 FLAGS = {"done", "present", "periodic", "wraps"}
 PER_AXIS = {"cells", "ranks", "coords", "periodic", "shape", "wraps"}
 DEFAULTS = {"root": 0, "default_slots": 0, "cores_per_rank": 1}
-PUBLIC_STRUCTS = ("place", "loads")
+PUBLIC_STRUCTS = ("place", "loads", "halo_peer")
 # Walls are functions, and Fortran has no fields of the other types.
 HIDDEN = re.compile(r"wall_\w+|u?int(8|16)|uint\d+")
 
@@ -59,6 +59,8 @@ class Forwarder:
             kind, actual = f"type(haloport_{value.type})", f"{name}%handle"
         elif value.is_text:
             kind, actual = "character(*)", f"to_c({name})"
+        elif value.type == "double" and not value.pointers:
+            kind, actual = "real(c_double)", name
         elif value.type == "int64_t":
             shape, actual = (
                 f"({value.extents[0]})" if value.extents else "(:)" * value.pointers,
@@ -108,7 +110,7 @@ class Forwarder:
             value.name in PER_AXIS or bool(value.extents),
         )
         length = str(value.extents[0]) if value.extents else "most" if is_list else "1"
-        self.declared.append(f"integer({'c_int' if value.type == 'int' else 'i8'}) :: found({length})")
+        self.declared.append(f"integer({'i8' if value.type == 'int64_t' else 'c_int'}) :: found({length})")
         self.before.insert(0, f"found = {0 if kind == 'logical' else -1}")
         found = "found" if value.extents else f"found(:{self.axes})" if is_list else "found(1)"
         found = f"{found} /= 0" if kind == "logical" else f"int({found}){' + 1' * (value.name in FROM_ONE)}"

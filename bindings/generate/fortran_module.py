@@ -54,8 +54,9 @@ def source(api: Api, parts: dict[str, str], not_forwarded: set[str]) -> str:
         about = comments[name]
         if is_public and not any(line.startswith("!>") for line in about):
             about += comment_on(api, name.removeprefix("haloport_"))
-        specification += [f"public :: {name}"] * is_public
-        if len(codes) == 1 and not re.search(rf"(?m):: {name}$", types):
+        is_type = bool(re.search(rf"(?m)^type.* :: {name}$", types))
+        specification += [f"public :: {name}"] * (is_public and not is_type)
+        if len(codes) == 1 and not is_type:
             bodies += ["", *about, *codes[0].splitlines()]
             continue
         specifics = [f"{name.removeprefix('haloport_')}_{number}" for number in range(1, len(codes) + 1)]

@@ -9,9 +9,12 @@ from c_api import Api, UnknownError, Value
 TYPES = {
     "float32": "real(single)", "float64": "real(c_double)", "complex64": "complex(single)",
     "complex128": "complex(c_double)", "int32": "integer(c_int32_t)", "int64": "integer(c_int64_t)",
+    "logical": "logical", "bool": "logical(c_bool)",
 }  # fmt: skip
 SETS = {
-    "numbers": list(TYPES),
+    "elements": list(TYPES),
+    "numbers": ["float32", "float64", "complex64", "complex128", "int32", "int64"],
+    "logicals": ["logical", "bool"],
     "floats": ["float32", "float64", "complex64", "complex128"],
     "reals": ["float32", "float64", "int32", "int64"],
     "ranks": [str(rank) for rank in range(1, 16)],
@@ -30,10 +33,12 @@ def repeated(directive: str, text: str) -> Iterator[str]:
     for values in itertools.product(*lists):
         words = dict(zip(loops, values, strict=True))
         if "element" in words:
-            words |= {"T": TYPES[words["element"]], "type": f"c_types(haloport_{words['element']})"}
+            words |= {"T": TYPES[words["element"]], "type": f"as_{words['element']}"}
         if "rank" in words:
             words["colons"] = ", ".join(":" * int(words["rank"]))
             words["dimensions"] = words["colons"] and f", contiguous, dimension({words['colons']})"
+            for name in re.findall(r"@entries of (\w+)@", text):
+                words[f"entries of {name}"] = ", ".join(f"{name}({n + 1})" for n in range(int(words["rank"])))
         copy = text
         for word, value in words.items():
             copy = copy.replace(f"@{word}@", value)

@@ -1,5 +1,6 @@
 """Prints the stub of Python's private module, which must have been built."""
 
+import re
 import sys
 import types
 from importlib import import_module, util
@@ -15,6 +16,7 @@ core = import_module("haloport._core")
 stub = StubGen(core, include_docstrings=False, max_expr_length=0)
 stub.put(core)
 text = stub.get().replace("Annotated[NDArray, dict(writable=False)]", "Array")
+text = re.sub(r"\bNDArray(?![\[\n])|(?<=-> )NDArray$", "NDArray[numpy.generic]", text, flags=re.M)
 text = text.replace(
     "from haloport import Error as Error",
     "Array = NDArray[numpy.generic] | bytes\n\nclass Error(RuntimeError): ...",

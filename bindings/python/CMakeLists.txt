@@ -10,6 +10,7 @@ nanobind_add_module(
   core/comm.cpp
   core/exact_sum.cpp
   core/field.cpp
+  core/files.cpp
   core/generated/specs.cpp
   core/grid.cpp
   core/halo.cpp
@@ -27,7 +28,7 @@ endif()
 target_compile_options(haloport_python PRIVATE ${our_options})
 target_compile_definitions(
   haloport_python PRIVATE HALOPORT_MPI_COMPILER="$<$<BOOL:${HALOPORT_MPI}>:${MPI_CXX_COMPILER}>"
-                          HALOPORT_HAS_BLAS=$<BOOL:${HALOPORT_BLAS}>)
+                          HALOPORT_HAS_BLAS=$<BOOL:${HALOPORT_BLAS}> HALOPORT_HAS_HDF5=$<BOOL:${HALOPORT_HDF5}>)
 target_include_directories(haloport_python PRIVATE core)
 target_link_libraries(haloport_python PRIVATE haloport_arrays haloport_c)
 

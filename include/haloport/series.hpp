@@ -56,9 +56,11 @@ class HALOPORT_API Series {
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
   [[nodiscard]] const SeriesSpec& spec() const noexcept { return spec_; }
 
+ protected:
+  SeriesSpec spec_;  // C sets its entries one by one
+
  private:
   std::filesystem::path path_;
-  SeriesSpec spec_;
   Comm last_comm_;
 };
 

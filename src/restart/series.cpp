@@ -24,7 +24,7 @@ Comm ranks_for(const SeriesSpec& spec, const std::vector<BasicDataset<Void>>& da
 }  // namespace
 
 Series::Series(std::filesystem::path path, SeriesSpec spec)
-    : path_(std::move(path)), spec_(std::move(spec)) {}
+    : spec_(std::move(spec)), path_(std::move(path)) {}
 
 void Series::append(double time, const std::vector<Saved>& datasets, const AppendSpec& spec) {
   last_comm_ = ranks_for(spec_, datasets, last_comm_);

@@ -5,6 +5,9 @@ find_program(DOXYGEN_EXECUTABLE doxygen)
 if(Python3_FOUND AND DOXYGEN_EXECUTABLE AND HALOPORT_FORTRAN AND HALOPORT_FRONTS AND HALOPORT_HDF5 AND HALOPORT_COMMAND)
   add_test(NAME surface.released COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/surface.py ${PROJECT_BINARY_DIR})
 endif()
+if(DOXYGEN_EXECUTABLE AND TARGET haloport_python)
+  add_test(NAME surface.parity COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/parity.py ${PROJECT_BINARY_DIR})
+endif()
 
 # Files that a release could have written.
 if(HALOPORT_COMMAND)

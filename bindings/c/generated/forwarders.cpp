@@ -24,6 +24,14 @@ haloport_status haloport_comm_size(const haloport_comm* comm, int* size) {
   return guarded(__func__, [&] { store(GIVEN(comm).size(), size, "size"); });
 }
 
+haloport_status haloport_comm_route(const haloport_comm* comm, int rank, haloport_route* route) {
+  return guarded(__func__, [&] { store(GIVEN(comm).route(rank), route, "route"); });
+}
+
+haloport_status haloport_comm_fallback(const haloport_comm* comm, int rank, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(comm).fallback(rank), text, "text"); });
+}
+
 haloport_status haloport_comm_barrier(const haloport_comm* comm) {
   return guarded(__func__, [&] { GIVEN(comm).barrier(); });
 }
@@ -57,6 +65,14 @@ haloport_status haloport_comm_max(const haloport_comm* comm, haloport_type type,
       GIVEN(comm).max(elements<const T>(in, count, "in"), elements<T>(out, count, "out"));
     });
   });
+}
+
+haloport_status haloport_comm_any(const haloport_comm* comm, int value, int* result) {
+  return guarded(__func__, [&] { store(GIVEN(comm).any(value), result, "result"); });
+}
+
+haloport_status haloport_comm_all(const haloport_comm* comm, int value, int* result) {
+  return guarded(__func__, [&] { store(GIVEN(comm).all(value), result, "result"); });
 }
 
 haloport_status haloport_comm_exclusive_scan(const haloport_comm* comm, haloport_type type, int64_t count,
@@ -123,9 +139,42 @@ haloport_status haloport_machine_from_host_file(const char* path, int default_sl
   });
 }
 
+haloport_status haloport_machine_from_node_list(const char* nodes, const char* tasks_per_node,
+                                                haloport_machine** machine) {
+  return created(__func__, machine, [&] {
+    return new_handle<haloport_machine>(Machine::from_node_list(&GIVEN(nodes), &GIVEN(tasks_per_node)));
+  });
+}
+
 haloport_status haloport_machine_detect(int cores_per_rank, haloport_machine** machine) {
   return created(__func__, machine,
                  [&] { return new_handle<haloport_machine>(Machine::detect(cores_per_rank)); });
+}
+
+haloport_status haloport_machine_with_switches(const haloport_machine* machine, const char* path,
+                                               haloport_machine** changed) {
+  return created(__func__, changed,
+                 [&] { return new_handle<haloport_machine>(GIVEN(machine).with_switches(&GIVEN(path))); });
+}
+
+haloport_status haloport_machine_with_node_xml(const haloport_machine* machine, const char* path,
+                                               int cores_per_rank, haloport_machine** changed) {
+  return created(__func__, changed, [&] {
+    return new_handle<haloport_machine>(GIVEN(machine).with_node_xml(&GIVEN(path), cores_per_rank));
+  });
+}
+
+haloport_status haloport_machine_with_launch_order(const haloport_machine* machine, const char* letters,
+                                                   haloport_machine** changed) {
+  return created(__func__, changed, [&] {
+    return new_handle<haloport_machine>(GIVEN(machine).with_launch_order(&GIVEN(letters)));
+  });
+}
+
+haloport_status haloport_machine_with_map_file(const haloport_machine* machine, const char* path,
+                                               haloport_machine** changed) {
+  return created(__func__, changed,
+                 [&] { return new_handle<haloport_machine>(GIVEN(machine).with_map_file(&GIVEN(path))); });
 }
 
 haloport_status haloport_machine_nodes(const haloport_machine* machine, int* nodes) {
@@ -134,6 +183,30 @@ haloport_status haloport_machine_nodes(const haloport_machine* machine, int* nod
 
 haloport_status haloport_machine_slots(const haloport_machine* machine, int* slots) {
   return guarded(__func__, [&] { store(GIVEN(machine).slots(), slots, "slots"); });
+}
+
+haloport_status haloport_machine_slots_of(const haloport_machine* machine, int node, int* slots) {
+  return guarded(__func__, [&] { store(GIVEN(machine).slots(node), slots, "slots"); });
+}
+
+haloport_status haloport_machine_host(const haloport_machine* machine, int node, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(machine).host(node), text, "text"); });
+}
+
+haloport_status haloport_machine_pset(const haloport_machine* machine, int node, int* pset) {
+  return guarded(__func__, [&] { store(GIVEN(machine).pset(node), pset, "pset"); });
+}
+
+haloport_status haloport_machine_place(const haloport_machine* machine, int rank, haloport_place* place) {
+  return guarded(__func__, [&] { store(GIVEN(machine).place(rank), place, "place"); });
+}
+
+haloport_status haloport_machine_doubt(const haloport_machine* machine, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(machine).doubt(), text, "text"); });
+}
+
+haloport_status haloport_machine_file_text(const haloport_machine* machine, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(machine).file_text(), text, "text"); });
 }
 
 haloport_status haloport_machine_distance(const haloport_machine* machine, int a, int b, int* hops) {
@@ -154,6 +227,18 @@ haloport_status haloport_placement_axes(const haloport_placement* placement, int
 
 haloport_status haloport_placement_ranks(const haloport_placement* placement, int64_t* ranks) {
   return guarded(__func__, [&] { store(GIVEN(placement).ranks(), ranks, "ranks"); });
+}
+
+haloport_status haloport_placement_periodic(const haloport_placement* placement, int* periodic) {
+  return guarded(__func__, [&] { store(GIVEN(placement).periodic(), periodic, "periodic"); });
+}
+
+haloport_status haloport_placement_size(const haloport_placement* placement, int* size) {
+  return guarded(__func__, [&] { store(GIVEN(placement).size(), size, "size"); });
+}
+
+haloport_status haloport_placement_strategy(const haloport_placement* placement, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(placement).strategy(), text, "text"); });
 }
 
 haloport_status haloport_placement_place(const haloport_placement* placement, int rank,
@@ -204,6 +289,14 @@ haloport_status haloport_sites_across_nodes(const haloport_sites* sites, halopor
   return created(__func__, comm, [&] { return new_handle<haloport_comm>(GIVEN(sites).across_nodes()); });
 }
 
+haloport_status haloport_sites_pset(const haloport_sites* sites, haloport_comm** comm) {
+  return created(__func__, comm, [&] { return new_handle<haloport_comm>(GIVEN(sites).pset()); });
+}
+
+haloport_status haloport_sites_across_psets(const haloport_sites* sites, haloport_comm** comm) {
+  return created(__func__, comm, [&] { return new_handle<haloport_comm>(GIVEN(sites).across_psets()); });
+}
+
 void haloport_sites_free(haloport_sites* sites) { delete sites; }
 
 haloport_status haloport_process_grid_create(const haloport_comm* comm,
@@ -212,6 +305,12 @@ haloport_status haloport_process_grid_create(const haloport_comm* comm,
   return created(__func__, processes, [&] {
     return new_handle<haloport_process_grid>(ProcessGrid(GIVEN(comm), cxx_spec(&GIVEN(spec))));
   });
+}
+
+haloport_status haloport_process_grid_of_machine(const haloport_comm* comm,
+                                                 haloport_process_grid** processes) {
+  return created(__func__, processes,
+                 [&] { return new_handle<haloport_process_grid>(ProcessGrid::of_machine(GIVEN(comm))); });
 }
 
 haloport_status haloport_process_grid_comm(const haloport_process_grid* processes,
@@ -250,6 +349,17 @@ haloport_status haloport_process_grid_shift(const haloport_process_grid* process
     with_type(element_of(type), [&]<class T>(T /*zero*/) {
       GIVEN(processes).shift(axis, distance, elements<const T>(in, count, "in"),
                              elements<T>(out, count, "out"));
+    });
+  });
+}
+
+haloport_status haloport_process_grid_shift_into(const haloport_process_grid* processes, int axis,
+                                                 int64_t distance, haloport_type type, int64_t in_count,
+                                                 const void* in, int64_t out_count, void* out) {
+  return guarded(__func__, [&] {
+    with_type(element_of(type), [&]<class T>(T /*zero*/) {
+      GIVEN(processes).shift(axis, distance, elements<const T>(in, in_count, "in"),
+                             elements<T>(out, out_count, "out"));
     });
   });
 }
@@ -324,14 +434,14 @@ haloport_status haloport_field_with_ghosts(const haloport_field* field, haloport
 haloport_status haloport_field_sum(const haloport_field* field, void* result) {
   return guarded(__func__, [&] {
     with_type(GIVEN(field).element(),
-              [&]<class T>(T /*zero*/) { write_result(result, sum(GIVEN(field).template as<T>())); });
+              [&]<class T>(T /*zero*/) { write_result(result, sum(typed<T>(GIVEN(field)))); });
   });
 }
 
 haloport_status haloport_field_dot(const haloport_field* a, const haloport_field* b, void* result) {
   return guarded(__func__, [&] {
     with_type(GIVEN(a).element(), [&]<class T>(T /*zero*/) {
-      write_result(result, dot(GIVEN(a).template as<T>(), GIVEN(b).template as<T>()));
+      write_result(result, dot(typed<T>(GIVEN(a)), typed<T>(GIVEN(b))));
     });
   });
 }
@@ -339,32 +449,49 @@ haloport_status haloport_field_dot(const haloport_field* a, const haloport_field
 haloport_status haloport_field_min(const haloport_field* field, void* result) {
   return guarded(__func__, [&] {
     with_real_type(GIVEN(field).element(),
-                   [&]<class T>(T /*zero*/) { write_result(result, min(GIVEN(field).template as<T>())); });
+                   [&]<class T>(T /*zero*/) { write_result(result, min(typed<T>(GIVEN(field)))); });
   });
 }
 
 haloport_status haloport_field_max(const haloport_field* field, void* result) {
   return guarded(__func__, [&] {
     with_real_type(GIVEN(field).element(),
-                   [&]<class T>(T /*zero*/) { write_result(result, max(GIVEN(field).template as<T>())); });
+                   [&]<class T>(T /*zero*/) { write_result(result, max(typed<T>(GIVEN(field)))); });
   });
 }
 
 haloport_status haloport_field_exact_sum(const haloport_field* field, void* result) {
   return guarded(__func__, [&] {
-    with_summable_type(GIVEN(field).element(), [&]<class T>(T /*zero*/) {
-      write_result(result, exact_sum(GIVEN(field).template as<T>()));
-    });
+    with_summable_type(GIVEN(field).element(),
+                       [&]<class T>(T /*zero*/) { write_result(result, exact_sum(typed<T>(GIVEN(field)))); });
   });
 }
 
 haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b, void* result) {
   return guarded(__func__, [&] {
     with_summable_type(GIVEN(a).element(), [&]<class T>(T /*zero*/) {
-      write_result(result, exact_dot(GIVEN(a).template as<T>(), GIVEN(b).template as<T>()));
+      write_result(result, exact_dot(typed<T>(GIVEN(a)), typed<T>(GIVEN(b))));
     });
   });
 }
+
+haloport_status haloport_series_set_units(haloport_series* series, const char* name, const char* units) {
+  return guarded(__func__, [&] { GIVEN(series).set_units(&GIVEN(name), &GIVEN(units)); });
+}
+
+haloport_status haloport_series_set_text(haloport_series* series, const char* name, const char* text) {
+  return guarded(__func__, [&] { GIVEN(series).set_text(&GIVEN(name), &GIVEN(text)); });
+}
+
+haloport_status haloport_series_set_integer(haloport_series* series, const char* name, int64_t number) {
+  return guarded(__func__, [&] { GIVEN(series).set_integer(&GIVEN(name), number); });
+}
+
+haloport_status haloport_series_set_real(haloport_series* series, const char* name, double number) {
+  return guarded(__func__, [&] { GIVEN(series).set_real(&GIVEN(name), number); });
+}
+
+void haloport_series_free(haloport_series* series) { delete series; }
 
 void haloport_halo_free(haloport_halo* halo) { delete halo; }
 
@@ -494,6 +621,10 @@ haloport_status haloport_ports_peer(const haloport_ports* ports, int port, halop
   return guarded(__func__, [&] { store(GIVEN(ports).peer(port), peer, "peer"); });
 }
 
+haloport_status haloport_ports_route(const haloport_ports* ports, int port, haloport_route* route) {
+  return guarded(__func__, [&] { store(GIVEN(ports).route(port), route, "route"); });
+}
+
 haloport_status haloport_ports_present(const haloport_ports* ports, int port, int* present) {
   return guarded(__func__, [&] { store(GIVEN(ports).present(port), present, "present"); });
 }
@@ -524,6 +655,14 @@ haloport_status haloport_channel_test(haloport_channel* channel, int* done) {
 
 haloport_status haloport_channel_finish(haloport_channel* channel) {
   return guarded(__func__, [&] { GIVEN(channel).finish(); });
+}
+
+haloport_status haloport_channel_peer(const haloport_channel* channel, int* rank) {
+  return guarded(__func__, [&] { store(GIVEN(channel).peer(), rank, "rank"); });
+}
+
+haloport_status haloport_channel_route(const haloport_channel* channel, haloport_route* route) {
+  return guarded(__func__, [&] { store(GIVEN(channel).route(), route, "route"); });
 }
 
 void haloport_channel_free(haloport_channel* channel) { delete channel; }

@@ -80,11 +80,37 @@ inline FieldSpec cxx_spec(const haloport_field_spec* spec, int axes) {
   FieldSpec result;
   result.components = given.components;
   result.order = Choice{given.order, 2, "order"};
-  result.component_order = Choice{given.component_order, 2, "component_order"};
+  result.component_order = Choice{given.component_order, 3, "component_order"};
   result.strides = per_axis(given.strides, axes, "strides");
   result.component_stride = given.component_stride;
   result.staggered = per_axis(given.staggered, axes, "staggered");
   result.owned_face = Choice{given.owned_face, 2, "owned_face"};
+  return result;
+}
+
+inline haloport_write_spec c_spec(const haloport_write_spec* spec) {
+  return read_spec(spec, haloport_write_spec_defaults());
+}
+
+inline WriteSpec cxx_spec(const haloport_write_spec* spec) {
+  const auto given = c_spec(spec);
+  WriteSpec result;
+  result.replace = given.replace != 0;
+  return result;
+}
+
+inline haloport_series_spec c_spec(const haloport_series_spec* spec) {
+  return read_spec(spec, haloport_series_spec_defaults());
+}
+
+inline haloport_append_spec c_spec(const haloport_append_spec* spec) {
+  return read_spec(spec, haloport_append_spec_defaults());
+}
+
+inline AppendSpec cxx_spec(const haloport_append_spec* spec) {
+  const auto given = c_spec(spec);
+  AppendSpec result;
+  result.cut_back = given.cut_back != 0;
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <haloport/c/basics.h>
 #include <haloport/c/comm.h>
 #include <haloport/c/field.h>
+#include <haloport/c/files.h>
 #include <haloport/c/grid.h>
 #include <haloport/c/halo.h>
 #include <haloport/c/matrix.h>

@@ -36,6 +36,15 @@ ElementType element_of(const Array& array);
 /// Throws what a call of the C API has failed with.
 void check(haloport_status status);
 
+/// The owner of each row of `cells`.
+template <class Owners>
+void find_owners(const Owners& owners,
+                 const nb::ndarray<const std::int64_t, nb::ndim<2>, nb::c_contig>& cells,
+                 const nb::ndarray<int, nb::ndim<1>, nb::c_contig>& ranks) {
+  for (std::size_t row = 0; row < cells.shape(0); ++row)
+    ranks(row) = owners.owner(std::span(cells.data() + row * cells.shape(1), cells.shape(1)));
+}
+
 /// None for an empty handle.
 template <class Handle>
 std::optional<Held<Handle>> unless_empty(Handle handle) {
@@ -96,5 +105,6 @@ void bind_halo(nb::module_& module);
 void bind_ports(nb::module_& module);
 void bind_matrix(nb::module_& module);
 void bind_redistribution(nb::module_& module);
+void bind_files(nb::module_& module);
 
 }  // namespace haloport::python

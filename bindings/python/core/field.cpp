@@ -28,15 +28,23 @@ void set_walls(FieldSpec& spec, Side side, std::vector<Wall> rules, bool bare) {
 }
 
 void bind_field_spec(nb::module_& module) {
+  nb::enum_<Wall::About>(module, "About")
+      .value("face", Wall::About::face)
+      .value("centre", Wall::About::centre);
   nb::class_<Wall>(module, "Wall")
       .def_static("none", Wall::none)
       .def_static("constant", constant_wall)
       .def_static("edge", Wall::edge)
-      .def_static("mirror", nb::overload_cast<std::vector<int>>(Wall::mirror))
+      .def_static("mirror", nb::overload_cast<std::vector<int>, Wall::About>(Wall::mirror))
       .def_static("callback", python_callback)
       .def_static("carried", Wall::carried);
   spec_class<FieldSpec>()
       .def_rw("ghosts", &FieldSpec::ghosts)
+      .def("without_rules",
+           [](const FieldSpec& spec) {
+             return FieldSpec{
+                 .ghosts = spec.ghosts, .staggered = spec.staggered, .owned_face = spec.owned_face};
+           })
       .def("set_walls", set_walls)
       .def("set_factors",
            [](FieldSpec& spec, std::vector<std::complex<double>> factors, bool bare) {
@@ -48,11 +56,11 @@ void bind_field_spec(nb::module_& module) {
       });
 }
 
-PyField make_field(const PyGrid& grid, const Array& array, bool components_first, const FieldSpec& spec,
+PyField make_field(const PyGrid& grid, const Array& array, int components_at, const FieldSpec& spec,
                    std::string numbering) {
   const bindings::ArrayLayout layout{{array.shape_ptr(), array.shape_ptr() + array.ndim()},
                                      {array.stride_ptr(), array.stride_ptr() + array.ndim()},
-                                     components_first};
+                                     components_at};
   return PyField({{{}, bindings::field_on_array(grid, element_of(array), data_of(array), layout, spec)},
                   std::move(numbering)});
 }
@@ -60,6 +68,11 @@ PyField make_field(const PyGrid& grid, const Array& array, bool components_first
 template <auto Reduce, class... Fields>
 constexpr auto reduce_fields =
     [](const Fields&... fields, const Array& out) { check(Reduce(&fields..., data_of(out))); };
+
+void sum_field_along(const PyField& field, const std::vector<int>& axes, const Array& out) {
+  check(haloport_field_exact_sum_along(&field, static_cast<int>(axes.size()), axes.data(), count_of(out),
+                                       data_of(out), HALOPORT_ROW_MAJOR));
+}
 
 }  // namespace
 
@@ -76,6 +89,7 @@ void bind_field(nb::module_& module) {
       .def("min", reduce_fields<haloport_field_min, PyField>, InCollective())
       .def("max", reduce_fields<haloport_field_max, PyField>, InCollective())
       .def("exact_sum", reduce_fields<haloport_field_exact_sum, PyField>, InCollective())
+      .def("exact_sum_along", sum_field_along, InCollective())
       .def("dot", reduce_fields<haloport_field_dot, PyField, PyField>, InCollective())
       .def("exact_dot", reduce_fields<haloport_field_exact_dot, PyField, PyField>, InCollective());
 }

@@ -45,6 +45,7 @@ void bind_grid(nb::module_& module) {
       .def("cuts", &Grid::cuts)
       .def("owned", nb::overload_cast<int>(&Grid::owned, nb::const_))
       .def("owner", &Grid::owner)
+      .def("owners", find_owners<PyGrid>)
       .def("to_local", nb::overload_cast<const Index&>(&Grid::to_local, nb::const_))
       .def("to_global", nb::overload_cast<const LocalIndex&>(&Grid::to_global, nb::const_))
       .def("describe", &Grid::describe, Locked());

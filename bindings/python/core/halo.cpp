@@ -1,5 +1,6 @@
 // Halos, for Python and for compiled loops.
 #include "core.hpp"
+#include "dialects.hpp"
 
 namespace haloport::python {
 
@@ -120,7 +121,7 @@ int compiled_call(CompiledCall call, PyHalo* halo, int how, int count, PyField* 
     delete std::exchange(compiled_interruption, new (std::nothrow) Interrupted(std::move(interruption)));
     return interrupted;
   } catch (const Error& error) {
-    compiled_failure = error.cause();
+    compiled_failure = bindings::in_python(error.cause());
   } catch (const std::exception& error) {
     compiled_failure = std::string("Halo: ") + error.what();
   }

@@ -39,6 +39,7 @@ void bind_matrix(nb::module_& module) {
       .def_static("make", make_matrix)
       .def("leading_dimension", &MatrixBase::leading_dimension)
       .def("owner", &MatrixBase::owner)
+      .def("owners", find_owners<PyMatrix>)
       .def("to_local", &MatrixBase::to_local)
       .def("to_global", &MatrixBase::to_global)
       .def("descriptor", &MatrixBase::descriptor)

@@ -1,5 +1,6 @@
 #include "arguments.hpp"
 #include "core.hpp"
+#include "dialects.hpp"
 
 #include <array>
 #include <new>
@@ -36,10 +37,19 @@ void bind_error(nb::module_& module) {
           std::rethrow_exception(thrown);
         } catch (const Error& error) {
           // The class's name replaces the prefix. The message may quote text that is not UTF-8.
-          PyErr_Format(static_cast<PyObject*>(raised), "%s", std::string(error.cause()).c_str());
+          PyErr_Format(static_cast<PyObject*>(raised), "%s", bindings::in_python(error.cause()).c_str());
         }
       },
       type);
+}
+
+// NumPy's own from_dlpack makes the arrays of many libraries read-only.
+template <class... Access>
+nb::ndarray<nb::numpy, Access...> from_dlpack(const nb::ndarray<Access...>& array) {
+  using Kept = nb::ndarray<Access...>;
+  const nb::capsule owner(new Kept(array), [](void* kept) noexcept { delete static_cast<Kept*>(kept); });
+  const std::vector<std::size_t> shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
+  return {array.data(), shape.size(), shape.data(), owner, array.stride_ptr(), array.dtype()};
 }
 
 }  // namespace
@@ -56,6 +66,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // A traceback or a compiled function may hold objects to the end.
   nb::set_leak_warnings(false);
   bind_error(module);
+  haloport::detail::restate_reports(haloport::bindings::in_python);
+  module.def("from_dlpack", from_dlpack<>).def("from_dlpack", from_dlpack<nb::ro>);
   set_main_thread(
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident")));
   bind_specs(module);
@@ -70,4 +82,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_ports(module);
   bind_matrix(module);
   bind_redistribution(module);
+  bind_files(module);
 }

@@ -126,6 +126,7 @@ void bind_session(nb::module_& module) {
   module.attr("is_open_mpi") = HALOPORT_OPEN_MPI != 0;
   module.attr("mpi_compiler") = HALOPORT_MPI_COMPILER;
   module.attr("has_blas") = HALOPORT_HAS_BLAS != 0;
+  module.attr("has_hdf5") = HALOPORT_HAS_HDF5 != 0;
   module.def("start_session", start_session, Locked())
       .def("fail_within", fail_within)
       .def("hurry_at_exit", [] { sum_in_flight = true; })

@@ -18,6 +18,7 @@ from ._field_sums import dot, exact_dot, exact_sum
 from ._field_sums import max as max
 from ._field_sums import min as min
 from ._field_sums import sum as sum
+from ._files import Series, read_hdf5, write_hdf5
 from ._grid import Grid, ProcessGrid
 from ._halo import Halo, HaloPeer, PendingExchange
 from ._matrix import Matrix, Shift, gemm, shift_columns, shift_rows
@@ -31,6 +32,8 @@ from ._walls import Ghosts, Wall, Walls
 __version__: str = _core.version
 has_mpi: bool = _core.has_mpi
 """False if this copy was built without MPI, and so runs as one rank."""
+has_hdf5: bool = _core.has_hdf5
+"""False if this copy was built without HDF5, so that calls on files say what to install."""
 no_rank: int = -1
 """Stands for the neighbour beyond a wall."""
 
@@ -49,9 +52,10 @@ def wall_time() -> float:
 __all__ = [
     "Box", "Comm", "Ensemble", "Error", "ExactSum", "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "Loads",
     "LocalBox", "Located", "Machine", "Matrix", "PendingExchange", "PendingMove", "PendingSum", "Place",
-    "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Shift", "Sites", "Wall", "Walls", "Wire",
-    "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_mpi", "no_rank", "redistribute", "ring",
-    "scatter", "shift_columns", "shift_rows", "torus", "transpose", "under_launcher", "wall_time", "world",
+    "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Series", "Shift", "Sites", "Wall",
+    "Walls", "Wire", "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_hdf5", "has_mpi",
+    "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns", "shift_rows", "torus",
+    "transpose", "under_launcher", "wall_time", "world", "write_hdf5",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles name the public place.

@@ -10,4 +10,5 @@ if _core.has_mpi:
 else:
     print(f"MPI: none, so every program runs as one rank; for more, {_other_mpi.REMEDY}")
 print("matrix products:", "on" if _core.has_blas else "off (needs a BLAS, such as OpenBLAS)")
+print("restart files and series:", "on" if _core.has_hdf5 else "off (needs HDF5, serial or for this MPI)")
 print("the haloport command:", _command.program() or f"off (needs {_command.NEEDS})")

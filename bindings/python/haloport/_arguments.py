@@ -8,8 +8,9 @@ from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar, cast
 import numpy as np
 
 from . import _core
-from ._arrays import check_plain
+from ._arrays import check_plain, is_array, readable
 from ._choices import Route
+from ._values import converted
 
 Index: TypeAlias = tuple[int, ...]
 PerAxis: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -103,3 +104,22 @@ def spec_of(kind: type[T], arguments: Mapping[str, Any], **converted: object) ->
             raise TypeError(f"{name} is of type {type(value).__name__}; give a str")
         setattr(spec, name, value)
     return spec
+
+
+def owners(call: str, core: _core.Grid | _core.Matrix, axes: int, cells: Any) -> Any:
+    """The owner of one cell, or those of an array whose last dimension has each cell's indices."""
+    if is_array(cells):
+        cells = readable(call, "the cell", cells)
+    if np.ndim(cells) < 2:
+        return core.owner(per_axis("the cell", cells))
+    cells = np.asarray(cells)
+    if cells.dtype.kind not in "iu" and cells.size:
+        raise TypeError(f"{call}: the cells have the dtype {cells.dtype}; give integers")
+    if cells.shape[-1] != axes:
+        raise ValueError(
+            f"{call}: the cells have the shape {cells.shape}; give a last dimension of {axes}, for the axes"
+        )
+    ranks = np.empty(cells.shape[:-1], np.intc)
+    listed = converted(call, "a cell", cells, np.dtype(np.int64)).reshape(-1, axes)
+    core.owners(np.require(listed, requirements=["C", "A"]), ranks.reshape(-1))
+    return ranks

@@ -1,11 +1,26 @@
 """Checks of NumPy arrays, and the copies that those need which the library cannot use as they lie."""
 
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from . import _core
+
 Array: TypeAlias = NDArray[Any]
+
+
+class WithDLPack(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+class WithArrayInterface(Protocol):
+    @property
+    def __array_interface__(self) -> Any: ...
+
+
+AnyArray: TypeAlias = Array | WithDLPack | WithArrayInterface
+_HOST_MEMORY = (1, 3, 11)  # DLPack's numbers for plain memory, and for what CUDA or ROCm has pinned
 
 _KINDS = {
     "biufc": "bool, integers, float32, float64, complex64 or complex128",
@@ -51,21 +66,54 @@ def check_plain(call: str, name: str, array: Array) -> None:
         )
 
 
-def in_place(call: str, name: str, array: object) -> Array:
-    """An array that the library can write to as it is."""
-    if not isinstance(array, np.ndarray):
+def is_array(thing: object) -> bool:
+    if isinstance(thing, np.ndarray | float | int | np.generic):
+        return isinstance(thing, np.ndarray)
+    return not isinstance(thing, type) and (
+        hasattr(thing, "__dlpack__") or hasattr(thing, "__array_interface__")
+    )
+
+
+def readable(call: str, name: str, array: Any) -> Array:
+    """The array, or NumPy's view of another library's."""
+    if isinstance(array, np.ndarray):
+        check_plain(call, name, array)
+        return array
+    if not is_array(array):
         raise TypeError(
-            f"{call}: {name} is of type {type(array).__name__}; give a NumPy array, to write to in place"
+            f"{call}: {name} is of type {type(array).__name__}; give a NumPy array, or one with DLPack or "
+            "__array_interface__"
         )
+    if hasattr(array, "__array_interface__"):
+        if array.__array_interface__.get("mask") is not None:
+            raise TypeError(f"{call}: {name} has a mask, which would not count; give an array without one")
+        return np.asarray(array)
+    if (device := array.__dlpack_device__())[0] not in _HOST_MEMORY:
+        raise TypeError(f"{call}: {name} lies on the DLPack device {device}; give an array in host memory")
+    try:
+        # Unlike older versions of DLPack, a buffer tells whether it may be written.
+        return np.asarray(memoryview(array))
+    except TypeError:
+        return np.asarray(_core.from_dlpack(array))
+
+
+def aligned(call: str, name: str, given: object) -> Array:
+    """An array that the library can read as it is."""
+    array = readable(call, name, given)
     checked_dtype(call, array.dtype)
-    check_plain(call, name, array)
-    if not array.flags.writeable:
-        raise ValueError(f"{call}: {name} is read-only; give a writable array, such as its copy()")
     if not array.flags.aligned or any(
         stride % array.itemsize and extent > 1
         for stride, extent in zip(array.strides, array.shape, strict=True)
     ):
         raise ValueError(f"{call}: {name} is not aligned to its {array.dtype} elements; give its copy()")
+    return array
+
+
+def in_place(call: str, name: str, given: object) -> Array:
+    """An array that the library can write to as it is."""
+    array = aligned(call, name, given)
+    if not array.flags.writeable:
+        raise ValueError(f"{call}: {name} is read-only; give a writable array, such as its copy()")
     return array
 
 
@@ -76,7 +124,7 @@ def storage(call: str, array: object) -> Array:
             f"{call}: the array is a masked array, whose mask would not count; give its data, or its "
             "filled(value)"
         )
-    return in_place(call, "the array", array)
+    return aligned(call, "the array", array)
 
 
 def output(call: str, name: str, array: object) -> Array:
@@ -94,23 +142,16 @@ def output(call: str, name: str, array: object) -> Array:
     return array
 
 
-def readable(call: str, name: str, array: object) -> Array:
-    if not isinstance(array, np.ndarray):
-        raise TypeError(f"{call}: {name} is of type {type(array).__name__}; give a NumPy array")
-    check_plain(call, name, array)
-    return array
-
-
 def dense(call: str, name: str, array: object) -> Array:
     """An array to read, with its elements in the order of C. Only one that is not is copied."""
     array = readable(call, name, array)
     return array if array.flags.c_contiguous and array.flags.aligned else array.copy()
 
 
-def check_like(call: str, name: str, array: Array, like: Array) -> None:
+def check_like(call: str, name: str, array: Array, like: Array, any_shape: bool = False) -> None:
     if array.dtype != like.dtype:
         raise TypeError(f"{call}: {name} has the dtype {array.dtype}, but needs {like.dtype}")
-    if array.shape != like.shape:
+    if array.shape != like.shape and not any_shape:
         raise ValueError(f"{call}: {name} has the shape {array.shape}, but needs {like.shape}")
 
 

@@ -11,14 +11,16 @@ from numpy.typing import ArrayLike
 from . import _broadcast, _core, _exact_sum, _lifetime, _numbers, _other_mpi, _started_sum, _transfers
 from ._arguments import Handle, choice, integer, route_of
 from ._arrays import (
+    AnyArray,
     Array,
     check_like,
-    check_plain,
     checked_dtype,
     deliver,
     dense,
     describe,
+    is_array,
     output,
+    readable,
     target_for,
 )
 from ._choices import Route, ThreadLevel
@@ -104,62 +106,62 @@ class Comm(Handle[_core.Comm]):
             collective.sleep_until_all_come()
 
     @overload
-    def sum(self, data: Array, out: Array | None = None) -> Array: ...
+    def sum(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def sum(self, data: Number) -> Number: ...
     @overload
     def sum(self, data: np.generic) -> Any: ...
-    def sum(self, data: Any, out: Array | None = None) -> Any:
+    def sum(self, data: Any, out: AnyArray | None = None) -> Any:
         """The sum over all ranks of a number, or of an array: in a new one, or in `out`, even `data`."""
         return self._reduce("Comm.sum", SUM, data, out)
 
     @overload
-    def min(self, data: Array, out: Array | None = None) -> Array: ...
+    def min(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def min(self, data: Comparable) -> Comparable: ...
     @overload
     def min(self, data: np.generic) -> Any: ...
-    def min(self, data: Any, out: Array | None = None) -> Any:
+    def min(self, data: Any, out: AnyArray | None = None) -> Any:
         """The least, as in `sum`, or the least `Located`. A NaN beats every number."""
         return self._reduce("Comm.min", MIN, data, out)
 
     @overload
-    def max(self, data: Array, out: Array | None = None) -> Array: ...
+    def max(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def max(self, data: Comparable) -> Comparable: ...
     @overload
     def max(self, data: np.generic) -> Any: ...
-    def max(self, data: Any, out: Array | None = None) -> Any:
+    def max(self, data: Any, out: AnyArray | None = None) -> Any:
         """The greatest, as in `sum`, or the greatest `Located`. A NaN beats every number."""
         return self._reduce("Comm.max", MAX, data, out)
 
     @overload
-    def exclusive_scan(self, data: Array, out: Array | None = None) -> Array: ...
+    def exclusive_scan(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def exclusive_scan(self, data: Number) -> Number: ...
     @overload
     def exclusive_scan(self, data: np.generic) -> Any: ...
-    def exclusive_scan(self, data: Any, out: Array | None = None) -> Any:
+    def exclusive_scan(self, data: Any, out: AnyArray | None = None) -> Any:
         """The sum over the ranks before this one, as in `sum`. Rank 0 gets zeros."""
         return self._reduce("Comm.exclusive_scan", SCAN, data, out)
 
     @overload
-    def any(self, data: Array, out: Array | None = None) -> Array: ...
+    def any(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def any(self, data: int | np.generic) -> bool: ...
-    def any(self, data: Any, out: Array | None = None) -> Any:
+    def any(self, data: Any, out: AnyArray | None = None) -> Any:
         """Whether any rank gives true, as in `sum`."""
         return self._reduce_flags("Comm.any", MAX, data, out)
 
     @overload
-    def all(self, data: Array, out: Array | None = None) -> Array: ...
+    def all(self, data: AnyArray, out: AnyArray | None = None) -> Array: ...
     @overload
     def all(self, data: int | np.generic) -> bool: ...
-    def all(self, data: Any, out: Array | None = None) -> Any:
+    def all(self, data: Any, out: AnyArray | None = None) -> Any:
         """Whether all ranks give true, as in `sum`."""
         return self._reduce_flags("Comm.all", MIN, data, out)
 
-    def start_sum(self, data: Array | complex, out: Array | None = None) -> PendingSum:
+    def start_sum(self, data: AnyArray | complex, out: AnyArray | None = None) -> PendingSum:
         """Starts a sum and returns. `data` may be written at once. It may round differently from `sum`.
 
         A Python number travels as a float64, or a complex128, and its result is an array without dimensions.
@@ -181,7 +183,7 @@ class Comm(Handle[_core.Comm]):
         """Returns the root's `data` on every rank.
 
         The other ranks give None, or an array like the root's, which is written in place. What is no plain
-        array is pickled.
+        array of numbers is pickled.
         """
         return _broadcast.run(self._core, data, root)  # type: ignore[no-any-return]
 
@@ -193,7 +195,7 @@ class Comm(Handle[_core.Comm]):
         """As `all_gather` on the root; the other ranks get an empty list."""
         return self._gather("Comm.gather", piece, root)
 
-    def scatter(self, all: Array | None, piece: Array, root: int = 0) -> Array:
+    def scatter(self, all: AnyArray | None, piece: AnyArray, root: int = 0) -> Array:
         """Deals out the root's `all` in rank order: each rank gets as many elements as its `piece` has.
 
         Other ranks' `all` is ignored. Returns `piece`.
@@ -201,7 +203,7 @@ class Comm(Handle[_core.Comm]):
         call = "Comm.scatter"
         with Collective(self._core, call) as collective:
             collective.same("the root is", str(integer("root", root)))
-            written = target_for(output(call, "piece", piece))
+            written = target_for(piece := output(call, "piece", piece))
             collective.same("the dtype is", piece.dtype.name)
             source = dense(call, "all", all) if self.rank == root else written
             if source.dtype != piece.dtype:
@@ -211,7 +213,7 @@ class Comm(Handle[_core.Comm]):
             self._core.scatter(source, written, root)
         return deliver(written, piece)
 
-    def transfer(self, source: int, target: int, data: Array, out: Array | None = None) -> None:
+    def transfer(self, source: int, target: int, data: AnyArray, out: AnyArray | None = None) -> None:
         """Copies `data` of rank `source` to `out` of rank `target`, or else to its `data`.
 
         Only those two need call it, and each waits for the other.
@@ -283,9 +285,9 @@ class Comm(Handle[_core.Comm]):
     def __repr__(self) -> str:
         return f"<haloport.Comm: rank {self.rank} of {self.size}>" if self else "<haloport.Comm: empty>"
 
-    def _reduce(self, call: str, how: _core.Reduction | None, data: Any, out: Array | None) -> Any:
+    def _reduce(self, call: str, how: _core.Reduction | None, data: Any, out: AnyArray | None) -> Any:
         comm = self._core
-        if out is None and not isinstance(data, np.ndarray):
+        if out is None and not is_array(data):
             if how is None or how is SUM:
                 return _numbers.add(comm, call, how, data)
             if not isinstance(data, Located):
@@ -295,36 +297,28 @@ class Comm(Handle[_core.Comm]):
                 value = _numbers.exact_float(call, "the value", data.value)
                 return Located(*comm.locate(how, value, integer("the location", data.location)))
         with Collective(comm, call) as collective:
-            if not isinstance(data, np.ndarray):
-                raise TypeError(
-                    f"{call}: data is of type {type(data).__name__}; with out, give a NumPy array"
-                )
-            checked_dtype(call, data.dtype, "iuf" if how in (MIN, MAX) else "iufc")
             source = dense(call, "data", data)
+            checked_dtype(call, source.dtype, "iuf" if how in (MIN, MAX) else "iufc")
             collective.same("data is", describe(source))
             if out is None:
                 out = written = np.empty_like(source)
             else:
-                check_like(call, "out", output(call, "out", out), data)
+                check_like(call, "out", out := output(call, "out", out), source)
                 written = target_for(out, source)
             comm.reduce(how, source, written)
         return deliver(written, out)
 
-    def _reduce_flags(self, call: str, how: _core.Reduction, data: Any, out: Array | None) -> Any:
+    def _reduce_flags(self, call: str, how: _core.Reduction, data: Any, out: AnyArray | None) -> Any:
         with Collective(self._core, call) as collective:
-            if not isinstance(data, np.ndarray | np.generic | int):
-                raise TypeError(
-                    f"{call}: data is of type {type(data).__name__}; give a bool or a NumPy array"
-                )
-            if isinstance(data, np.ndarray):
-                check_plain(call, "data", data)
+            if not isinstance(data, np.generic | int):
+                data = readable(call, "data", data)
             flags = np.array(data, bool, order="C")
             collective.same("the shape is", str(flags.shape))
             if out is not None:
-                check_like(call, "out", output(call, "out", out), flags)
+                check_like(call, "out", out := output(call, "out", out), flags)
             self._core.reduce(how, flags, flags)
         if out is not None:
-            return deliver(flags, out)
+            return deliver(flags, np.asanyarray(out))
         return flags if isinstance(data, np.ndarray) else bool(flags)
 
     def _gather(self, call: str, piece: object, root: int | None) -> list[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arrays import Array, checked_dtype, dense
+from ._arrays import Array, checked_dtype, dense, is_array, readable
 from ._values import EXACT_INTEGERS, exact_array, mask_of, number_in, widened
 
 # By whether they are complex, and then whether they are single.
@@ -18,6 +18,8 @@ class _Terms:
     """Terms as they were given: an array of one of the four dtypes, or else numbers of any size."""
 
     def __init__(self, call: str, given: ArrayLike) -> None:
+        if not hasattr(given, "__array__") and is_array(given):
+            given = readable(call, "a term", given)
         values, self.mask = mask_of(call, "a term", given)
         self.array = exact_array(values)
         # Python's own numbers suit a sum of any precision.

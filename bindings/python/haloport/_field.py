@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Index, PerAxis, expect, integers, spec_of
-from ._arrays import Array, checked_dtype, storage
+from ._arguments import Index, PerAxis, expect, integer, integers, spec_of
+from ._arrays import AnyArray, Array, checked_dtype, storage
 from ._box import Box, LocalBox
 from ._choices import Order, Side
 from ._components import Numbering
@@ -28,11 +28,13 @@ class Field:
     Args:
         array: The storage, which is never copied: in either order, with any positive strides. Along each axis
             it has low ghosts + owned cells + high ghosts, and 1 more if staggered. Any further dimensions
-            are components. Without it the field gets a new array of zeros.
+            are components. Without it the field gets a new array of zeros. A field on a read-only array
+            serves wherever it is only read.
         dtype: That of a new array, by default float64. A given array must have it.
         ghosts: One width everywhere, one per axis, or `Ghosts(low, high)`.
         components: The extents of the further dimensions of a new array. A given array must have them.
         components_first: Whether those dimensions come before the grid's, instead of after them.
+        components_at: Or else how many of the grid's come before them: 1 for the levels k of (i, k, j).
         order: That of a new array, by default "row_major". A given array keeps its own.
         staggered: The axes along which values lie between the cells. Index i is the low face of cell i.
         owned_face: Which face of a cell belongs to the cell's owner.
@@ -41,19 +43,20 @@ class Field:
     """
 
     __slots__ = (
-        "_core", "_grid", "_comm", "_outline", "_array", "_view", "_first", "_numbering", "_spec", "_walls",
-        "_stored", "_origin", "__weakref__",
+        "_core", "_grid", "_comm", "_outline", "_array", "_view", "_components_at", "_numbering", "_spec",
+        "_walls", "_stored", "_origin", "_cell_axes", "_component_axes", "__weakref__",
     )  # fmt: skip
 
     def __init__(
         self,
         grid: Grid,
-        array: Array | None = None,
+        array: AnyArray | None = None,
         *,
         dtype: DTypeLike | None = None,
         ghosts: PerAxis | Ghosts = 0,
         components: PerAxis | None = None,
         components_first: bool = False,
+        components_at: int | None = None,
         order: Order = "row_major",
         staggered: PerAxis = False,
         owned_face: Side = "low",
@@ -63,11 +66,17 @@ class Field:
         self._grid = expect("Field", "grid", grid, Grid)
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
         extra = None if components is None else integers("components", components)
+        if components_at is None:
+            components_at = 0 if components_first else grid.axes
+        elif components_first or not 0 <= integer("components_at", components_at) <= grid.axes:
+            raise ValueError(
+                f"Field: components_at is {components_at}; give 0 to {grid.axes}, and no components_first"
+            )
         if array is None:
             extents = spec.stored_extents(grid._core)
-            shape = (extra or ()) + extents if components_first else extents + (extra or ())
+            shape = extents[:components_at] + (extra or ()) + extents[components_at:]
             array = np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
-        storage("Field", array)
+        array = storage("Field", array)
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(
                 f"Field: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}; arrays "
@@ -77,24 +86,21 @@ class Field:
             factors = unmasked("Field", "factors", factors)
             spec.set_factors([complex(factor) for factor in np.ravel(factors)], np.ndim(factors) == 0)
         self._walls = sides_of(walls)
-        self._bind(array, spec, components_first)
+        self._bind(array, spec, int(components_at))
         if extra not in (None, self._component_shape, (self.components,)):
             raise ValueError(f"Field: the array's shape {array.shape} does not give {extra} components")
 
-    def _bind(self, array: Array, spec: _core.FieldSpec, components_first: bool) -> None:
-        count = max(array.ndim - self._grid.axes, 0)
-        self._first = count if components_first else 0
-        self._numbering = Numbering.of(
-            array, range(count) if components_first else range(array.ndim - count, array.ndim)
-        )
+    def _bind(self, array: Array, spec: _core.FieldSpec, components_at: int) -> None:
+        self._component_axes = list(range(components_at, components_at + array.ndim - self._grid.axes))
+        self._cell_axes = [axis for axis in range(array.ndim) if axis not in self._component_axes]
+        self._components_at = components_at
+        self._numbering = Numbering.of(array, self._component_axes)
         for side, rules in self._walls.items():
             listed = [rules] if isinstance(rules, Wall) else rules
             made = [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed]
             spec.set_walls(side, made, isinstance(rules, Wall))
             _with_walls[id(self)] = self
-        self._core = _core.Field.make(
-            self._grid._core, array, bool(components_first), spec, self._numbering.key
-        )
+        self._core = _core.Field.make(self._grid._core, array, components_at, spec, self._numbering.key)
         self._array = array
         self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
         self._spec = spec
@@ -186,7 +192,14 @@ class Field:
         array[...] = view
         other = Field.__new__(Field)
         other._grid, other._walls = self._grid, self._walls
-        other._bind(array, self._spec, self._first > 0)
+        other._bind(array, self._spec, self._components_at)
+        return other
+
+    def _on(self, array: Array) -> "Field":
+        """The same cells on another array of this shape, without the rules for ghosts."""
+        other = Field.__new__(Field)
+        other._grid, other._walls = self._grid, {}
+        other._bind(array, self._spec.without_rules(), self._components_at)
         return other
 
     def __copy__(self) -> "Field":
@@ -217,7 +230,7 @@ class Field:
         lows, highs = self._stored._start, self._stored._stop
         if len(box._start) != len(lows):
             raise IndexError(f"{box} has {box.axes} axes, but the field {len(lows)}")
-        slices = [slice(None)] * self._first
+        slices = []
         for axis, low in enumerate(lows):
             shift = low + self._origin[axis] if isinstance(box, Box) else low
             start, stop = box._start[axis] - shift, box._stop[axis] - shift
@@ -227,15 +240,8 @@ class Field:
                     raise IndexError(f"{box} reaches beyond this rank's cells and ghosts, which are {stored}")
                 start, stop = 0, max(stop - start, 0)
             slices.append(slice(start, stop))
+        slices[self._components_at : self._components_at] = [slice(None)] * len(self._component_axes)
         return tuple(slices)
-
-    @property
-    def _cell_axes(self) -> list[int]:
-        return list(range(self._first, self._first + self.axes))
-
-    @property
-    def _component_axes(self) -> list[int]:
-        return [axis for axis in range(self._view.ndim) if axis not in self._cell_axes]
 
     @property
     def _component_shape(self) -> Index:

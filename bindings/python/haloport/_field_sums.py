@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import expect
+from ._arguments import PerAxis, expect, integers
 from ._arrays import NAMES, checked_dtype
 from ._components import check_alike
 from ._core import Collective
@@ -45,9 +45,23 @@ def max(u: Field) -> Any:
     return _reduce("max", "iuf", u)
 
 
-def exact_sum(u: Field) -> Any:
-    """The sum, rounded once to the field's dtype: the same bits on any number of ranks. Collective."""
-    return _reduce("exact_sum", "fc", u)
+def exact_sum(u: Field, axes: PerAxis | None = None) -> Any:
+    """The sum, rounded once to the field's dtype: the same bits on any number of ranks. Collective.
+
+    With `axes` it is over those only, and every rank gets an array with a sum for each cell of the others.
+    """
+    if axes is None:
+        return _reduce("exact_sum", "fc", u)
+    with Collective(expect("exact_sum", "the field", u, Field)._comm, "exact_sum") as collective:
+        summed = integers("axes", axes)
+        if not summed or not all(0 <= axis < u.axes for axis in summed) or len(set(summed)) < len(summed):
+            raise ValueError(f"exact_sum: axes is {summed}; give some of 0 to {u.axes - 1}, each once")
+        collective.same("the dtype is", NAMES[checked_dtype("exact_sum", u.dtype, "fc")])
+        collective.same("the field has", u._outline)
+        collective.same("the axes are", str(sorted(summed)))
+        sums = np.empty([n for axis, n in enumerate(u.domain.extents) if axis not in summed], u.dtype)
+        u._core.exact_sum_along(summed, sums)
+    return sums
 
 
 def dot(a: Field, b: Field) -> Any:

@@ -1,12 +1,15 @@
 """Process grids and grids."""
 
+import contextlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex, overload
 
+import numpy as np
+
 from . import _core, _transfers
-from ._arguments import Handle, Index, PerAxis, expect, integer, integers, per_axis, spec_of
-from ._arrays import Array
+from ._arguments import Handle, Index, PerAxis, expect, integer, integers, owners, per_axis, spec_of
+from ._arrays import AnyArray, Array, readable
 from ._box import Box, LocalBox
 from ._choices import Order, Traffic
 from ._comm import Comm, CommLike, wrap
@@ -97,15 +100,28 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
         """On two axes, the ranks of this rank's column, numbered by row. Not collective."""
         return wrap(self._core.column())
 
-    def shift(self, axis: int, distance: int, data: Array, out: Array | None = None) -> bool:
+    def shift(self, axis: int, distance: int, data: AnyArray, out: AnyArray | None = None) -> bool:
         """Moves an array `distance` places up an axis, into `out` or else in place. Every rank calls it.
 
-        From beyond a wall nothing comes, and the result is false.
+        `out` has the shape of what comes. From beyond a wall nothing comes, and the result is false.
         """
         distance = integer("distance", distance)
         to, source = self.neighbour(axis, distance), self.neighbour(axis, -distance)
         _transfers.move(self._core.comm(), "ProcessGrid.shift", to, source, data, out, shift=True)
         return source != _transfers.NO_RANK
+
+    def shifted(self, axis: int, distance: int, data: AnyArray) -> Array:
+        """A `shift` of arrays whose first dimension differs between ranks, such as lists of particles.
+
+        Returns the array that comes, which is empty beyond a wall.
+        """
+        like, length = np.empty(0), np.zeros((), np.int64)
+        with contextlib.suppress(TypeError):  # the second shift refuses it, and tells the partners
+            like = data = np.atleast_1d(readable("ProcessGrid.shifted", "data", data))
+        self.shift(axis, distance, np.array(len(like), np.int64), length)
+        out = np.empty((int(length), *like.shape[1:]), like.dtype)
+        self.shift(axis, distance, data, out)
+        return out
 
     def describe(self) -> str:
         """The grid's shape, this rank's place, and the route to each of its neighbours."""
@@ -236,9 +252,12 @@ class Grid(Handle[_core.Grid]):
         """A rank's cells."""
         return Box._of(*self._core.owned(rank))
 
-    def owner(self, cell: PerAxis) -> int:
-        """The rank that owns a cell, wrapped on periodic axes; `no_rank` beyond a wall."""
-        return self._core.owner(per_axis("the cell", cell))
+    def owner(self, cell: PerAxis | AnyArray | Sequence[PerAxis]) -> Any:
+        """The rank that owns a cell, wrapped on periodic axes; `no_rank` beyond a wall.
+
+        For an array of cells, whose last dimension has an index for each axis, it returns an array of ranks.
+        """
+        return owners("Grid.owner", self._core, self.axes, cell)
 
     @overload
     def to_local(self, cells: Box) -> LocalBox: ...

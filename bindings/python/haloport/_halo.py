@@ -54,7 +54,7 @@ def _comm_of(given: Iterable[object]) -> _core.Comm:
 def _written(fields: list[Field]) -> list[_core.Field]:
     for field in fields:
         if not field._array.flags.writeable:
-            raise ValueError("Halo: a field's array has become read-only, but its ghosts are to be written")
+            raise ValueError("Halo: a field's array is read-only, but its ghosts are to be written")
     return [field._core for field in fields]
 
 

@@ -1,14 +1,14 @@
 """Block-cyclic matrices, their shifts and their products."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import Index, PerAxis, choice, expect, integers, per_axis, spec_of
-from ._arrays import Array, checked_dtype, in_place, storage
+from ._arguments import Index, PerAxis, choice, expect, integers, owners, per_axis, spec_of
+from ._arrays import AnyArray, Array, checked_dtype, in_place, storage
 from ._box import LocalBox
 from ._choices import MatrixLayout, Op
 from ._grid import ProcessGrid
@@ -35,7 +35,7 @@ class Matrix:
     def __init__(
         self,
         processes: ProcessGrid,
-        array: Array | None = None,
+        array: AnyArray | None = None,
         *,
         rows: int,
         cols: int,
@@ -51,9 +51,8 @@ class Matrix:
         self._extents = shape = _core.Matrix.local_extents(processes._core, spec)
         if layout == "tiles":
             shape = (block_rows, block_cols, -(-shape[0] // block_rows), -(-shape[1] // block_cols))
-        if array is None:
-            array = np.zeros(shape, dtype, "F")
-        checked_dtype("Matrix", storage("Matrix", array).dtype, "fc")
+        array = storage("Matrix", np.zeros(shape, dtype, "F") if array is None else array)
+        checked_dtype("Matrix", array.dtype, "fc")
         if dtype is not None and array.dtype != np.dtype(dtype):
             raise TypeError(f"Matrix: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}")
         if array.shape != shape:
@@ -88,14 +87,14 @@ class Matrix:
         return _core.Matrix.local_extents(expect("Matrix", "processes", processes, ProcessGrid)._core, spec)
 
     @staticmethod
-    def from_descriptor(processes: ProcessGrid, array: Array, descriptor: Iterable[int]) -> "Matrix":
+    def from_descriptor(processes: ProcessGrid, array: AnyArray, descriptor: Iterable[int]) -> "Matrix":
         """A matrix on a ScaLAPACK array of two dimensions. `processes` was made without `reorder`."""
         call = "Matrix.from_descriptor"
         held = expect(call, "processes", processes, ProcessGrid)._core
         spec = _core.Matrix.spec_from_descriptor(held, integers("descriptor", descriptor))
         names = ("rows", "cols", "block_rows", "block_cols", "first_process_row", "first_process_col")
         rows, cols = _core.Matrix.local_extents(held, spec)
-        if storage(call, array).ndim != 2:
+        if (array := storage(call, array)).ndim != 2:
             raise ValueError(f"{call}: the array has the shape {array.shape}; give one of two dimensions")
         matrix = Matrix(processes, array[:rows, :cols], **{name: getattr(spec, name) for name in names})
         if rows > 0 and cols > 1 and matrix.leading_dimension != spec.leading_dimension:
@@ -140,9 +139,9 @@ class Matrix:
         """Elements from one column to the next: of the local array, or of a tile."""
         return self._core.leading_dimension()
 
-    def owner(self, element: PerAxis) -> int:
-        """The rank that holds a row and column of the whole matrix."""
-        return self._core.owner(per_axis("the element", element))
+    def owner(self, element: PerAxis | AnyArray | Sequence[PerAxis]) -> Any:
+        """The rank that holds a row and column of the whole matrix, or an array of ranks as `Grid.owner`."""
+        return owners("Matrix.owner", self._core, 2, element)
 
     def to_local(self, element: PerAxis) -> Index:
         """An element's local indices, on the rank that holds it."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _components, _core
 from ._arguments import Index, PerAxis, choice, integer, spec_of
-from ._arrays import NAMES, Array, check_like, dense, output, readable, target_for
+from ._arrays import NAMES, AnyArray, Array, check_like, dense, output, readable, target_for
 from ._choices import Order
 from ._comm import Comm, CommLike
 from ._field import Field
@@ -26,7 +26,7 @@ def _checked(call: str, name: str, array: object) -> Distributed:
 
 def _held(call: str, name: str, array: Distributed, written: bool = False) -> _Held:
     if not _checked(call, name, array).array.flags.writeable and written:
-        raise ValueError(f"{call}: the array of {name} has become read-only")
+        raise ValueError(f"{call}: the array of {name} is read-only; give one that can be written")
     return array._core
 
 
@@ -135,10 +135,12 @@ def _whole_layout(array: Distributed, column_major: bool, order: Index | None) -
     inner = [longer[place] for place in order] if order and len(longer) > 1 else longer
     inner += [axis for axis in array._component_axes if axis not in longer]
     nesting = (array._cell_axes[::-1] if column_major else array._cell_axes) + inner
-    return components + cells if array._first else cells + components, nesting
+    return cells[: array._components_at] + components + cells[array._components_at :], nesting
 
 
-def _move_whole(call: str, array: Distributed, whole: Array | None, root: int, order: Order) -> Array | None:
+def _move_whole(
+    call: str, array: Distributed, whole: AnyArray | None, root: int, order: Order
+) -> Array | None:
     gathering = call == "gather"
     name = "source" if gathering else "target"
     comm = _comm_of(_checked(call, name, array))
@@ -154,25 +156,24 @@ def _move_whole(call: str, array: Distributed, whole: Array | None, root: int, o
     with _core.Collective(comm, call) as collective:
         collective.same("the step is", "the move")
         stored = plain = np.empty(0, array.dtype)
-        if comm.rank() != root:
-            whole = None
-        else:
+        result = None
+        if comm.rank() == root:
             if gathering and whole is None:
                 whole = np.empty([shape[axis] for axis in nesting], array.dtype).transpose(
                     np.argsort(nesting)
                 )
-            whole = output(call, "whole", whole) if gathering else readable(call, "whole", whole)
-            check_like(call, "whole", whole, np.broadcast_to(np.empty((), array.dtype), shape))
-            stored = np.asarray(whole).transpose(nesting)
+            result = output(call, "whole", whole) if gathering else readable(call, "whole", whole)
+            check_like(call, "whole", result, np.broadcast_to(np.empty((), array.dtype), shape))
+            stored = np.asarray(result).transpose(nesting)
             plain = target_for(stored) if gathering else dense(call, "whole", stored)
         _core.move_whole(held, plain, root, nested, gathering)
     if gathering and plain is not stored:
         stored[...] = plain
-    return whole
+    return result
 
 
 def gather(
-    source: Distributed, whole: Array | None = None, root: int = 0, order: Order = "row_major"
+    source: Distributed, whole: AnyArray | None = None, root: int = 0, order: Order = "row_major"
 ) -> Array | None:
     """All owned cells in `whole` or a new array, on the rank `root`. The others get None. Collective.
 
@@ -182,6 +183,6 @@ def gather(
     return _move_whole("gather", source, whole, root, order)
 
 
-def scatter(whole: Array | None, target: Distributed, root: int = 0, order: Order = "row_major") -> None:
+def scatter(whole: AnyArray | None, target: Distributed, root: int = 0, order: Order = "row_major") -> None:
     """The reverse of `gather`. Other ranks' `whole` is ignored. Collective."""
     _move_whole("scatter", target, whole, root, order)

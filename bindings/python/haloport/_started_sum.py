@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, check_like, checked_dtype, dense, describe, output
+from ._arrays import AnyArray, Array, check_like, checked_dtype, dense, describe, output
 from ._numbers import exact_float
 from ._pending import Pending
 
@@ -108,20 +108,20 @@ class PendingSum(Pending[_SumInFlight]):
         return self._out
 
 
-def _arrays_of(data: Any, out: Array | None) -> tuple[Array, Array]:
+def _arrays_of(data: Any, out: AnyArray | None) -> tuple[Array, Array]:
     if isinstance(data, int | float | complex | np.generic):
         data = np.array(exact_float(_CALL, "data", data) if isinstance(data, int) else data)
     source = dense(_CALL, "data", data)
     checked_dtype(_CALL, source.dtype, "iufc")
     if out is None:
         return source, np.empty_like(source)
-    check_like(_CALL, "out", output(_CALL, "out", out), source)
+    check_like(_CALL, "out", out := output(_CALL, "out", out), source)
     if not out.flags.c_contiguous:
         raise ValueError(f"{_CALL}: out is not contiguous in the order of C; give one that is, or none")
     return source.copy() if source is not out and np.may_share_memory(source, out) else source, out
 
 
-def start(comm: _core.Comm, data: Any, out: Array | None) -> PendingSum:
+def start(comm: _core.Comm, data: Any, out: AnyArray | None) -> PendingSum:
     try:
         source, result = _arrays_of(data, out)
     except Exception:

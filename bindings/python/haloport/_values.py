@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Array, check_plain
+from ._arrays import Array, check_plain, is_array, readable
 
 # A float64 holds every integer below this.
 EXACT_INTEGERS = 2**53
@@ -47,6 +47,8 @@ def mask_of(call: str, name: str, values: Any) -> tuple[Any, Any]:
         return plain, np.array(
             [np.zeros(np.shape(entry), bool) if mask is None else mask for entry, mask in parts]
         )
+    if not hasattr(values, "__array__") and is_array(values):
+        return readable(call, name, values), None
     if isinstance(values, np.generic) or not hasattr(values, "__array__"):
         return values, None
     array = np.asanyarray(values)

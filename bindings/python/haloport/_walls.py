@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Index, PerAxis, expect, integers, per_axis
+from ._arguments import Index, PerAxis, choice, expect, integers, per_axis
 from ._box import LocalBox
 from ._choices import Side
 from ._components import Numbering
@@ -16,6 +16,8 @@ from ._values import converted, exact_array, unmasked
 
 if TYPE_CHECKING:
     from ._field import Field
+
+About: TypeAlias = Literal["face", "centre"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,10 @@ def widths(name: str, ghosts: PerAxis | Ghosts | None) -> tuple[int | Index, int
 class Wall:
     """The rule for the ghosts beyond one wall. Make one with a static method, such as `Wall.even()`."""
 
-    __slots__ = ("_kind", "_given")
+    __slots__ = ("_kind", "_given", "_about")
 
-    def __init__(self, _kind: str, _given: Any = None) -> None:
-        self._kind = _kind
-        self._given = _given
+    def __init__(self, _kind: str, _given: Any = None, _about: About = "face") -> None:
+        self._kind, self._given, self._about = _kind, _given, choice("about", _about, _core.About)
 
     @staticmethod
     def none() -> "Wall":
@@ -61,22 +62,25 @@ class Wall:
         return Wall("edge")
 
     @staticmethod
-    def mirror(signs: ArrayLike | Iterable[int]) -> "Wall":
-        """The mirror image of the cells before the wall, times 1 or -1: signs as `constant` takes values."""
+    def mirror(signs: ArrayLike | Iterable[int], about: About = "face") -> "Wall":
+        """The mirror image of the cells before the wall, times 1 or -1: signs as `constant` takes values.
+
+        It stands on the last cell's outer "face", or at its "centre", so that this cell is not repeated.
+        """
         if isinstance(signs, Iterable) and not isinstance(signs, np.ndarray):
             signs = list(signs)  # type: ignore[assignment]
         given = np.asarray(unmasked("Wall.mirror", "signs", signs))
-        return Wall("mirror", np.reshape(integers("signs", given.flat), given.shape).astype(np.int64))
+        return Wall("mirror", np.reshape(integers("signs", given.flat), given.shape).astype(np.int64), about)
 
     @staticmethod
-    def even() -> "Wall":
+    def even(about: About = "face") -> "Wall":
         """The mirror image as it is."""
-        return Wall.mirror(1)
+        return Wall.mirror(1, about)
 
     @staticmethod
-    def odd() -> "Wall":
+    def odd(about: About = "face") -> "Wall":
         """The mirror image negated."""
-        return Wall.mirror(-1)
+        return Wall.mirror(-1, about)
 
     @staticmethod
     def callback(fill: Callable[["Field", LocalBox, int, Side], object]) -> "Wall":
@@ -91,14 +95,17 @@ class Wall:
         return Wall("carried")
 
     def __repr__(self) -> str:
-        return f"Wall.{self._kind}({'' if self._given is None else self._given})"
+        about = ", about='centre'" * (self._about is _core.About.centre)
+        return f"Wall.{self._kind}({'' if self._given is None else self._given}{about})"
 
     def _rule(self, dtype: np.dtype[Any], numbering: Numbering, key: int) -> _core.Wall:
         if self._kind == "constant":
             values = converted("Wall.constant", "the value", self._given, dtype)
             return _core.Wall.constant(numbering.in_memory("Wall.constant", "the value", values))
         if self._kind == "mirror":
-            return _core.Wall.mirror(numbering.in_memory("Wall.mirror", "signs", self._given).tolist())
+            return _core.Wall.mirror(
+                numbering.in_memory("Wall.mirror", "signs", self._given).tolist(), self._about
+            )
         if self._kind == "callback":
             return _core.Wall.callback(np.empty(0, dtype), key)
         return {"none": _core.Wall.none, "edge": _core.Wall.edge, "carried": _core.Wall.carried}[self._kind]()

@@ -149,9 +149,7 @@ def _fields_in(kind: Any) -> list[Any]:
             f"Halo: a field is of type {kind}; give a haloport.Field, or a tuple of them"
         )
     if not kind.array.mutable:
-        raise errors.TypingError(
-            "Halo: a field's array has become read-only, but its ghosts are to be written"
-        )
+        raise errors.TypingError("Halo: a field's array is read-only, but its ghosts are to be written")
     return [kind]
 
 

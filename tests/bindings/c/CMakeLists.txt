@@ -1,5 +1,6 @@
-add_executable(c_tests main.c collectives.c grids.c halos.c matrices.c ports.c)
+add_executable(c_tests main.c collectives.c columns.c files.c grids.c halos.c matrices.c ports.c)
 target_link_libraries(c_tests PRIVATE haloport::c)
+target_compile_definitions(c_tests PRIVATE WITH_HDF5=$<BOOL:${HALOPORT_HDF5}> _POSIX_C_SOURCE=200809L)
 set_target_properties(c_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UNITY_BUILD OFF)
 
 set(all LINES 1 "all of C passed" COMMAND $<TARGET_FILE:c_tests> $<$<BOOL:${HALOPORT_BLAS}>:blas>)

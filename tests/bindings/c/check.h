@@ -17,6 +17,8 @@ int size_of(const haloport_comm* comm);
 void test_collectives(const haloport_comm* world);
 void test_grids(const haloport_comm* world);
 void test_halos(const haloport_comm* world);
+void test_columns(const haloport_comm* world);
+void test_files(const haloport_comm* world);
 void test_ports(const haloport_comm* world);
 void test_matrices(const haloport_comm* world, int with_blas);
 

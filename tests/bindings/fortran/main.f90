@@ -1,14 +1,16 @@
-! Usage: fortran_tests [blas | abort]
+! Usage: fortran_tests [with[_blas][_hdf5] | abort]
 program fortran_tests
   use checks
   use array_tests
   use collective_tests
+  use column_tests
+  use file_tests
   use grid_tests
   use halo_tests
   implicit none
   type(haloport_session) :: session
   type(haloport_halo) :: never_made
-  character(10) :: option
+  character(20) :: option
 
   call get_command_argument(1, option)
   call haloport_session_create(session)
@@ -23,7 +25,9 @@ program fortran_tests
   call test_placement()
   call test_halos()
   call test_arrays()
-  call test_matrices(option == 'blas')
+  call test_matrices(index(option, 'blas') > 0)
+  call test_columns()
+  call test_files(index(option, 'hdf5') > 0)
   if (me == 0) print '(a)', 'all of Fortran passed'
   call haloport_session_free(session)
 end program

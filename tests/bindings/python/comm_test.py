@@ -163,7 +163,7 @@ def test_ports():
     buffer = nowhere.buffer
     nowhere.send(2)
     assert not buffer.flags.writeable and not nowhere.present
-    with raises(hp.Error, "call receive first"):
+    with raises(hp.Error, r"call receive\(\) first"):
         _ = nowhere.buffer
     assert nowhere.receive().size == 0
 

@@ -76,7 +76,7 @@ def test_an_argument_that_one_rank_refuses():
         (world.exact_sum, array, np.ones(2, int)),
         (lambda b: world.exact_dot(array, b), array, half),
         (lambda out: world.sum(array, out), array.copy(), half),
-        (lambda data: world.broadcast(data, size - 1), None, half),
+        (lambda data: world.broadcast(data, size - 1), None, (i for i in ())),
         (lambda piece: world.scatter(np.ones(2 * size), piece), array, half),
         (world.all_gather, 1, (i for i in ())),
         (world.split, 0, "all"),

@@ -199,7 +199,7 @@ def test_wrong_arrays():
         (TypeError, "dtype is object", good.astype(object)),
         (TypeError, "dtype is float16", good.astype(np.float16)),
         (TypeError, "byte order", good.astype(good.dtype.newbyteorder())),
-        (ValueError, "read-only", np.broadcast_to(good, shape)),
+        (hp.Error, "repeats its elements", np.broadcast_to(good[:1], shape)),
         (ValueError, "not aligned", np.zeros(good.nbytes + 1, np.uint8)[1:].view(float).reshape(shape)),
         (ValueError, "not aligned", np.zeros(shape, "c16,f8")["f0"]),
         (hp.Error, "has the shape .* needs", good[1:]),

@@ -33,7 +33,7 @@ install() {
 
 # Usage: check LAUNCHER...
 check() {
-  expect succeeds 1 "cases passed" "$@" venv/bin/python source/tests/bindings/python/run_cases.py halo_test matrix_test
+  expect succeeds 1 "cases passed" "$@" venv/bin/python source/tests/bindings/python/run_cases.py halo_test matrix_test files_test
   expect succeeds 1 "^checksum" "$@" venv/bin/python source/examples/python/heat.py 8 2
 }
 
@@ -44,8 +44,9 @@ echo "== an sdist, and a wheel from it"
 run venv/bin/python -m build --sdist --outdir dist source >/dev/null
 run MPICC="mpicc$other" venv/bin/pip wheel --no-deps --wheel-dir dist dist/haloport-*.tar.gz
 run "$python" -m zipfile --list dist/haloport-*.whl | awk 'NR > 1 { print $1 }' >contents
-if grep -E 'tests/|examples/|include/|fortran|reorder|hdf5|\.so\.|\.cmake|\.pc$' contents; then exit 1; fi
+if grep -E 'tests/|examples/|include/|fortran|reorder|\.so\.|\.cmake|\.pc$' contents; then exit 1; fi
 grep -q py.typed contents
+grep -q libhaloport_hdf5 contents
 install "the wheel" dist/haloport-*.whl
 expect succeeds 1 "^MPI: .*mpicc$other" venv/bin/python -m haloport
 check "mpiexec$other" -n 2
@@ -64,7 +65,7 @@ run git -C source init --quiet
 run git -C source add .
 run git -C source -c user.name=test -c user.email=test@example.org commit --quiet --message "All of it"
 install "a git URL, with nothing but a compiler" "git+file://$work/source" \
-  CMAKE_ARGS="$(printf -- '-DCMAKE_DISABLE_FIND_PACKAGE_%s=ON ' MPI BLAS hwloc CLI11)"
+  CMAKE_ARGS="$(printf -- '-DCMAKE_DISABLE_FIND_PACKAGE_%s=ON ' MPI MatchingHDF5 BLAS hwloc CLI11)"
 check env
 expect succeeds 1 "^MPI: none" venv/bin/python -m haloport
 expect fails + "MPICC=.* pip install" mpiexec -n 2 venv/bin/python source/examples/python/heat.py

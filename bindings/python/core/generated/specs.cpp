@@ -27,7 +27,8 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("blue_gene", LauncherFile::blue_gene);
   nb::enum_<ComponentOrder>(module, "ComponentOrder")
       .value("innermost", ComponentOrder::innermost)
-      .value("outermost", ComponentOrder::outermost);
+      .value("outermost", ComponentOrder::outermost)
+      .value("middle", ComponentOrder::middle);
   nb::enum_<Stencil>(module, "Stencil").value("box", Stencil::box).value("star", Stencil::star);
   nb::enum_<Sides>(module, "Sides")
       .value("both", Sides::both)
@@ -89,6 +90,9 @@ void haloport::python::bind_specs(nb::module_& module) {
       .def_rw("component_stride", &FieldSpec::component_stride)
       .def_rw("staggered", &FieldSpec::staggered)
       .def_rw("owned_face", &FieldSpec::owned_face);
+  nb::class_<WriteSpec>(module, "WriteSpec").def(nb::init<>()).def_rw("replace", &WriteSpec::replace);
+  nb::class_<SeriesSpec>(module, "SeriesSpec").def(nb::init<>());
+  nb::class_<AppendSpec>(module, "AppendSpec").def(nb::init<>()).def_rw("cut_back", &AppendSpec::cut_back);
   nb::class_<HaloSpec>(module, "HaloSpec")
       .def(nb::init<>())
       .def_rw("name", &HaloSpec::name)

@@ -38,6 +38,9 @@ HALOPORT_C_API void haloport_check(haloport_status status);
 /// Seconds since some moment of this process, on a clock that never goes back.
 HALOPORT_C_API double haloport_wall_time(void);
 
+/// Whether a launcher such as mpiexec or srun started this process. It starts no MPI.
+HALOPORT_C_API int haloport_under_launcher(void);
+
 /// The type of an element.
 typedef int haloport_type;
 /// The values of a `haloport_type`. A complex number is its real and then its imaginary part.

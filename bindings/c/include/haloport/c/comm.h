@@ -71,6 +71,11 @@ HALOPORT_C_API void haloport_comm_free(haloport_comm* comm);
 HALOPORT_C_API haloport_status haloport_comm_rank(const haloport_comm* comm, int* rank);
 /// The number of ranks. Not collective.
 HALOPORT_C_API haloport_status haloport_comm_size(const haloport_comm* comm, int* size);
+/// How data travels to a rank. Not collective.
+HALOPORT_C_API haloport_status haloport_comm_route(const haloport_comm* comm, int rank,
+                                                   haloport_route* route);
+/// Why a rank on this node could not be reached through shared memory; else empty. Not collective.
+HALOPORT_C_API haloport_status haloport_comm_fallback(const haloport_comm* comm, int rank, const char** text);
 
 /// Returns when all ranks have called it.
 HALOPORT_C_API haloport_status haloport_comm_barrier(const haloport_comm* comm);
@@ -89,6 +94,10 @@ HALOPORT_C_API haloport_status haloport_comm_min(const haloport_comm* comm, halo
 /// The greatest, likewise.
 HALOPORT_C_API haloport_status haloport_comm_max(const haloport_comm* comm, haloport_type type, int64_t count,
                                                  const void* in, void* out);
+/// Whether any rank gives true.
+HALOPORT_C_API haloport_status haloport_comm_any(const haloport_comm* comm, int value, int* result);
+/// Whether all ranks give true.
+HALOPORT_C_API haloport_status haloport_comm_all(const haloport_comm* comm, int value, int* result);
 /// The sum over the ranks before this one, likewise. Rank 0 gets zeros.
 HALOPORT_C_API haloport_status haloport_comm_exclusive_scan(const haloport_comm* comm, haloport_type type,
                                                             int64_t count, const void* in, void* out);

@@ -10,21 +10,24 @@ typedef struct haloport_field haloport_field;
 
 /// Where the components of a cell lie in memory.
 typedef int haloport_component_order;
-/// Side by side, or in one whole array each.
-enum { HALOPORT_INNERMOST, HALOPORT_OUTERMOST };
+/// Side by side, in one whole array each, or just inside the slowest axis, like the levels k of (i, k, j).
+enum { HALOPORT_INNERMOST, HALOPORT_OUTERMOST, HALOPORT_MIDDLE };
 
 /// What an exchange writes beyond a wall.
 typedef int haloport_wall_kind;
 /// The values of a `haloport_wall_kind`, as in `haloport::Wall`.
 enum {
-  HALOPORT_WALL_NONE,      ///< nothing
-  HALOPORT_WALL_CONSTANT,  ///< `values`, of the field's type
-  HALOPORT_WALL_EDGE,      ///< the last cell before the wall
-  HALOPORT_WALL_EVEN,      ///< the mirror image
-  HALOPORT_WALL_ODD,       ///< the mirror image, negated
-  HALOPORT_WALL_MIRROR,    ///< the mirror image times `values`, which are `int`s of 1 or -1
-  HALOPORT_WALL_CALLBACK,  ///< what `call` writes, as the exchange's last step
-  HALOPORT_WALL_CARRIED    ///< what the rank at the wall has written there
+  HALOPORT_WALL_NONE,               ///< nothing
+  HALOPORT_WALL_CONSTANT,           ///< `values`, of the field's type
+  HALOPORT_WALL_EDGE,               ///< the last cell before the wall
+  HALOPORT_WALL_EVEN,               ///< the mirror image
+  HALOPORT_WALL_ODD,                ///< the mirror image, negated
+  HALOPORT_WALL_MIRROR,             ///< the mirror image times `values`, which are `int`s of 1 or -1
+  HALOPORT_WALL_CALLBACK,           ///< what `call` writes, as the exchange's last step
+  HALOPORT_WALL_CARRIED,            ///< what the rank at the wall has written there
+  HALOPORT_WALL_EVEN_ABOUT_CENTRE,  ///< mirrors about the centre of the last cell, which they do not repeat
+  HALOPORT_WALL_ODD_ABOUT_CENTRE,
+  HALOPORT_WALL_MIRROR_ABOUT_CENTRE
 };
 
 /// Fills the ghosts of `box`, which is in local indices, in the storage that starts at `data`.
@@ -128,5 +131,10 @@ HALOPORT_C_API haloport_status haloport_field_exact_sum(const haloport_field* fi
 /// The dot product, likewise.
 HALOPORT_C_API haloport_status haloport_field_exact_dot(const haloport_field* a, const haloport_field* b,
                                                         void* result);
+/// Exact sums over `axis_count` axes only. Every rank gets `count` sums, one for each cell of the other axes,
+/// in `order`.
+HALOPORT_C_API haloport_status haloport_field_exact_sum_along(const haloport_field* field, int axis_count,
+                                                              const int* axes, int64_t count, void* sums,
+                                                              haloport_order order);
 
 #endif

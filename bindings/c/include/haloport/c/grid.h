@@ -35,6 +35,9 @@ static inline haloport_process_grid_spec haloport_process_grid_spec_defaults(voi
 HALOPORT_C_API haloport_status haloport_process_grid_create(const haloport_comm* comm,
                                                             const haloport_process_grid_spec* spec,
                                                             haloport_process_grid** processes);
+/// The grid in the machine's own shape, in which a rank's coordinates are its place. Collective.
+HALOPORT_C_API haloport_status haloport_process_grid_of_machine(const haloport_comm* comm,
+                                                                haloport_process_grid** processes);
 /// The communicator to which every rank number here refers, for as long as `processes` lives.
 HALOPORT_C_API haloport_status haloport_process_grid_comm(const haloport_process_grid* processes,
                                                           const haloport_comm** comm);
@@ -67,6 +70,12 @@ HALOPORT_C_API haloport_status haloport_process_grid_along(const haloport_proces
 HALOPORT_C_API haloport_status haloport_process_grid_shift(const haloport_process_grid* processes, int axis,
                                                            int64_t distance, haloport_type type,
                                                            int64_t count, const void* in, void* out);
+/// The same where the ranks have different counts: `out_count` is the `in_count` of c - distance. If that is
+/// not known, shift it first.
+HALOPORT_C_API haloport_status haloport_process_grid_shift_into(const haloport_process_grid* processes,
+                                                                int axis, int64_t distance,
+                                                                haloport_type type, int64_t in_count,
+                                                                const void* in, int64_t out_count, void* out);
 /// The grid's shape, this rank's place, and its routes. Valid until this thread asks for the next text.
 HALOPORT_C_API haloport_status haloport_process_grid_describe(const haloport_process_grid* processes,
                                                               const char** text);

@@ -63,6 +63,14 @@ static inline haloport_halo_spec haloport_halo_spec_defaults(void) {
   return spec;
 }
 
+/// What one exchange sends to another rank, and receives from it.
+typedef struct haloport_halo_peer {
+  int rank;
+  haloport_route route;
+  int64_t bytes_sent;
+  int64_t bytes_received;
+} haloport_halo_peer;
+
 /// A plan for `count` fields of one grid, which travel together. `spec` may be null. Collective.
 HALOPORT_C_API haloport_status haloport_halo_create(int count, haloport_field* const* fields,
                                                     const haloport_halo_spec* spec, haloport_halo** halo);
@@ -96,6 +104,10 @@ HALOPORT_C_API haloport_status haloport_halo_cancel(haloport_halo* halo);
 HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior);
 /// The other owned cells, in `count` disjoint boxes. `rims` has room for two boxes an axis.
 HALOPORT_C_API haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, haloport_box* rims);
+/// The `count` other ranks that an exchange talks to, in rank order. `peers` gets the first `capacity` of
+/// them.
+HALOPORT_C_API haloport_status haloport_halo_peers(const haloport_halo* halo, int capacity,
+                                                   haloport_halo_peer* peers, int* count);
 /// What goes to which rank. Valid until this thread asks for the next text.
 HALOPORT_C_API haloport_status haloport_halo_describe(const haloport_halo* halo, const char** text);
 

@@ -23,13 +23,45 @@ HALOPORT_C_API haloport_status haloport_machine_parse(const char* spec_or_path, 
 /// From a host file. A host named once without a count gets `default_slots`, or one slot if that is 0.
 HALOPORT_C_API haloport_status haloport_machine_from_host_file(const char* path, int default_slots,
                                                                haloport_machine** machine);
+/// From Slurm's notation, such as `n[08-11]` and `48(x3),24`.
+HALOPORT_C_API haloport_status haloport_machine_from_node_list(const char* nodes, const char* tasks_per_node,
+                                                               haloport_machine** machine);
 /// `HALOPORT_MACHINE`, else the Slurm allocation, else this host with a slot for every `cores_per_rank`
 /// cores.
 HALOPORT_C_API haloport_status haloport_machine_detect(int cores_per_rank, haloport_machine** machine);
+/// These hosts, under the switches that Slurm's `topology.conf` gives them.
+HALOPORT_C_API haloport_status haloport_machine_with_switches(const haloport_machine* machine,
+                                                              const char* path, haloport_machine** changed);
+/// Every node divided into packages and NUMA domains as in an XML file of hwloc.
+HALOPORT_C_API haloport_status haloport_machine_with_node_xml(const haloport_machine* machine,
+                                                              const char* path, int cores_per_rank,
+                                                              haloport_machine** changed);
+/// A torus launched in an order such as `XYZT`, whose first letter runs fastest.
+HALOPORT_C_API haloport_status haloport_machine_with_launch_order(const haloport_machine* machine,
+                                                                  const char* letters,
+                                                                  haloport_machine** changed);
+/// A torus launched by a Blue Gene map file.
+HALOPORT_C_API haloport_status haloport_machine_with_map_file(const haloport_machine* machine,
+                                                              const char* path, haloport_machine** changed);
 /// The number of nodes.
 HALOPORT_C_API haloport_status haloport_machine_nodes(const haloport_machine* machine, int* nodes);
 /// The most ranks that it holds.
 HALOPORT_C_API haloport_status haloport_machine_slots(const haloport_machine* machine, int* slots);
+/// The most ranks that a node holds.
+HALOPORT_C_API haloport_status haloport_machine_slots_of(const haloport_machine* machine, int node,
+                                                         int* slots);
+/// A node's host name; empty if the machine names none.
+HALOPORT_C_API haloport_status haloport_machine_host(const haloport_machine* machine, int node,
+                                                     const char** text);
+/// A number shared by the nodes of one pset: a box of a torus, or a leaf switch; failing those, the node.
+HALOPORT_C_API haloport_status haloport_machine_pset(const haloport_machine* machine, int node, int* pset);
+/// Where the launcher starts a rank.
+HALOPORT_C_API haloport_status haloport_machine_place(const haloport_machine* machine, int rank,
+                                                      haloport_place* place);
+/// What the description left open, as a sentence for the user; usually empty.
+HALOPORT_C_API haloport_status haloport_machine_doubt(const haloport_machine* machine, const char** text);
+/// The text of a machine file that describes it in full.
+HALOPORT_C_API haloport_status haloport_machine_file_text(const haloport_machine* machine, const char** text);
 /// Hops between two nodes.
 HALOPORT_C_API haloport_status haloport_machine_distance(const haloport_machine* machine, int a, int b,
                                                          int* hops);
@@ -100,6 +132,14 @@ HALOPORT_C_API haloport_status haloport_placement_unplaced(const haloport_placem
 HALOPORT_C_API haloport_status haloport_placement_axes(const haloport_placement* placement, int* axes);
 /// Ranks along each axis.
 HALOPORT_C_API haloport_status haloport_placement_ranks(const haloport_placement* placement, int64_t* ranks);
+/// Which axes wrap round.
+HALOPORT_C_API haloport_status haloport_placement_periodic(const haloport_placement* placement,
+                                                           int* periodic);
+/// The number of ranks in the grid.
+HALOPORT_C_API haloport_status haloport_placement_size(const haloport_placement* placement, int* size);
+/// The strategy that found it, such as `blocks`.
+HALOPORT_C_API haloport_status haloport_placement_strategy(const haloport_placement* placement,
+                                                           const char** text);
 /// The place of a grid rank.
 HALOPORT_C_API haloport_status haloport_placement_place(const haloport_placement* placement, int rank,
                                                         haloport_place* place);
@@ -131,6 +171,10 @@ HALOPORT_C_API haloport_status haloport_sites_place(const haloport_sites* sites,
 HALOPORT_C_API haloport_status haloport_sites_node(const haloport_sites* sites, haloport_comm** comm);
 /// The ranks that have this rank's number on their nodes. Collective.
 HALOPORT_C_API haloport_status haloport_sites_across_nodes(const haloport_sites* sites, haloport_comm** comm);
+/// The ranks in this rank's pset. Collective.
+HALOPORT_C_API haloport_status haloport_sites_pset(const haloport_sites* sites, haloport_comm** comm);
+/// The ranks that have this rank's number in their psets. Collective.
+HALOPORT_C_API haloport_status haloport_sites_across_psets(const haloport_sites* sites, haloport_comm** comm);
 /// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_sites_free(haloport_sites* sites);
 

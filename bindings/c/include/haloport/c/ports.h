@@ -40,6 +40,9 @@ HALOPORT_C_API haloport_status haloport_ports_capacity(const haloport_ports* por
 /// The other end.
 HALOPORT_C_API haloport_status haloport_ports_peer(const haloport_ports* ports, int port,
                                                    haloport_wire* peer);
+/// The way to the other end.
+HALOPORT_C_API haloport_status haloport_ports_route(const haloport_ports* ports, int port,
+                                                    haloport_route* route);
 /// Whether the buffer is here.
 HALOPORT_C_API haloport_status haloport_ports_present(const haloport_ports* ports, int port, int* present);
 /// The whole buffer, while the port is present.
@@ -76,6 +79,10 @@ HALOPORT_C_API haloport_status haloport_channel_start(haloport_channel* channel)
 HALOPORT_C_API haloport_status haloport_channel_test(haloport_channel* channel, int* done);
 /// Waits until the transfer is over. Does nothing if none is in flight.
 HALOPORT_C_API haloport_status haloport_channel_finish(haloport_channel* channel);
+/// The rank at the other end; `HALOPORT_NO_RANK` beyond a wall.
+HALOPORT_C_API haloport_status haloport_channel_peer(const haloport_channel* channel, int* rank);
+/// The way to that rank.
+HALOPORT_C_API haloport_status haloport_channel_route(const haloport_channel* channel, haloport_route* route);
 /// Waits only while MPI is moving the caller's own buffer.
 HALOPORT_C_API void haloport_channel_free(haloport_channel* channel);
 

@@ -40,6 +40,9 @@ HALOPORT_C_API haloport_status haloport_redistribution_create(const haloport_arr
 /// Copies the owned cells. Every rank calls it, and waits only for its peers.
 HALOPORT_C_API haloport_status haloport_redistribution_run(haloport_redistribution* plan,
                                                            const haloport_array* from, haloport_array* to);
+/// The same for bare storage, laid out like that of the arrays which the plan was made for.
+HALOPORT_C_API haloport_status haloport_redistribution_run_on(haloport_redistribution* plan, const void* from,
+                                                              void* to);
 /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
 HALOPORT_C_API haloport_status haloport_redistribution_start(haloport_redistribution* plan,
                                                              const haloport_array* from, haloport_array* to);
