@@ -29,7 +29,7 @@ configure_package_config_file(cmake/haloport-config.cmake.in haloport-config.cma
                               PATH_VARS CMAKE_INSTALL_DATADIR)
 write_basic_package_version_file(haloport-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/haloport-config.cmake ${PROJECT_BINARY_DIR}/haloport-config-version.cmake
-              cmake/FortranIntegerSize.cmake cmake/MPIFamily.cmake DESTINATION ${package_dir})
+              cmake/FortranFlags.cmake cmake/MPIFamily.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT HALOPORT_MPI)

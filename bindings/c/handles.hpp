@@ -3,7 +3,6 @@
 
 #include <haloport.h>
 #include <haloport/haloport.hpp>
-#include <haloport/series.hpp>
 
 #include <array>
 #include <complex>

@@ -1,13 +1,13 @@
 # haloport.f90 is generated from the parts beside it and from the C headers, and is installed as it is.
 
-include(${PROJECT_SOURCE_DIR}/cmake/FortranIntegerSize.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/FortranFlags.cmake)
 
 add_library(haloport_fortran SHARED haloport.f90)
 haloport_library(haloport_fortran fortran)
 target_link_libraries(haloport_fortran PUBLIC haloport_c)
 # Users compile the source with their own flags, which may include -fno-realloc-lhs.
-target_compile_options(haloport_fortran PRIVATE "$<$<Fortran_COMPILER_ID:GNU>:-Wrealloc-lhs-all;-fautomatic>")
-haloport_follow_integer_size()
+target_compile_options(haloport_fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-Wrealloc-lhs-all>)
+haloport_set_fortran_flags()
 if(HALOPORT_MPI)
   find_package(MPI QUIET COMPONENTS Fortran)
   if(MPI_Fortran_FOUND)

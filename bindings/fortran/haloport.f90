@@ -2305,6 +2305,13 @@ module haloport
   public :: haloport_redistribution_cancel
 contains
 
+  ! Flang 19 says 1 for every array of `type(*)`.
+  pure integer function rank_of(array)
+    type(*), intent(in) :: array(..)
+    rank_of = rank(array)
+    if (rank_of == 1) rank_of = size(lbound(array))
+  end function
+
   ! Of an array that cannot be of assumed size. gfortran takes an empty one such as a(2:0) for that.
   integer(i8) function elements_in(array)
     type(*), intent(in) :: array(..)
@@ -2329,7 +2336,7 @@ contains
   logical function in_one_piece(array, bits)
     type(*), intent(in), target :: array(..)
     integer, intent(in) :: bits
-    in_one_piece = rank(array) == 0 .or. size(array, kind=i8) <= 0
+    in_one_piece = rank_of(array) == 0 .or. size(array, kind=i8) <= 0
     if (.not. in_one_piece) in_one_piece = first_stride(array) == bits/8 .and. is_contiguous(array)
   end function
 
@@ -2384,7 +2391,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2424,7 +2431,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2464,7 +2471,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2504,7 +2511,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2544,7 +2551,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2584,7 +2591,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2624,7 +2631,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -2664,7 +2671,7 @@ contains
     rank (15); copy(:) = reshape(array, shape(copy, i8)); stride = first_stride(array(:, :, :, :, :, :, :, :, :, :, &
         :, :, :, :, :))
     end select
-    data = c_loc(copy)
+    data = address(copy)
     found = .not. refused_if(stride /= first_stride(array), call_name, &
         'the array is a pointer to a member, which this '// &
         'compiler passes wrongly; give the member itself, as in cells%rho', stat, errmsg)
@@ -5033,11 +5040,12 @@ contains
     integer(c_int), intent(in) :: element
     type(*), intent(in) :: array(..)
     integer(i8) :: extent
-    integer :: each
-    misfit = planned%element /= element .or. planned%dimensions /= rank(array)
-    do each = 1, rank(array)
+    integer :: each, dimensions
+    dimensions = rank_of(array)
+    misfit = planned%element /= element .or. planned%dimensions /= dimensions
+    do each = 1, dimensions
       extent = size(array, each, i8)
-      if (extent /= -1 .or. each < rank(array)) misfit = misfit .or. planned%extents(each) /= max(extent, 0_i8)
+      if (extent /= -1 .or. each < dimensions) misfit = misfit .or. planned%extents(each) /= max(extent, 0_i8)
     end do
     if (.not. misfit) return
     if (planned%element == 0) call complain(fault, 'a bare array needs a plan that was made for one field; give fields')
@@ -5180,7 +5188,7 @@ contains
     integer :: each
     do each = 1, size(datasets)
       kept(each) = datasets(each)%it
-      list(each) = c_dataset(c_loc(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
+      list(each) = c_dataset(address(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
       if ('saved' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
       if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
     end do
@@ -5198,7 +5206,7 @@ contains
     integer :: each
     do each = 1, size(datasets)
       kept(each) = datasets(each)%it
-      list(each) = c_dataset(c_loc(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
+      list(each) = c_dataset(address(kept(each)%name), kept(each)%field, c_null_ptr, kept(each)%element)
       if ('restored' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
       if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
     end do
@@ -7113,17 +7121,17 @@ contains
     class(haloport_array), intent(in) :: array
     integer(c_int), intent(in) :: element
     type(*), intent(in), target :: whole(..)
-    integer(i8) :: extents(rank(whole)), count
+    integer(i8) :: extents(rank_of(whole)), count
     integer(c_int) :: status
     logical :: shaped
     extents = max(shape(whole, i8), 0_i8)
     if (size(whole, kind=i8) < 0 .and. array%axes > 0) then
       ! An array of assumed size is taken to be long enough.
-      extents(rank(whole)) = array%domain(array%axes)
-      if (rank(whole) == 1) extents = product(array%domain(:array%axes))*array%components
+      extents(size(extents)) = array%domain(array%axes)
+      if (size(extents) == 1) extents = product(array%domain(:array%axes))*array%components
     end if
-    shaped = rank(whole) <= 1 .or. product(extents) == 0
-    if (.not. shaped .and. rank(whole) >= array%axes) shaped = all(extents(rank(whole) - array%axes + 1:) &
+    shaped = size(extents) <= 1 .or. product(extents) == 0
+    if (.not. shaped .and. size(extents) >= array%axes) shaped = all(extents(size(extents) - array%axes + 1:) &
         == array%domain(:array%axes))
     count = merge(product(extents), 0_i8, shaped)
     if (gathering) then

@@ -9,7 +9,12 @@ from pathlib import Path
 
 PIECE = re.compile(r"^<!-- test( with MPI)?:(.*?)-->|^```(cpp|c|fortran|python)\n(.*?)^```", re.M | re.S)
 ENDINGS = {"cpp": "cpp", "c": "c", "fortran": "f90", "python": "py"}
-NEEDS = {"hp::gemm": "HALOPORT_TEST_BLAS", "hdf5.hpp": "HALOPORT_TEST_HDF5", "test with MPI": "HALOPORT_MPI"}
+NEEDS = {
+    "hp::gemm": "HALOPORT_TEST_BLAS",
+    "_hdf5(": "HALOPORT_TEST_HDF5",
+    "hp::Series": "HALOPORT_TEST_HDF5",
+    "test with MPI": "HALOPORT_MPI",
+}
 
 
 def pieces(page):

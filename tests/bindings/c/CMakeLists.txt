@@ -7,3 +7,7 @@ set(all LINES 1 "all of C passed" COMMAND $<TARGET_FILE:c_tests> $<$<BOOL:${HALO
 add_job(c.alone RANKS 1 ${all})
 add_job(c.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
 add_job(c.check_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_comm_barrier: comm is null" COMMAND $<TARGET_FILE:c_tests> abort)
+
+add_executable(dialects_test dialects_test.cpp)
+target_link_libraries(dialects_test PRIVATE haloport_arrays GTest::gtest_main)
+add_test(NAME bindings.dialects COMMAND dialects_test)

@@ -198,5 +198,8 @@ def test_sums_over_some_axes():
 
 
 def test_a_remedy_is_in_pythons_words():
-    with raises(hp.Error, r"^[^{}]*$"):
-        hp.Grid(world, (8, 8), ranks=(size + 1, 1))
+    with raises(hp.Error, r"as in cells=\(64, 48\)"):
+        hp.Grid(world)
+    u = hp.Field(hp.Grid(world, (8, 8), periodic=(True, False)), ghosts=1, walls=[hp.Wall.odd()] * 2)
+    with raises(hp.Error, r"give it Wall\.none\(\)"):
+        hp.Halo(u)

@@ -1,4 +1,6 @@
-# The Fortran module's arguments are default integers, so it must be compiled with the size that its users have.
+# The flags with which the Fortran module is compiled.
+
+# Its arguments are default integers, so it must be compiled with the size that its users have.
 # CMAKE_Fortran_FLAGS reach it anyway; this brings it a flag that is set on their targets.
 
 # Appends the targets in `folder` and below that compile something and link haloport::fortran.
@@ -33,7 +35,12 @@ function(haloport_take_integer_size)
   target_compile_options(haloport_fortran PRIVATE "$<$<AND:${all_have_it}>:${flag}>")
 endfunction()
 
-# The users are known only at the end of the project.
-function(haloport_follow_integer_size)
+# The flags of the target haloport_fortran, in this project or in a user's.
+function(haloport_set_fortran_flags)
+  target_compile_options(haloport_fortran PRIVATE $<$<Fortran_COMPILER_ID:GNU>:-fautomatic>)
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL LLVMFlang AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 20)
+    target_compile_options(haloport_fortran PRIVATE "SHELL:-mmlir -allow-assumed-rank")
+  endif()
+  # The users are known only at the end of the project.
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL haloport_take_integer_size)
 endfunction()
