@@ -18,15 +18,15 @@ namespace {
 
 namespace hp = haloport;
 using hp::detail::concat;
-using hp::topology::Sighting;
+using hp::topology::RankPosition;
 
 std::size_t heap_now = 0;
 std::size_t heap_peak = 0;
 
 // Ranks are bound to the NUMA domains of their node in turn, and 32 nodes share a leaf switch.
 hp::Machine detected(int nodes, int slots, int domains, bool tree) {
-  std::vector<Sighting> ranks(static_cast<std::size_t>(nodes * slots));
-  for (int rank = 0; Sighting & seen : ranks) {
+  std::vector<RankPosition> ranks(static_cast<std::size_t>(nodes * slots));
+  for (int rank = 0; RankPosition & seen : ranks) {
     seen = {rank / slots * slots, {rank % domains * 2 / domains, rank % domains}};
     ++rank;
   }

@@ -15,10 +15,9 @@ namespace {
               std::to_string(grid.comm().rank()) + " needs " + shape_text(needed) + " for its " +
               to_string(grid.owned().extents()) +
               " cells and their ghosts, with any dimensions of components " +
-              (array.components_at == 0 ? "before"
-               : array.components_at == grid.axes()
-                   ? "after"
-                   : "after the first " + std::to_string(array.components_at) + " of") +
+              (array.components_at == 0             ? "before"
+               : array.components_at == grid.axes() ? "after"
+                                                    : "between") +
               " those");
 }
 
@@ -34,6 +33,21 @@ void take_components(std::vector<std::pair<std::int64_t, std::int64_t>> strides_
           "Field: the array has gaps between its dimensions of components; give an array without them");
     spec.components *= extent;
   }
+}
+
+// The components' numbers, with the last dimension running fastest. Empty if they are in order.
+std::vector<std::uint64_t> numbering_of(
+    const std::vector<std::pair<std::int64_t, std::int64_t>>& strides_and_extents, const FieldSpec& spec) {
+  std::vector<std::uint64_t> numbers{0};
+  for (const auto& [stride, extent] : strides_and_extents) {
+    std::vector<std::uint64_t> more;
+    for (const std::uint64_t number : numbers) {
+      for (std::int64_t i = 0; i < extent; ++i)
+        more.push_back(number + static_cast<std::uint64_t>(i * stride / spec.component_stride));
+    }
+    numbers = std::move(more);
+  }
+  return std::ranges::is_sorted(numbers) ? std::vector<std::uint64_t>() : numbers;
 }
 
 }  // namespace
@@ -54,8 +68,8 @@ std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec
   return {extents.begin(), extents.end()};
 }
 
-AnyField field_on_array(const Grid& grid, const ElementType& element, void* data, const ArrayLayout& array,
-                        FieldSpec spec) {
+haloport_field field_on_array(const Grid& grid, const ElementType& element, void* data,
+                              const ArrayLayout& array, FieldSpec spec) {
   const std::vector<std::int64_t> needed = stored_extents(grid, spec);
   if (array.shape.size() < needed.size()) refuse_shape(grid, array, needed);
   const auto first = static_cast<std::size_t>(array.components_at);
@@ -81,8 +95,10 @@ AnyField field_on_array(const Grid& grid, const ElementType& element, void* data
       refuse_shape(grid, array, needed);
     }
   }
-  take_components(std::move(components), spec);
-  return {grid, element, data, static_cast<std::size_t>(storage_size(grid, spec)), spec};
+  take_components(components, spec);
+  return {{},
+          {grid, element, data, static_cast<std::size_t>(storage_size(grid, spec)), spec},
+          numbering_of(components, spec)};
 }
 
 }  // namespace haloport::bindings

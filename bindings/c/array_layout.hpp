@@ -1,7 +1,7 @@
 // Fields on arrays that know their own shape, as Fortran's and NumPy's do.
 #pragma once
 
-#include <haloport/field.hpp>
+#include "handles.hpp"
 
 #include <cstdint>
 #include <string>
@@ -20,8 +20,8 @@ struct ArrayLayout {
 std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec);
 
 /// The array gives the components and the strides. Throws unless its shape fits the rest of the spec.
-AnyField field_on_array(const Grid& grid, const ElementType& element, void* data, const ArrayLayout& array,
-                        FieldSpec spec);
+haloport_field field_on_array(const Grid& grid, const ElementType& element, void* data,
+                              const ArrayLayout& array, FieldSpec spec);
 
 /// "(3, 4)".
 std::string shape_text(const std::vector<std::int64_t>& shape);

@@ -76,7 +76,7 @@ std::string in_fortran(std::string_view message) {
   static const auto* const rules = new std::vector<Rule>{
       // never destroyed: a report may come during exit
       {R"(\b(axis|component) -?\d+; (give|choose from) 0 to -?\d+|\bcuts axis \d+ at \d+|)"
-       R"(\b(axis|component|entry|field|port) -?\d+|\bstep \d+|\b(count|counted|count cells) from 0)",
+       R"(\b(axis|channel|component|entry|field|port) -?\d+|\bstep \d+|\b(count|counted|count cells) from 0)",
        "$&", plus_one},
       {R"(\b(axes|chosen components|index|cuts on axis \d+)( is| are)? ([({][-\d, ]+[)}]|all|even))"
        R"(( on rank \d+ but [({][-\d, ]+[)}])?)",
@@ -92,6 +92,15 @@ std::string in_fortran(std::string_view message) {
       {R"(\b(Corners|Parity)::(\w+))", "$1_$2",
        [](const std::string& name) { return c_name(name).substr(9, name.find('_')) + "=" + c_name(name); }},
       {"a haloport::Session|the Session", "a haloport_session"},
+      {R"(the parity is \w+ on (rank \d+) but \w+ on)", "the parity differs between $1 and"},
+      {R"(is null; if a call was to make it, look at that call's status)",
+       "is empty: it was never made, has been freed, or leaves this rank out"},
+      {R"(\buint(32|64)\b)", "logical"},
+      {R"(\buint8\b)", "logical(c_bool)"},
+      {R"(\b(send|receive)_channel\b)", "haloport_channel_create_$1"},
+      {R"(\bexact_sum:)", "haloport_field_exact_sum_along:"},
+      {R"(_run_on\b)", "_run"},
+      {R"(\b(Field|Matrix)View\b)", "$1"},
       {R"(\bPort::)", "Ports::"},
       {R"(\b([A-Z][a-z]\w*)::(\w+))", "$1_$2", c_name},
       {R"(\b(write_hdf5|read_hdf5)\b)", "haloport_$1"},

@@ -10,14 +10,9 @@ std::vector<Dataset> listed(int count, const haloport_dataset* datasets) {
   std::vector<Dataset> list;
   for (const haloport_dataset& each : elements<const haloport_dataset>(datasets, count, "datasets")) {
     const char* const name = &pointee(each.name, "a dataset's name");
-    if (each.field != nullptr) {
-      list.emplace_back(name, static_cast<AnyField&>(*each.field));
-    } else if (each.number != nullptr) {
-      list.emplace_back(name, each.number, element_of(each.type));
-    } else {
-      throw BadArgument("dataset \"" + std::string(name) +
-                        "\" has no field and no number; create its field first");
-    }
+    const bool is_number = each.field == nullptr && each.number != nullptr;
+    list.push_back(is_number ? Dataset(name, each.number, element_of(each.type))
+                             : dataset_of<Dataset>(name, each.field));
   }
   return list;
 }

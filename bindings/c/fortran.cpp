@@ -25,6 +25,15 @@ void move_callback(Wall& wall, const ElementType& element, const Index& first) {
   };
 }
 
+void check_is_logical(const Wall& wall) {
+  for (std::size_t i = 0; i < wall.values.size(); i += sizeof(std::complex<double>)) {
+    std::complex<double> value;
+    std::memcpy(static_cast<void*>(&value), &wall.values[i], sizeof value);
+    if (value != 0.0 && value != 1.0)
+      throw BadArgument("the elements are logical; give the wall .true. or .false.");
+  }
+}
+
 }  // namespace
 
 const char* haloport_fortran_text(const void* text) {
@@ -67,7 +76,10 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
   return created("haloport_field_create", field, [&] {
     FieldSpec options = field_spec_of(spec, element_type<std::complex<double>>, GIVEN(grid).axes());
     for (Walls::OneSide* side : {&options.walls.low, &options.walls.high}) {
-      for (Wall& wall : side->rules) move_callback(wall, element_of(type), per_axis(first, grid->axes()));
+      for (Wall& wall : side->rules) {
+        move_callback(wall, element_of(type), per_axis(first, grid->axes()));
+        if (type >= HALOPORT_UINT8) check_is_logical(wall);
+      }
     }
     ArrayLayout array{.shape = {shape, shape + dimensions},
                       .strides = {},
@@ -75,7 +87,7 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
                       .padded = padded != 0};
     for (std::int64_t stride = 1; const std::int64_t extent : array.shape)
       array.strides.push_back(std::exchange(stride, stride * extent));
-    return new haloport_field{{}, field_on_array(*grid, element_of(type), data, array, options)};
+    return new haloport_field(field_on_array(*grid, element_of(type), data, array, options));
   });
 }
 

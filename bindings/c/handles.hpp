@@ -49,7 +49,10 @@ struct haloport_array {
   bool is_matrix = false;
 };
 
-struct haloport_field : haloport_array, haloport::AnyField {};
+struct haloport_field : haloport_array, haloport::AnyField {
+  /// Files count several dimensions of components as C does. See `BasicDataset::numbering`.
+  std::vector<std::uint64_t> numbering_in_files{};
+};
 
 struct haloport_matrix : haloport_array, haloport::AnyMatrix {};
 
@@ -94,6 +97,7 @@ struct haloport_channel : haloport::Channel<std::byte> {};
 struct haloport_series : haloport::Series {
   using Series::Series;
 
+  void set_comm(const haloport::Comm& comm) { spec_.comm = comm; }
   void set_units(const char* name, const char* units) { spec_.units[name] = units; }
   void set_text(const char* name, const char* text) { spec_.attributes[name] = text; }
   void set_integer(const char* name, std::int64_t number) { spec_.attributes[name] = number; }
@@ -148,6 +152,15 @@ decltype(auto) with_array(const haloport_array* array, const Use& use) {
   if (array->is_matrix)
     return use(static_cast<const AnyMatrix&>(*static_cast<const haloport_matrix*>(array)));
   return use(static_cast<const AnyField&>(*static_cast<const haloport_field*>(array)));
+}
+
+/// Null stands for the field of a rank that is left out.
+template <class Dataset>
+Dataset dataset_of(const std::string& name, haloport_field* field) {
+  if (field == nullptr) return {name, AnyField()};
+  Dataset dataset(name, static_cast<AnyField&>(*field));
+  dataset.numbering = field->numbering_in_files;
+  return dataset;
 }
 
 template <class Use>

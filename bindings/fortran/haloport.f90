@@ -2866,16 +2866,15 @@ contains
         call check(status, stat, errmsg)
   end subroutine
 
-  function array_text(element, extents) result(text)
+  character(440) function array_text(element, extents) result(text)
     integer, intent(in) :: element
     integer(i8), intent(in) :: extents(:)
-    character(:), allocatable :: text
     character(400) :: list
     integer :: last
     write (list, '(*(i0, :, ", "))') max(extents, 0_i8)
     last = len_trim(list)
     if (any(extents(max(size(extents), 1):) == -1)) list(last:last) = '*'
-    allocate (text, source=type_name(element)//' of shape ('//trim(list)//')')
+    text = trim(type_name(element))//' of shape ('//trim(list)//')'
   end function
 
   ! Empty for null. As a function, gfortran would lose the length where its result is the source of an allocation.
@@ -2944,8 +2943,8 @@ contains
     character(*), intent(in) :: name
     character(:), allocatable, intent(inout) :: fault
     integer, intent(in) :: length
-    if (length < 1 .or. length > most) call complain(fault, name//' has '//digits_of(length)// &
-        ' entries; a grid has 1 to '//digits_of(most)//' axes')
+    if (length < 1 .or. length > most) call complain(fault, name//' has '//trim(digits_of(length))// &
+        ' entries; a grid has 1 to '//trim(digits_of(most))//' axes')
     axes_in = narrow(min(length, most))
   end function
 
@@ -2954,8 +2953,8 @@ contains
     character(:), allocatable, intent(inout) :: fault
     integer, intent(in) :: rank, length, axes
     fits = rank == 0 .or. (rank == 1 .and. length == axes)
-    if (.not. fits) call complain(fault, name//' has '//digits_of(length)//' entries for '//digits_of(axes)// &
-        ' axes; give a list with one per axis, or one value for all')
+    if (.not. fits) call complain(fault, name//' has '//trim(digits_of(length))//' entries for '// &
+        trim(digits_of(axes))// ' axes; give a list with one per axis, or one value for all')
   end function
 
   subroutine take_1(name, given, list, fault)
@@ -4657,12 +4656,10 @@ contains
     empty = .not. c_associated(handle%handle)
   end function
 
-  function digits_of(number) result(text)
+  ! Texts have a fixed length, since gfortran keeps a deferred one in a static variable, which threads would share.
+  character(24) function digits_of(number) result(text)
     integer, intent(in) :: number
-    character(:), allocatable :: text
-    character(24) :: room
-    write (room, '(i0)') number
-    allocate (text, source=trim(room))
+    write (text, '(i0)') number
   end function
 
   subroutine report(status, text, stat, errmsg)
@@ -4736,17 +4733,17 @@ contains
     integer, intent(in) :: wanted
     if (wanted == 0) call complain(fault, 'the handle is empty; create it first')
     if (wanted >= c_uint8) call complain(fault, 'the elements are logical; give numbers')
-    if (given /= wanted) call complain(fault, what//' is '//type_name(int(given))//'; give '//type_name(wanted))
+    if (given /= wanted) call complain(fault, what//' is '//trim(type_name(int(given)))//'; give '// &
+        trim(type_name(wanted)))
     wrong_type = refused(call_name, fault, stat, errmsg)
   end function
 
-  function type_name(element) result(text)
+  character(15) function type_name(element) result(text)
     integer, intent(in) :: element
-    character(:), allocatable :: text
     character(15), parameter :: names(0:12) = [character(15) :: 'another type', 'real(real32)', 'real(real64)', &
         'complex(real32)', 'complex(real64)', 'integer(int8)', 'integer(int16)', 'integer(int32)', 'integer(int64)', &
         'logical(c_bool)', 'another type', 'logical', 'logical']
-    allocate (text, source=trim(names(merge(element, 0, element >= 1 .and. element <= 12))))
+    text = names(merge(element, 0, element >= 1 .and. element <= 12))
   end function
 
   ! For numbers that may be anything, so that the library could not tell one that `narrow` has changed.
@@ -5049,8 +5046,9 @@ contains
     end do
     if (.not. misfit) return
     if (planned%element == 0) call complain(fault, 'a bare array needs a plan that was made for one field; give fields')
-    call complain(fault, 'the array is '//array_text(int(element), shape(array, i8))//', but the plan was made for '// &
-         array_text(planned%element, planned%extents(:planned%dimensions))//'; give the whole array')
+    call complain(fault, 'the array is '//trim(array_text(int(element), shape(array, i8)))// &
+        ', but the plan was made for '// trim(array_text(planned%element, planned%extents(:planned%dimensions)))// &
+        '; give the whole array')
     misfit = refused(call_name, fault, stat, errmsg)
   end function
 
@@ -5192,7 +5190,7 @@ contains
       if ('saved' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
       if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
     end do
-    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//digits_of(longest_name)// &
+    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//trim(digits_of(longest_name))// &
         ' characters; give a shorter one', stat, errmsg)
   end function
 
@@ -5210,7 +5208,7 @@ contains
       if ('restored' == 'saved' .and. kept(each)%element /= 0) list(each)%number = c_loc(kept(each)%value)
       if (associated(kept(each)%number)) list(each)%number = c_loc(kept(each)%number)
     end do
-    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//digits_of(longest_name)// &
+    fit = .not. refused_if(any(kept%too_long), call_name, 'a name has more than '//trim(digits_of(longest_name))// &
         ' characters; give a shorter one', stat, errmsg)
   end function
 
@@ -5511,7 +5509,7 @@ contains
       if (spec%ranks(axis) == 0) spec%ranks(axis) = size(lists(axis)%first) - 1
       spec%cuts(axis) = address(lists(axis)%first)
       if (size(lists(axis)%first) /= max(spec%ranks(axis), 1_i8) + 1) call complain(fault, 'the cuts of axis '// &
-          digits_of(axis)//' have '//digits_of(size(lists(axis)%first))// &
+          trim(digits_of(axis))//' have '//trim(digits_of(size(lists(axis)%first)))// &
           " entries; give every rank's first cell, and then one past the last cell")
     end do
   end subroutine
@@ -7142,9 +7140,9 @@ contains
     if (status == c_ok .or. shaped) then
       call check(status, stat, errmsg)
     else
-      call report(status, 'haloport: the whole array is '//array_text(int(element), extents)// &
-          '; give any components '// 'first, and then those of '//array_text(array%element, &
-          array%domain(:array%axes)), stat, errmsg)
+      call report(status, 'haloport: the whole array is '//trim(array_text(int(element), extents))// &
+          '; give any components '// 'first, and then those of '//trim(array_text(array%element, &
+          array%domain(:array%axes))), stat, errmsg)
     end if
   end subroutine
 
@@ -8318,8 +8316,8 @@ contains
     if (wrong_type('haloport_field_exact_sum_along', 'the result', as_float32, field%element, stat, errmsg)) return
     allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
     if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
-      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
-          shape(sums, i8))//'; give '//array_text(field%element, kept))
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// &
+          trim(array_text(field%element, shape(sums, i8)))//'; give '//trim(array_text(field%element, kept)))
     end if
     if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
     call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
@@ -8338,8 +8336,8 @@ contains
     if (wrong_type('haloport_field_exact_sum_along', 'the result', as_float64, field%element, stat, errmsg)) return
     allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
     if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
-      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
-          shape(sums, i8))//'; give '//array_text(field%element, kept))
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// &
+          trim(array_text(field%element, shape(sums, i8)))//'; give '//trim(array_text(field%element, kept)))
     end if
     if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
     call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
@@ -8358,8 +8356,8 @@ contains
     if (wrong_type('haloport_field_exact_sum_along', 'the result', as_complex64, field%element, stat, errmsg)) return
     allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
     if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
-      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
-          shape(sums, i8))//'; give '//array_text(field%element, kept))
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// &
+          trim(array_text(field%element, shape(sums, i8)))//'; give '//trim(array_text(field%element, kept)))
     end if
     if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
     call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &
@@ -8378,8 +8376,8 @@ contains
     if (wrong_type('haloport_field_exact_sum_along', 'the result', as_complex128, field%element, stat, errmsg)) return
     allocate (kept, source=pack(field%domain(:field%axes), [(all(axes /= each), each=1, field%axes)]))
     if (rank(sums) > 1 .and. all(axes >= 1 .and. axes <= field%axes)) then
-      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// array_text(field%element, &
-          shape(sums, i8))//'; give '//array_text(field%element, kept))
+      if (.not. same_shape(shape(sums, i8), kept)) call complain(fault, 'the sums are '// &
+          trim(array_text(field%element, shape(sums, i8)))//'; give '//trim(array_text(field%element, kept)))
     end if
     if (refused('haloport_field_exact_sum_along', fault, stat, errmsg)) return
     call check_sized('haloport_field_exact_sum_along', sums, c_field_exact_sum_along(field%handle, size(axes, &

@@ -18,7 +18,8 @@ def words(api: Api) -> Iterator[tuple[str, list[str]]]:
 
 
 def private_module(api: Api) -> str:
-    text = '#include "core.hpp"\n\nvoid haloport::python::bind_specs(nb::module_& module) {\n'
+    text = '#include "core.hpp"\n\n// NOLINTNEXTLINE(readability-function-size)\n'
+    text += "void haloport::python::bind_specs(nb::module_& module) {\n"
     for name, values in words(api):
         text += (
             f'nb::enum_<{name}>(module, "{name}")'

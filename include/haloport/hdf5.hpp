@@ -23,7 +23,7 @@ struct BasicDataset {
     auto& held = hold(std::forward<F>(given));
     field = &held;
     data = held.data();
-    element = held.element();
+    if (held) element = held.element();
   }
 
   /// A number that is the same on every rank, such as the time.
@@ -41,6 +41,8 @@ struct BasicDataset {
   const FieldBase* field = nullptr;
   Void* data = nullptr;
   ElementType element;
+  /// For each component in the file, its number in the field. By default the same.
+  std::vector<std::uint64_t> numbering{};
 
  private:
   template <class T>
@@ -75,7 +77,8 @@ HALOPORT_API void write_hdf5(const std::filesystem::path& path, const std::vecto
 /// Fills each field's owned cells, on any decomposition. If a dataset is missing, was never written, or has
 /// another shape or type, it throws before anything changes. Collective over the fields' ranks.
 HALOPORT_API void read_hdf5(const std::filesystem::path& path, const std::vector<Restored>& datasets);
-/// The same over `comm`, so that numbers can be read before any field is made.
+/// The same over `comm`, so that numbers can be read before any field is made. A rank that a grid leaves out
+/// gives an empty field.
 HALOPORT_API void read_hdf5(const Comm& comm, const std::filesystem::path& path,
                             const std::vector<Restored>& datasets);
 

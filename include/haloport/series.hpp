@@ -27,6 +27,7 @@ struct SeriesSpec {
   /// "title" is an attribute of the file, and "u/long_name" one of the dataset or dimension u.
   std::map<std::string, Attribute> attributes{};
   /// The ranks that make each call. By default those of the call's first field, or of the last field given.
+  /// A rank that a grid leaves out gives an empty field.
   Comm comm{};
 };
 
@@ -53,6 +54,7 @@ class HALOPORT_API Series {
   /// The time of each step; none if there is no file yet. Collective.
   [[nodiscard]] std::vector<double> times() const;
 
+  /// Absolute, so that a later change of the working folder does not matter.
   [[nodiscard]] const std::filesystem::path& path() const noexcept { return path_; }
   [[nodiscard]] const SeriesSpec& spec() const noexcept { return spec_; }
 
@@ -60,6 +62,7 @@ class HALOPORT_API Series {
   SeriesSpec spec_;  // C sets its entries one by one
 
  private:
+  std::filesystem::path given_path_;  // what ranks compare, and messages show
   std::filesystem::path path_;
   Comm last_comm_;
 };

@@ -1,3 +1,5 @@
+#include "comm/agreement.hpp"
+#include "comm/comm_state.hpp"
 #include "core/checks.hpp"
 #include "core/reducer.hpp"
 #include "field/field_shape.hpp"
@@ -107,8 +109,14 @@ void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
 
 void sum_along(const FieldBase& field, const void* data, const Index& axes,
                const std::function<void*(std::size_t)>& results) {
-  for (const std::int64_t axis : axes.bare() ? Index{axes[0]} : axes)
-    check_axis(axis, field.axes(), "exact_sum");
+  Index sorted = axes.bare() ? Index{axes[0]} : axes;
+  std::ranges::sort(sorted);
+  Agreement agreement(group_of(field.grid().comm()), "exact_sum");
+  agreement.attempt([&] {
+    for (const std::int64_t axis : sorted) check_axis(axis, field.axes(), "exact_sum");
+  });
+  agreement.same("the axes are", to_string(sorted), "give every rank the same");
+  agreement.settle();
   const ElementType element = field.element();
   if (element == element_type<float>) return sum_along_as<float>(field, data, axes, results);
   if (element == element_type<double>) return sum_along_as<double>(field, data, axes, results);

@@ -40,11 +40,10 @@ void apply_cuts(const CutList& cuts, int axis, ExpandedSpec& wanted) {
     fail(grid_call, ": the cuts on axis ", axis, " are ", cuts_text(cuts), ", which ", fault,
          "; list every rank's first cell, from 0, and then the cell count");
   };
-  if (cuts.size() < 2 || cuts.front() != 0) refuse("do not run from 0 to the cell count");
-  if (const auto fall = std::ranges::is_sorted_until(cuts); fall != cuts.end())
-    refuse(concat("fall from ", fall[-1], " to ", *fall));
+  if (cuts.size() < 2 || cuts.front() != 0) refuse("do not run from the first cell to the end");
+  if (!std::ranges::is_sorted(cuts)) refuse("are not in order");
   if (wanted.cells[axis] != 0 && wanted.cells[axis] != cuts.back()) {
-    refuse(concat("end at ", cuts.back(), " and not at the axis's ", counted(wanted.cells[axis], "cell")));
+    refuse(concat("cover ", counted(cuts.back(), "cell"), " of the axis's ", wanted.cells[axis]));
   }
   if (wanted.ranks[axis] != 0 && wanted.ranks[axis] != std::ssize(cuts) - 1) {
     refuse(

@@ -168,7 +168,8 @@ ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes)
   for (auto& entry : transfers)
     received += total_bytes(stage.peers.emplace_back(std::move(entry.second)).receives);
   // Each rank begins with the next, so that not all send to the same one at once.
-  std::ranges::rotate(stage.peers, std::ranges::upper_bound(stage.peers, rank, {}, &PeerTransfers::rank));
+  std::rotate(stage.peers.begin(), std::ranges::upper_bound(stage.peers, rank, {}, &PeerTransfers::rank),
+              stage.peers.end());
   constexpr std::int64_t least_bytes_past_cache = std::int64_t{2} << 20;
   const Traversal traversal = !transposes                         ? Traversal::in_order
                               : received < least_bytes_past_cache ? Traversal::transposing

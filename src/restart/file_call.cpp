@@ -6,12 +6,15 @@
 #include "redistribution/agree_on_distribution.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 #include <system_error>
 
 namespace haloport::detail {
 
 namespace {
+
+constexpr std::string_view same_datasets = "give every rank the same path and datasets";
 
 std::string extents_text(const Extents& extents) {
   std::string text;
@@ -22,14 +25,36 @@ std::string extents_text(const Extents& extents) {
 template <class Void>
 Entry entry_of(const BasicDataset<Void>& dataset) {
   Entry entry{.name = dataset.name, .element = dataset.element};
-  if (dataset.field == nullptr) return entry;
+  if (dataset.field == nullptr || !*dataset.field) return entry;
   const Box domain = dataset.field->domain();
   for (const std::int64_t extent : domain.extents())
     entry.shape.push_back(static_cast<std::uint64_t>(extent));
   if (dataset.field->components() > 1)
     entry.shape.push_back(static_cast<std::uint64_t>(dataset.field->components()));
   if (std::ranges::max(domain.start) > 0) entry.first.assign(domain.start.begin(), domain.start.end());
+  entry.staggered.assign(dataset.field->spec().staggered.begin(), dataset.field->spec().staggered.end());
   return entry;
+}
+
+template <class Void>
+std::int64_t owned_cells(const BasicDataset<Void>& dataset) {
+  return dataset.field != nullptr && *dataset.field ? dataset.field->local().volume() : 0;
+}
+
+// Puts the components of each cell in the file's order, or back in the field's.
+void renumber(std::span<std::byte> cells, const Extents& numbering, std::size_t size, IoDirection direction) {
+  std::vector<std::byte> before(numbering.size() * size);
+  if (cells.size() % before.size() != 0)
+    fail("a cell has more than 32 MiB; give it one dimension of components");
+  for (std::byte* cell = cells.data(); cell != cells.data() + cells.size(); cell += before.size()) {
+    std::ranges::copy_n(cell, std::ssize(before), before.begin());
+    for (std::size_t i = 0; i < numbering.size(); ++i) {
+      const auto [from, to] = direction == IoDirection::write
+                                  ? std::pair<std::size_t, std::size_t>(numbering[i], i)
+                                  : std::pair<std::size_t, std::size_t>(i, numbering[i]);
+      std::memcpy(cell + to * size, &before[from * size], size);
+    }
+  }
 }
 
 void naming_the_call(const std::string& call, FunctionRef<void()> work) {
@@ -58,15 +83,14 @@ FileCall::FileCall(std::string name, Comm comm, const std::filesystem::path& pat
       call_(concat(name_, " ", detail::quoted(path.string()))),
       comm_(comm ? std::move(comm) : comm_of_fields(datasets)) {
   if (!comm_) {
-    fail(call_, ": there is no field among the datasets, so the ranks are unknown; give a field",
+    fail(call_, ": no field has been given, so the ranks are unknown; give a field",
          name_ == "write_hdf5" ? "" : ", or name the communicator");
   }
 
-  constexpr std::string_view remedy = "give every rank the same path and datasets";
   Agreement agreement(group_of(comm_), call_);
-  agreement.same("the path is", detail::quoted(path.string()), remedy);
+  agreement.same("the path is", detail::quoted(path.string()), same_datasets);
   compare(agreement);
-  agreement.same("the number of datasets is", datasets.size(), remedy);
+  agreement.same("the number of datasets is", datasets.size(), same_datasets);
   agreement.attempt([&] {
     // The system and HDF5 would both stop at a null character, and so take another name.
     const auto check_text = [&](const std::string& text, const std::string& who) {
@@ -79,19 +103,58 @@ FileCall::FileCall(std::string name, Comm comm, const std::filesystem::path& pat
       if (dataset.name.empty() || !names.insert(dataset.name).second)
         fail(call_, ": ", who, " needs a name of its own");
       check_text(dataset.name, who);
-      agreement.same(concat("entry ", entries_.size(), " is"),
-                     concat(who, ", ", entry_text(entry_of(dataset)), ","), remedy);
-      entries_.push_back(entry_of(dataset));
     }
   });
   agreement.attempt([&] { naming_the_call(call_, [&] { store_ = hdf5_store(); }); });
   agreement.settle();
-  for (const auto& dataset : datasets) {
-    if (dataset.field != nullptr &&
-        comm_.sum(dataset.field->local().volume()) != dataset.field->domain().volume())
-      fail(call_, ": dataset ", detail::quoted(dataset.name),
-           " lives on other ranks than the first field; use a file of its own");
+  agree_on_entries(datasets);
+}
+
+// A rank without cells takes what it cannot know from the first that has some.
+template <class Void>
+void FileCall::agree_on_entries(const std::vector<BasicDataset<Void>>& datasets) {
+  std::vector<std::int64_t> cells;
+  for (const auto& dataset : datasets)
+    cells.insert(cells.end(), {owned_cells(dataset), dataset.field != nullptr && owned_cells(dataset) == 0});
+  comm_.sum(cells);
+
+  Agreement agreement(group_of(comm_), call_);
+  for (std::size_t i = 0; i < datasets.size(); ++i) {
+    const BasicDataset<Void>& dataset = datasets[i];
+    const std::string who = concat("dataset ", detail::quoted(dataset.name));
+    Entry entry = entry_of(dataset);
+    Extents numbering = dataset.numbering;
+    if (cells[2 * i] > 0 && cells[2 * i + 1] > 0) {
+      const int owner = agreement.first_rank_with(owned_cells(dataset) > 0);
+      Entry common = entry;
+      Extents common_numbering = numbering;
+      comm_.broadcast(common.element, owner);
+      for (Extents* list : {&common.shape, &common.first, &common.staggered, &common_numbering})
+        comm_.broadcast(*list, owner);
+      if (dataset.field != nullptr && !*dataset.field) entry = common;
+      if (owned_cells(dataset) == 0) numbering = common_numbering;
+    }
+    agreement.same(concat("entry ", i, " is"), concat(who, ", ", entry_text(entry), ","), same_datasets);
+    agreement.same(concat("the components of ", who, " lie in the order"), extents_text(numbering),
+                   "store them alike on every rank");
+    agreement.attempt([&] {
+      std::uint64_t wanted = 1;
+      for (std::size_t axis = 0; axis < entry.staggered.size(); ++axis) wanted *= entry.shape[axis];
+      if (dataset.field != nullptr && cells[2 * i] == 0)
+        fail(call_, ": no rank has a field for ", who, "; make it first");
+      if (dataset.field != nullptr && static_cast<std::uint64_t>(cells[2 * i]) != wanted)
+        fail(call_, ": ", who, " lives on other ranks than the first field; use a file of its own");
+      Extents sorted = numbering;
+      std::ranges::sort(sorted);
+      if (!sorted.empty() &&
+          (!entry.has_components() || sorted.size() != entry.shape.back() || sorted.back() >= sorted.size() ||
+           std::ranges::adjacent_find(sorted) != sorted.end()))
+        fail(call_, ": the numbering of ", who, " must list each of its components once");
+    });
+    entries_.push_back(std::move(entry));
+    numberings_.push_back(std::move(numbering));
   }
+  agreement.settle();
 }
 
 template FileCall::FileCall(std::string, Comm, const std::filesystem::path&, const std::vector<Saved>&,
@@ -116,16 +179,25 @@ void FileCall::choose_io_ranks(bool has_file) {
   std::erase(io_ranks_, no_rank);
 }
 
-void FileCall::move_field(const FieldBase& field, const void* data,
+void FileCall::move_field(std::size_t dataset, const FieldBase& field, const void* data,
                           FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
   const ArrayRef array = array_ref(field, data);
-  const SlabPlan slabs(agree_on_distribution(comm_, array.describe(array.shape), call_, "field"), io_ranks_,
-                       comm_.rank());
+  const SlabPlan slabs(
+      agree_on_distribution(comm_, field ? std::optional(array.describe(array.shape)) : std::nullopt, call_,
+                            "field"),
+      io_ranks_, comm_.rank());
   auto* const cells = static_cast<std::byte*>(const_cast<void*>(data));
   Bytes dense;
   for (std::int64_t round = 0; round < slabs.rounds(); ++round) {
     const auto move_slab = [&] {
-      if (const auto part = slabs.part(round)) move(*part, {dense.get(), part->bytes});
+      const auto part = slabs.part(round);
+      if (!part) return;
+      const std::span slab(dense.get(), part->bytes);
+      if (direction_ == IoDirection::read) move(*part, slab);
+      if (!numberings_[dataset].empty())
+        renumber(slab, numberings_[dataset], entries_[dataset].element.value_or(ElementType{}).size,
+                 direction_);
+      if (direction_ == IoDirection::write) move(*part, slab);
     };
     ExchangePlan plan;
     together([&] {

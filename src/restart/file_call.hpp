@@ -22,7 +22,7 @@ std::string entry_text(const Entry& entry);
 template <class Void>
 Comm comm_of_fields(const std::vector<BasicDataset<Void>>& datasets) {
   for (const auto& dataset : datasets) {
-    if (dataset.field != nullptr) return dataset.field->grid().comm();
+    if (dataset.field != nullptr && *dataset.field) return dataset.field->grid().comm();
   }
   return {};
 }
@@ -48,16 +48,20 @@ class FileCall {
   void choose_io_ranks(bool has_file);
 
   /// Moves a field's cells. `move(part, dense)` takes one slab to the file, or from it.
-  void move_field(const FieldBase& field, const void* data,
+  void move_field(std::size_t dataset, const FieldBase& field, const void* data,
                   FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move);
 
  private:
+  template <class Void>
+  void agree_on_entries(const std::vector<BasicDataset<Void>>& datasets);
+
   IoDirection direction_;
   std::string name_;
   std::string call_;  // with the path
   Comm comm_;
   std::unique_ptr<Store> store_;
   std::vector<Entry> entries_;
+  std::vector<Extents> numberings_;  // of each dataset's components
   std::vector<int> io_ranks_;
   bool failed_together_ = false;
 };

@@ -63,7 +63,7 @@ void read_fields(FileCall& call, const std::filesystem::path& path, const std::v
   call.choose_io_ranks(file != nullptr);
   for (std::size_t i = 0; i < datasets.size(); ++i) {
     if (datasets[i].field == nullptr) continue;
-    call.move_field(*datasets[i].field, datasets[i].data,
+    call.move_field(i, *datasets[i].field, datasets[i].data,
                     [&](const SlabPlan::Part& part, std::span<std::byte> dense) {
                       if (!reader) reader = open(*file);
                       reader->read(call.entries()[i], part.slab, dense.data());

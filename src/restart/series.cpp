@@ -24,11 +24,13 @@ Comm ranks_for(const SeriesSpec& spec, const std::vector<BasicDataset<Void>>& da
 }  // namespace
 
 Series::Series(std::filesystem::path path, SeriesSpec spec)
-    : spec_(std::move(spec)), path_(std::move(path)) {}
+    : spec_(std::move(spec)),
+      given_path_(std::move(path)),
+      path_(given_path_.empty() ? given_path_ : std::filesystem::absolute(given_path_)) {}
 
 void Series::append(double time, const std::vector<Saved>& datasets, const AppendSpec& spec) {
   last_comm_ = ranks_for(spec_, datasets, last_comm_);
-  FileCall call("Series::append", last_comm_, path_, datasets, [&](Agreement& agreement) {
+  FileCall call("Series::append", last_comm_, given_path_, datasets, [&](Agreement& agreement) {
     agreement.same("the time is", number_text(time), "give every rank the same time");
     agreement.same("cut_back is", spec.cut_back, "give every rank the same AppendSpec");
     agreement.same("the options have the fingerprint", fingerprint_of(spec_),
@@ -39,7 +41,7 @@ void Series::append(double time, const std::vector<Saved>& datasets, const Appen
 
 double Series::read(std::int64_t step, const std::vector<Restored>& datasets) {
   last_comm_ = ranks_for(spec_, datasets, last_comm_);
-  FileCall call("Series::read", last_comm_, path_, datasets, [&](Agreement& agreement) {
+  FileCall call("Series::read", last_comm_, given_path_, datasets, [&](Agreement& agreement) {
     agreement.same("the call reads", concat("step ", step), "give every rank the same step");
   });
   double time = 0;
@@ -54,7 +56,7 @@ double Series::read(std::int64_t step, const std::vector<Restored>& datasets) {
 
 std::vector<double> Series::times() const {
   const std::vector<Restored> none;
-  FileCall call("Series::times", ranks_for(spec_, none, last_comm_), path_, none, [](Agreement&) {});
+  FileCall call("Series::times", ranks_for(spec_, none, last_comm_), given_path_, none, [](Agreement&) {});
   std::vector<double> times;
   call.together([&] {
     const std::unique_ptr<File> file = call.comm().rank() == 0 ? File::open(path_, O_RDONLY) : nullptr;

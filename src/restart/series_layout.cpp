@@ -21,10 +21,12 @@ void check_name(const std::string& name, std::string_view what) {
   if (name == time_name) fail(what, " \"time\" has the name of the steps' times; give it another");
 }
 
-std::string plain_dimension(const SeriesSpec& spec, const Saved& dataset, std::size_t axis) {
+// A name beyond `most_axes`, those of the field that has most, stands for the components.
+std::string plain_dimension(const SeriesSpec& spec, const Entry& dataset, std::size_t axis,
+                            std::size_t most_axes) {
   const std::vector<std::string>& names = spec.axis_names;
-  const auto axes = static_cast<std::size_t>(dataset.field->axes());
-  if (axis == axes) return axis < names.size() ? names[axis] : std::string(component_dimension);
+  const std::size_t axes = dataset.staggered.size();
+  if (axis == axes) return most_axes < names.size() ? names[most_axes] : std::string(component_dimension);
   if (!names.empty() && names.size() < axes) {
     fail("dataset ", quoted(dataset.name), " has ", axes, " axes, but axis_names has ",
          counted(std::ssize(names), "name"), "; give one for each axis");
@@ -32,7 +34,7 @@ std::string plain_dimension(const SeriesSpec& spec, const Saved& dataset, std::s
   const std::string name = !names.empty() ? names[axis]
                            : axis < 3     ? std::string(1, "xyz"[axis])
                                           : concat("axis_", axis);
-  return dataset.field->spec().staggered[static_cast<int>(axis)] ? concat(name, "_face") : name;
+  return dataset.staggered[axis] != 0 ? concat(name, "_face") : name;
 }
 
 // A dimension's extent, and its first index.
@@ -42,15 +44,18 @@ std::pair<std::uint64_t, std::uint64_t> range_of(const Entry& entry, std::size_t
 
 }  // namespace
 
-std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<Saved>& datasets,
-                                    const std::vector<Entry>& entries) {
+std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<Entry>& entries) {
   for (const std::string& name : spec.axis_names) {
     check_name(name, "axis");
     if (std::ranges::count(spec.axis_names, name) > 1)
       fail("two axes are called ", quoted(name), "; rename one");
   }
   std::map<std::string, std::size_t> by_name;
-  for (std::size_t i = 0; i < entries.size(); ++i) by_name[entries[i].name] = i;
+  std::size_t most_axes = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    by_name[entries[i].name] = i;
+    most_axes = std::max(most_axes, entries[i].staggered.size());
+  }
 
   std::vector<Variable> variables{{time_entry()}};
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> ranges;
@@ -58,7 +63,7 @@ std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<Sa
     check_name(name, "dataset");
     Variable variable{entries[i]};
     for (std::size_t axis = 0; axis < entries[i].shape.size(); ++axis) {
-      const std::string plain = plain_dimension(spec, datasets[i], axis);
+      const std::string plain = plain_dimension(spec, entries[i], axis, most_axes);
       const auto range = range_of(entries[i], axis);
       std::string dimension = plain;
       for (int number = 2; ranges.try_emplace(dimension, range).first->second != range; ++number)

@@ -23,9 +23,8 @@ using Attributes = std::map<std::pair<std::string, std::string>, Attribute>;
 
 inline Entry time_entry() { return {time_name, element_type<double>}; }
 
-/// The time and the datasets, sorted by name. `entries` are those of `datasets`.
-std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<Saved>& datasets,
-                                    const std::vector<Entry>& entries);
+/// The time and the datasets, sorted by name.
+std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<Entry>& entries);
 
 /// The coordinates of each dimension of the variables: those of the spec, or else the indices.
 std::map<std::string, std::vector<double>> coordinates_for(const SeriesSpec& spec,

@@ -59,8 +59,8 @@ void check_same_coordinates(StoreReader& reader, const std::string& name, const 
 // Leaves out those that the file has already. New units would relabel the earlier steps.
 Attributes changed_attributes(StoreReader& reader, Attributes attributes) {
   const auto is_nan = [](const Attribute& value) {
-    return value != value;
-  };  // NOLINT(misc-redundant-expression)
+    return std::holds_alternative<double>(value) && std::isnan(std::get<double>(value));
+  };
   std::erase_if(attributes, [&](const auto& attribute) {
     const auto& [object, name] = attribute.first;
     const std::optional<Attribute> stored = reader.attribute(object, name);
@@ -83,7 +83,7 @@ class StepWrite final : public FileWrite {
             const AppendSpec& spec)
       : store_(&call.store()),
         series_(&series),
-        variables_(variables_for(series.spec(), datasets, call.entries())),
+        variables_(variables_for(series.spec(), call.entries())),
         xdmf_(series.path()) {
     std::unique_ptr<File> file = open_existing(series.path());
     const std::unique_ptr<StoreEditor> editor = file ? resume(std::move(file), time, spec) : create(time);
@@ -133,7 +133,8 @@ class StepWrite final : public FileWrite {
 
     std::optional<SeriesFile> file(std::in_place, *store_, series_->path(), source);
     check_same_variables(*file, variables_, !series_->spec().axis_names.empty());
-    variables_ = file->variables();
+    for (std::size_t i = 0; i < variables_.size(); ++i)
+      variables_[i].dimensions = file->variables()[i].dimensions;
     for (const auto& [name, values] : coordinates_for(series_->spec(), variables_)) {
       if (series_->spec().coordinates.contains(name)) check_same_coordinates(file->reader(), name, values);
     }

@@ -29,7 +29,9 @@ SlabPlan::SlabPlan(Distribution field, std::span<const int> io_ranks, int rank)
   const std::int64_t ranks =
       std::min<std::int64_t>(std::ssize(io_ranks), std::max(few_ranks, bytes / stripe_bytes));
   const std::int64_t share = std::min(divided_up(bytes, ranks), largest_slab);
-  for (; axis_ + 1 < file_.axes.size() && file_.axes[axis_].stride > share; ++axis_) slabs_ *= extent(axis_);
+  // The last axis has the components, which stay together if they can.
+  const auto most = [&] { return axis_ + 2 < file_.axes.size() ? share : largest_slab; };
+  for (; axis_ + 1 < file_.axes.size() && file_.axes[axis_].stride > most(); ++axis_) slabs_ *= extent(axis_);
   const std::int64_t layer = file_.axes[axis_].stride;
   layers_ = even_share(extent(axis_),
                        std::min(divided_up(share, layer), std::max<std::int64_t>(largest_slab / layer, 1)));

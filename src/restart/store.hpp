@@ -23,7 +23,10 @@ struct Entry {
   std::string name;
   std::optional<ElementType> element;  ///< none, if the file's type is not one of ours
   Extents shape{};
-  Extents first{};  ///< the global index of its first point; empty for zeros
+  Extents first{};      ///< the global index of its first point; empty for zeros
+  Extents staggered{};  ///< of a field in memory: a flag for each axis
+
+  [[nodiscard]] bool has_components() const { return shape.size() > staggered.size(); }
 };
 
 /// The variable of a series that holds each step's time. It is also the first dimension of all the others.

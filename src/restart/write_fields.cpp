@@ -37,7 +37,7 @@ class FieldsWrite {
     bool wrote = false;
     for (std::size_t i = 0; i < datasets.size(); ++i) {
       if (datasets[i].field == nullptr) continue;
-      call_->move_field(*datasets[i].field, datasets[i].data,
+      call_->move_field(i, *datasets[i].field, datasets[i].data,
                         [&](const SlabPlan::Part& part, std::span<std::byte> dense) {
                           wrote = true;
                           write_runs(*file, runs_, i, part.offset, dense);

@@ -53,16 +53,19 @@ std::size_t mesh_axes(const Variable& variable) {
   constexpr std::uint64_t most_components = 32;
   const Extents& shape = variable.entry.shape;
   if (shape.empty() || type_attributes(variable.entry.element.value_or(ElementType{})).empty()) return 0;
-  const bool components = shape.size() == 4 || variable.dimensions.back().starts_with(component_dimension);
-  if (components && shape.size() <= 4 && shape.back() <= most_components) return shape.size() - 1;
+  if (variable.entry.has_components() && shape.size() <= 4 && shape.back() <= most_components)
+    return shape.size() - 1;
   return shape.size() <= 3 ? shape.size() : 0;
 }
 
+// XDMF's reader drops these from both ends of a dataset's address.
+bool is_trimmed(char c) { return c == ' ' || static_cast<unsigned char>(c) >= 0x80; }
+
 class StepText {
  public:
-  // XDMF would drop a leading blank, and take what precedes a colon for the kind of storage.
+  // XDMF's reader takes what precedes a colon for the kind of storage.
   StepText(const std::string& file, std::uint64_t step)
-      : file_(concat(file.starts_with(' ') || file.find(':') != std::string::npos ? "FILE:" : "",
+      : file_(concat(is_trimmed(file.front()) || file.find(':') != std::string::npos ? "FILE:" : "",
                      escaped(file))),
         step_(step) {}
 
@@ -106,7 +109,7 @@ class StepText {
   [[nodiscard]] std::string dataset(const std::string& name, const ElementType& element,
                                     const Extents& shape) const {
     return concat("<DataItem Format=\"HDF\" ", type_attributes(element), " Dimensions=\"", joined(shape),
-                  "\">", file_, ":/", escaped(name), "</DataItem>");
+                  "\">", file_, ":/", escaped(name), is_trimmed(name.back()) ? "/." : "", "</DataItem>");
   }
 
   [[nodiscard]] std::string mesh(const Variable& variable, std::size_t axes) const {

@@ -10,7 +10,7 @@ namespace {
 
 // Small enough for exact sums.
 double value_at(Index at, const Index& cells, int round, int rank = 0) {
-  std::uint64_t seed = mix(static_cast<std::uint64_t>(1000 * round + rank));
+  std::uint64_t seed = mix(static_cast<std::uint64_t>(1000L * round + rank));
   for (int axis = 0; axis < at.size(); ++axis)
     seed = mix(seed + static_cast<std::uint64_t>((at[axis] % cells[axis] + cells[axis]) % cells[axis]));
   return static_cast<double>(seed % 100000);

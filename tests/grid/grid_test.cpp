@@ -87,8 +87,8 @@ TEST(Grid, RefusesSpecsThatMakeNoSense) {
     EXPECT_REFUSED(make({.cells = {8, 0}}), "(8, 0)");
     EXPECT_REFUSED(make({.cells = {1LL << 31, 1LL << 31, 1LL << 31}}), "2^60");
     EXPECT_REFUSED(make({.cells = {8, 8}, .periodic = {true}}), "periodic (true) has 1 entry for 2 axes");
-    EXPECT_REFUSED(make({.cells = {8}, .cuts = {{0, 5, 4, 6, 8}}}), "fall from 5 to 4");
-    EXPECT_REFUSED(make({.cells = {8}, .cuts = {{0, 2, 4, 6}}}), "end at 6", "8 cells");
+    EXPECT_REFUSED(make({.cells = {8}, .cuts = {{0, 5, 4, 6, 8}}}), "are not in order");
+    EXPECT_REFUSED(make({.cells = {8}, .cuts = {{0, 2, 4, 6}}}), "cover 6 cells of the axis's 8");
     EXPECT_REFUSED(make({.cells = {8}, .cuts = {{2, 4, 6, 8}}}), "from 0");
     EXPECT_REFUSED(make({.cells = {8}, .ranks = {4}, .cuts = {{0, 4, 8}}}), "2 parts for 4 ranks");
     EXPECT_REFUSED(make({.cells = {8, 8}, .cuts = {{0, 4, 8}}}), "1 list for 2 axes");

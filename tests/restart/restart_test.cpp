@@ -258,7 +258,7 @@ TEST(Restart, AFailedWriteLeavesTheEarlierFileAndNothingElse) {
     setrlimit(RLIMIT_FSIZE, &small);
     EXPECT_REFUSED(write_hdf5(path, {{"u", u}}), "u.h5", "File too large");
     setrlimit(RLIMIT_FSIZE, &limit);
-    EXPECT_REFUSED(write_hdf5(path, {{"u", u}, {"u/inner", 1}}), "cannot create the dataset u/inner");
+    EXPECT_REFUSED(write_hdf5(path, {{"u", u}, {"u/inner", 1}}), R"(cannot create the dataset "u/inner")");
     EXPECT_REFUSED(write_hdf5(folder / "none" / "u.h5", {{"u", u}}), "No such file or directory");
     EXPECT_REFUSED(write_hdf5(folder, {{"u", u}}), "not a regular file");
     if (world.size() > 1) {
@@ -347,8 +347,8 @@ TEST_F(Outside, Read) {
   for (const char* name : {"virtual", "external"}) EXPECT_REFUSED(read(name), name, "in other files");
   EXPECT_REFUSED(read("lzf"), "filter 32000");
   EXPECT_EQ(min(u), -431);
-  EXPECT_REFUSED(read("damaged"), "cannot read damaged");
-  EXPECT_REFUSED(read_hdf5("broken.h5", {{"u", u}}), "cannot open the dataset u");
+  EXPECT_REFUSED(read("damaged"), R"(cannot read "damaged")");
+  EXPECT_REFUSED(read_hdf5("broken.h5", {{"u", u}}), R"(cannot open the dataset "u")");
 }
 
 TEST_F(Outside, KeepAdditions) {

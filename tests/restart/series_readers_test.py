@@ -90,6 +90,16 @@ class Readers(unittest.TestCase):
             blocks.GetBlock(0).GetPointData().GetNumberOfArrays(), 8
         )  # XDMF lacks the other types
 
+    def test_greek_names_and_the_components_of_fields_with_fewer_axes(self):
+        self.launch("WriteSeries")
+        _, mesh = in_vtk(self.folder / "θ.xdmf", 0)
+        assert_array_equal(points_of(mesh, "u"), numbered(6, 4) + 1)
+        assert_array_equal(points_of(mesh, "u₀[1]"), numbered(6, 4) + 3)
+        with xarray.open_dataset(self.folder / "θ.h5", engine="h5netcdf") as data:
+            self.assertEqual(data["u₀"].dims, ("time", "r", "φ", "direction"))
+        with xarray.open_dataset(self.folder / "layers.h5", engine="h5netcdf") as data:
+            self.assertEqual(data.wind.dims, ("time", "x", "y", "component"))
+
     def test_a_series_goes_on_after_other_programs_have_touched_it(self):
         self.launch("WriteSeries")
         with h5py.File(self.flow, "r+") as file:

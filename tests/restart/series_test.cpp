@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cmath>
+#include <thread>
 
 namespace haloport::test {
 namespace {
@@ -135,6 +136,23 @@ TEST(Series, RanksThatSeeAnotherFileAtThePathLeaveItAlone) {
     EXPECT_EQ(run.checked_times(), (Times{1, 2}));
     EXPECT_EQ(bytes_of("run.h5") == "an earlier job's", comm.rank() > 0);
     fs::current_path(home);
+  });
+}
+
+TEST(Series, ThreadsWriteTheirOwnFilesAtOnce) {
+  if (HALOPORT_MPI) GTEST_SKIP() << "the session does not ask MPI for the level multiple";
+  in_a_folder([](const Comm& comm, const fs::path& folder) {
+    std::vector<Simulation> runs;
+    for (const char* name : {"a.h5", "b.h5", "c.h5"}) runs.emplace_back(comm.split(0), folder / name);
+    std::vector<std::jthread> threads;
+    for (Simulation& run : runs) {
+      threads.emplace_back([&run] {
+        for (int time = 0; time < 20; ++time) {
+          run.append(time);
+          EXPECT_EQ(std::ssize(run.checked_times(1)), time + 1);
+        }
+      });
+    }
   });
 }
 
@@ -285,6 +303,12 @@ TEST(ForReaders, WriteSeries) {
                                         .coordinates = {{"x", {0, 1, 2, 4, 8, 16}}},
                                         .units = {{"x", "µm"}, {"<\"ψ\"> & co", "K"}},
                                         .attributes = {{"title", "a & b"}, {"seed", 7}, {"x/scale", 0.25}}});
+    Series greek("θ.h5", {.axis_names = {"r", "φ", "direction"}});
+    greek.append(0, {{"u", numbered(plane, {}, 1)}, {"u₀", numbered(plane, {.components = 2}, 2)}},
+                 {.cut_back = true});
+    Series layers("layers.h5", {.axis_names = {"x", "y", "z"}});
+    layers.append(0, {{"box", ramp(0.0)}, {"wind", numbered(plane, {.components = 3}, 0)}},
+                  {.cut_back = true});
     Series mixed("mixed.h5");
     for (const double time : {0.5, 1.5, 2.5, 3.5}) {
       const AppendSpec again{.cut_back = true};

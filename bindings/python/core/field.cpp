@@ -61,7 +61,7 @@ PyField make_field(const PyGrid& grid, const Array& array, int components_at, co
   const bindings::ArrayLayout layout{{array.shape_ptr(), array.shape_ptr() + array.ndim()},
                                      {array.stride_ptr(), array.stride_ptr() + array.ndim()},
                                      components_at};
-  return PyField({{{}, bindings::field_on_array(grid, element_of(array), data_of(array), layout, spec)},
+  return PyField({bindings::field_on_array(grid, element_of(array), data_of(array), layout, spec),
                   std::move(numbering)});
 }
 

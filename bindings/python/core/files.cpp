@@ -8,18 +8,18 @@ namespace haloport::python {
 
 namespace {
 
-using PySeries = Held<Series>;
-// By name, a field or an array of one number.
-using Datasets = std::vector<std::pair<std::string, std::variant<PyField*, Array>>>;
+using PySeries = Held<haloport_series>;
+// By name, a field, an array of one number, or nothing on a rank that is left out.
+using Datasets = std::vector<std::pair<std::string, std::optional<std::variant<PyField*, Array>>>>;
 
 template <class Dataset>
 std::vector<Dataset> datasets_of(const Datasets& given) {
   std::vector<Dataset> list;
   for (const auto& [name, value] : given) {
-    if (const Array* const number = std::get_if<Array>(&value)) {
+    if (const Array* const number = value ? std::get_if<Array>(&*value) : nullptr) {
       list.emplace_back(name, data_of(*number), element_of(*number));
     } else {
-      list.emplace_back(name, static_cast<AnyField&>(*std::get<PyField*>(value)));
+      list.push_back(bindings::dataset_of<Dataset>(name, value ? std::get<PyField*>(*value) : nullptr));
     }
   }
   return list;
@@ -39,9 +39,8 @@ void read_file(const Comm& comm, const nb::bytes& path, const Datasets& datasets
   read_hdf5(comm, name, datasets_of<Restored>(datasets));
 }
 
-PySeries make_series(const Comm& comm, const nb::bytes& path, SeriesSpec spec) {
-  spec.comm = comm;
-  return PySeries(Series(path_of(path), std::move(spec)));
+PySeries make_series(const nb::bytes& path, const SeriesSpec& spec) {
+  return PySeries(haloport_series(path_of(path), spec));
 }
 
 void append_step(PySeries& series, double time, const Datasets& datasets, const AppendSpec& spec) {
@@ -63,6 +62,7 @@ void bind_files(nb::module_& module) {
       .def_rw("attributes", &SeriesSpec::attributes);
   nb::class_<PySeries>(module, "Series")
       .def_static("make", make_series)
+      .def("set_comm", &haloport_series::set_comm, Locked())
       .def("append", append_step, InCollective())
       .def("read", read_step, InCollective())
       .def("times", &Series::times, InCollective());

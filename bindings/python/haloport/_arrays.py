@@ -1,5 +1,7 @@
 """Checks of NumPy arrays, and the copies that those need which the library cannot use as they lie."""
 
+import contextlib
+import inspect
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -66,12 +68,16 @@ def check_plain(call: str, name: str, array: Array) -> None:
         )
 
 
+def _interface_of(thing: Any) -> dict[str, Any] | None:
+    # Not by getattr, which some classes answer for every name.
+    has_one = inspect.getattr_static(thing, "__array_interface__", None) is not None
+    return dict(thing.__array_interface__) if has_one and not isinstance(thing, type) else None
+
+
 def is_array(thing: object) -> bool:
     if isinstance(thing, np.ndarray | float | int | np.generic):
         return isinstance(thing, np.ndarray)
-    return not isinstance(thing, type) and (
-        hasattr(thing, "__dlpack__") or hasattr(thing, "__array_interface__")
-    )
+    return hasattr(type(thing), "__dlpack__") or _interface_of(thing) is not None
 
 
 def readable(call: str, name: str, array: Any) -> Array:
@@ -84,17 +90,21 @@ def readable(call: str, name: str, array: Any) -> Array:
             f"{call}: {name} is of type {type(array).__name__}; give a NumPy array, or one with DLPack or "
             "__array_interface__"
         )
-    if hasattr(array, "__array_interface__"):
-        if array.__array_interface__.get("mask") is not None:
+    if (interface := _interface_of(array)) is not None:
+        if interface.get("mask") is not None:
             raise TypeError(f"{call}: {name} has a mask, which would not count; give an array without one")
         return np.asarray(array)
     if (device := array.__dlpack_device__())[0] not in _HOST_MEMORY:
         raise TypeError(f"{call}: {name} lies on the DLPack device {device}; give an array in host memory")
-    try:
-        # Unlike older versions of DLPack, a buffer tells whether it may be written.
+    # Unlike older versions of DLPack, a buffer tells whether it may be written.
+    with contextlib.suppress(TypeError, BufferError):
         return np.asarray(memoryview(array))
-    except TypeError:
-        return np.asarray(_core.from_dlpack(array))
+    with contextlib.suppress(TypeError):
+        if isinstance(view := _core.from_dlpack(array), np.ndarray):
+            return view
+    raise TypeError(
+        f"{call}: {name} is a {type(array).__name__} that NumPy cannot view; convert it to plain numbers"
+    )
 
 
 def aligned(call: str, name: str, given: object) -> Array:

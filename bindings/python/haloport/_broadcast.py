@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._arguments import integer
-from ._arrays import NAMES, Array, deliver, dense, is_array, output, readable
+from ._arrays import NAMES, Array, deliver, dense, output, readable
 from ._numbers import MIN
 
 _CALL = "Comm.broadcast"
@@ -31,6 +31,13 @@ def _elements(thing: object) -> Array | None:
         return readable(_CALL, "data", thing)
     except TypeError:
         return None
+
+
+def _is_target(thing: object) -> bool:
+    """Another library's array that cannot be written counts as None."""
+    return isinstance(thing, np.ndarray) or (
+        (array := _elements(thing)) is not None and array.flags.writeable
+    )
 
 
 def _shared(comm: _core.Comm, pickled: bytes, root: int) -> Any:
@@ -59,7 +66,7 @@ def run(comm: _core.Comm, data: Any, root: int) -> Any:
         as_array, is_foreign, layout, pickled = pickle.loads(_shared(comm, header, root))
 
         # Another library's array keeps its type, by being pickled, unless every rank has an array for it.
-        if as_array and is_foreign and not comm.reduce_floats(MIN, [float(is_array(data))])[0]:
+        if as_array and is_foreign and not comm.reduce_floats(MIN, [float(is_root or _is_target(data))])[0]:
             as_array = False
             try:
                 pickled = pickle.dumps(data, pickle.HIGHEST_PROTOCOL) if is_root else b""
@@ -67,7 +74,7 @@ def run(comm: _core.Comm, data: Any, root: int) -> Any:
                 refusal = error
             pickled = _shared(comm, pickled, root)
         try:
-            if not is_root and is_array(data):
+            if not is_root and _is_target(data):
                 target = _target(rank, data, layout)
             if as_array and not is_root:
                 payload = np.empty(*layout)

@@ -209,10 +209,10 @@ class Field:
         return self.copy()
 
     def __getitem__(self, box: Box | LocalBox) -> Array:
-        return self._view[self._slices(box)]
+        return self._current()[self._slices(box)]
 
     def __setitem__(self, box: Box | LocalBox, value: ArrayLike) -> None:
-        self._view[self._slices(box)] = converted("Field", "the value", value, self._view.dtype)
+        self._current()[self._slices(box)] = converted("Field", "the value", value, self._view.dtype)
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         raise TypeError(
@@ -221,6 +221,12 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<haloport.Field of {self.dtype}: {self._grid.cells} cells, here {self._view.shape}>"
+
+    def _current(self) -> Array:
+        """The view, which is as writable as the caller's array is now."""
+        if self._array.flags.writeable != self._view.flags.writeable:
+            self._view.flags.writeable = self._array.flags.writeable
+        return self._view
 
     def _slices(self, box: Box | LocalBox) -> tuple[slice, ...]:
         if not isinstance(box, Box | LocalBox):

@@ -49,6 +49,7 @@ def exact_sum(u: Field, axes: PerAxis | None = None) -> Any:
     """The sum, rounded once to the field's dtype: the same bits on any number of ranks. Collective.
 
     With `axes` it is over those only, and every rank gets an array with a sum for each cell of the others.
+    A cell's components are always added too.
     """
     if axes is None:
         return _reduce("exact_sum", "fc", u)

@@ -1,7 +1,7 @@
 """Restart files and time series."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,11 +12,12 @@ from ._arguments import integer, spec_of
 from ._arrays import Array, checked_dtype, in_place, is_array, readable
 from ._comm import Comm, CommLike
 from ._field import Field
+from ._numbers import exact_float
 from ._values import converted, number_in
 
 Path: TypeAlias = str | os.PathLike[str]
-Saved: TypeAlias = Mapping[str, Field | complex | np.generic | Array]
-Restored: TypeAlias = Mapping[str, Field | DTypeLike]
+Saved: TypeAlias = Mapping[str, Field | complex | np.generic | Array | None]
+Restored: TypeAlias = Mapping[str, Field | DTypeLike | None]
 
 
 def _text(call: str, what: str, text: object) -> str:
@@ -26,67 +27,73 @@ def _text(call: str, what: str, text: object) -> str:
     return text
 
 
-def _comm_of(call: str, datasets: object, otherwise: _core.Comm | None, remedy: str) -> _core.Comm:
-    if not isinstance(datasets, Mapping):
-        raise TypeError(
-            f"{call}: the datasets are of type {type(datasets).__name__}; give a dict, such as {{'u': u}}"
-        )
-    comm = next((field._comm for field in datasets.values() if isinstance(field, Field)), otherwise)
+def _comm_of(call: str, datasets: Any, otherwise: _core.Comm | None, remedy: str) -> _core.Comm:
+    """If there is one, it takes any `datasets`, so that the other ranks hear of it when they are refused."""
+    given = datasets.values() if isinstance(datasets, Mapping) else ()
+    comm = next((field._comm for field in given if isinstance(field, Field)), otherwise)
     if comm is None:
+        for name, value in _named(call, datasets):
+            _refuse_array(call, name, value)
         raise _core.Error(f"{call}: there is no field, so it is not known which ranks take part; {remedy}")
     return comm
 
 
-def _as_in_files(field: Field) -> Field:
-    """Files hold bool as bytes, and number several dimensions of components in the order of C."""
-    array = field._view.copy() if field._numbering.key else field._view
-    array = array.view(np.uint8) if array.dtype == bool else array
-    return field if array is field._view else field._on(array)
+def _named(call: str, datasets: object) -> list[tuple[str, Any]]:
+    if not isinstance(datasets, Mapping):
+        raise TypeError(
+            f"{call}: the datasets are of type {type(datasets).__name__}; give a dict, such as {{'u': u}}"
+        )
+    return [(_text(call, "a name", name), value) for name, value in datasets.items()]
 
 
-def _to_write(call: str, datasets: Saved) -> list[tuple[str, Any]]:
-    listed: list[tuple[str, Any]] = []
-    for name, value in datasets.items():
-        _text(call, "a name", name)
-        if isinstance(value, Field):
-            value = _as_in_files(value)
-            listed.append((name, value))
-            continue
-        if is_array(value) and (value := readable(call, name, value)).ndim > 0:
-            raise TypeError(f"{call}: {name} is an array; give a Field, which Field(grid, array) makes of it")
-        if not isinstance(value, int | float | complex | np.generic | np.ndarray):
-            raise TypeError(f"{call}: {name} is of type {type(value).__name__}; give a Field or a number")
-        number = np.array(integer(name, value) if isinstance(value, int | np.bool_) else value)
-        checked_dtype(call, number.dtype, "iufc")
-        listed.append((name, number))
-    return listed
+def _refuse_array(call: str, name: str, value: object) -> None:
+    if is_array(value) and readable(call, name, value).ndim > 0:
+        raise TypeError(f"{call}: {name} is an array; give a Field, which Field(grid, array) makes of it")
 
 
-def _to_read(call: str, datasets: Restored) -> list[tuple[str, Any]]:
-    listed: list[tuple[str, Any]] = []
-    for name, value in datasets.items():
-        _text(call, "a name", name)
-        if isinstance(value, Field):
-            in_place(call, f"the array of {name}", value.array)
-            listed.append((name, _as_in_files(value)))
-        elif isinstance(value, type | np.dtype | str):
-            listed.append((name, np.empty((), checked_dtype(call, value, "iufc"))))
-        else:
-            raise TypeError(
-                f"{call}: {name} is of type {type(value).__name__}; give a Field, or a type like float"
-            )
-    return listed
+def _as_in_files(field: Field | None) -> Field | None:
+    """Files hold a field of bool as bytes."""
+    return field._on(field._view.view(np.uint8)) if field is not None and field.dtype == bool else field
+
+
+def _to_write(call: str, name: str, value: Any) -> Field | Array | None:
+    if value is None or isinstance(value, Field):
+        return _as_in_files(value)
+    _refuse_array(call, name, value)
+    if not isinstance(value, int | float | complex | np.generic) and not is_array(value):
+        raise TypeError(f"{call}: {name} is of type {type(value).__name__}; give a Field or a number")
+    number = np.array(readable(call, name, value) if is_array(value) else value)
+    if isinstance(value, int) or number.dtype == bool:
+        number = np.array(integer(name, number.item()), np.int64)
+    checked_dtype(call, number.dtype, "iufc")
+    return number
+
+
+def _to_read(call: str, name: str, value: Any) -> Field | Array | None:
+    if isinstance(value, Field):
+        in_place(call, f"the array of {name}", value.array)
+    if value is None or isinstance(value, Field):
+        return _as_in_files(value)
+    _refuse_array(call, name, value)
+    if not isinstance(value, type | np.dtype | str):
+        raise TypeError(
+            f"{call}: {name} is of type {type(value).__name__}; give a Field, or a type like float"
+        )
+    return np.empty((), np.int64 if checked_dtype(call, value).kind == "b" else value)
+
+
+def _listed(call: str, datasets: object, convert: Callable[[str, str, Any], object]) -> list[tuple[str, Any]]:
+    return [(name, convert(call, name, value)) for name, value in _named(call, datasets)]
 
 
 def _cores(listed: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     return [(name, value._core if isinstance(value, Field) else value) for name, value in listed]
 
 
-def _delivered(datasets: Restored, listed: list[tuple[str, Any]]) -> dict[str, Any]:
-    for field, (_, read) in zip(datasets.values(), listed, strict=True):
-        if isinstance(field, Field) and (field._numbering.key or field.dtype == bool):
-            field[field.local] = read[field.local]
-    return {name: number_in(read) for name, read in listed if not isinstance(read, Field)}
+def _numbers(datasets: Any, listed: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {
+        name: number_in(read.astype(datasets[name])) for name, read in listed if isinstance(read, np.ndarray)
+    }
 
 
 def write_hdf5(path: Path, datasets: Saved, *, replace: bool = False) -> None:
@@ -96,7 +103,7 @@ def write_hdf5(path: Path, datasets: Saved, *, replace: bool = False) -> None:
     unless `replace` is true.
     """
     with _core.Collective(_comm_of("write_hdf5", datasets, None, "give at least one"), "write_hdf5"):
-        listed = _to_write("write_hdf5", datasets)
+        listed = _listed("write_hdf5", datasets, _to_write)
         _core.write_hdf5(os.fsencode(path), _cores(listed), spec_of(_core.WriteSpec, locals()))
 
 
@@ -108,9 +115,9 @@ def read_hdf5(path: Path, datasets: Restored, *, comm: CommLike | None = None) -
     named = None if comm is None else Comm(comm)._core
     of_fields = _comm_of("read_hdf5", datasets, named, "give comm")
     with _core.Collective(named or of_fields, "read_hdf5"):
-        listed = _to_read("read_hdf5", datasets)
+        listed = _listed("read_hdf5", datasets, _to_read)
         _core.read_hdf5(named or of_fields, os.fsencode(path), _cores(listed))
-    return _delivered(datasets, listed)
+    return _numbers(datasets, listed)
 
 
 class Series:
@@ -124,10 +131,11 @@ class Series:
         coordinates: By name, the position of each index along a dimension, for the whole domain.
         units: By name, those of a dataset, of a dimension, or of "time".
         attributes: Texts and numbers. "title" belongs to the file, and "u/long_name" to u.
-        comm: The ranks that make each call. By default those of the latest fields.
+        comm: The ranks that make each call. By default those of the latest fields. A rank that a grid
+            leaves out gives None for its field.
     """
 
-    __slots__ = ("_path", "_spec", "_named", "_comm")
+    __slots__ = ("_path", "_core", "_named", "_comm")
 
     def __init__(
         self,
@@ -152,7 +160,7 @@ class Series:
         spec.attributes = {
             _text(call, "a name", name): _attribute(name, given) for name, given in (attributes or {}).items()
         }
-        self._path, self._spec = os.fspath(path), spec
+        self._path, self._core = os.fspath(path), _core.Series.make(os.fsencode(path), spec)
         self._named = self._comm = None if comm is None else Comm(comm)._core
 
     @property
@@ -166,24 +174,25 @@ class Series:
         The time must be later than the last. `cut_back` first removes the steps at this time and later, as
         after a restart.
         """
-        series, collective = self._open("Series.append", datasets)
-        with collective:
-            listed = _to_write("Series.append", datasets)
-            series.append(float(time), _cores(listed), spec_of(_core.AppendSpec, locals()))
+        with self._collective("Series.append", datasets):
+            listed = _listed("Series.append", datasets, _to_write)
+            self._core.append(
+                exact_float("Series.append", "the time", time),
+                _cores(listed),
+                spec_of(_core.AppendSpec, locals()),
+            )
 
     def read(self, step: int, datasets: Restored) -> dict[str, Any]:
         """As `read_hdf5`, from a step: the first is 0, and the last -1. The result also has its "time"."""
-        series, collective = self._open("Series.read", datasets)
-        with collective:
-            listed = _to_read("Series.read", datasets)
-            time = series.read(integer("step", step), _cores(listed))
-        return {"time": time, **_delivered(datasets, listed)}
+        with self._collective("Series.read", datasets):
+            listed = _listed("Series.read", datasets, _to_read)
+            time = self._core.read(integer("step", step), _cores(listed))
+        return {"time": time, **_numbers(datasets, listed)}
 
     def times(self) -> Array:
         """The time of each step; none if there is no file yet. Collective."""
-        series, collective = self._open("Series.times", {})
-        with collective:
-            return np.array(series.times())
+        with self._collective("Series.times", {}):
+            return np.array(self._core.times())
 
     def __enter__(self) -> "Series":
         return self
@@ -194,10 +203,11 @@ class Series:
     def __repr__(self) -> str:
         return f"<haloport.Series: {self._path}>"
 
-    def _open(self, call: str, datasets: object) -> tuple[_core.Series, _core.Collective]:
+    def _collective(self, call: str, datasets: object) -> _core.Collective:
         of_fields = _comm_of(call, datasets, self._comm, "give comm to the Series")
         self._comm = comm = self._named or of_fields
-        return _core.Series.make(comm, os.fsencode(self._path), self._spec), _core.Collective(comm, call)
+        self._core.set_comm(comm)
+        return _core.Collective(comm, call)
 
 
 def _positions(name: str, given: ArrayLike) -> list[float]:

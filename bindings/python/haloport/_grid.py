@@ -105,9 +105,12 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
 
         `out` has the shape of what comes. From beyond a wall nothing comes, and the result is false.
         """
+        return self._shift("ProcessGrid.shift", axis, distance, data, out)
+
+    def _shift(self, call: str, axis: int, distance: int, data: object, out: object) -> bool:
         distance = integer("distance", distance)
         to, source = self.neighbour(axis, distance), self.neighbour(axis, -distance)
-        _transfers.move(self._core.comm(), "ProcessGrid.shift", to, source, data, out, shift=True)
+        _transfers.move(self._core.comm(), call, to, source, data, out, shift=True)
         return source != _transfers.NO_RANK
 
     def shifted(self, axis: int, distance: int, data: AnyArray) -> Array:
@@ -118,9 +121,9 @@ class ProcessGrid(Handle[_core.ProcessGrid]):
         like, length = np.empty(0), np.zeros((), np.int64)
         with contextlib.suppress(TypeError):  # the second shift refuses it, and tells the partners
             like = data = np.atleast_1d(readable("ProcessGrid.shifted", "data", data))
-        self.shift(axis, distance, np.array(len(like), np.int64), length)
+        self._shift("ProcessGrid.shifted", axis, distance, np.array(len(like), np.int64), length)
         out = np.empty((int(length), *like.shape[1:]), like.dtype)
-        self.shift(axis, distance, data, out)
+        self._shift("ProcessGrid.shifted", axis, distance, data, out)
         return out
 
     def describe(self) -> str:

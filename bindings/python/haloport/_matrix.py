@@ -163,6 +163,7 @@ class Matrix:
 
     def fill(self, value: ArrayLike | Callable[[Array, Array], ArrayLike]) -> None:
         """Sets this rank's elements to a value, or to `value(*indices())`."""
+        in_place("Matrix.fill", "the array", self._array)
         given = value(*self.indices()) if callable(value) else value
         values = converted("Matrix.fill", "the value", given, self.dtype)
         if self._view.ndim == 2:

@@ -63,6 +63,8 @@ def move(
                 raise _core.Error(f"{call}: the arguments of rank {peer} were refused; see its error")
         raise _core.Error(
             f"{call}: data is {notes[sender][2]} on rank {sender}, but rank {receiver} has room for "
-            f"{notes[receiver][3] or 'another'}; give both the same" + ", or use shifted" * shift
+            f"{notes[receiver][3] or 'another'}; give both the same"
+            + ", or use shifted"
+            * call.endswith("shift")
         )
     deliver(written, cast(Array, out))

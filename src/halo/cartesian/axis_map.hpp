@@ -84,9 +84,9 @@ class AxisMap {
   [[nodiscard]] Interval outside(const Interval& points, Side side) const;
   // The sum of a ghost's index and that of its mirror image.
   [[nodiscard]] std::int64_t pivot(Side side) const;
-  void add_shifted(const Interval& source, const Interval& ghosts, std::vector<AxisRuns>& runs) const;
+  void add_shifted(const Interval& source, const Interval& ghosts, std::vector<AxisRuns>& found) const;
   void add_reflected(const Interval& source, const Interval& ghosts, Side side,
-                     std::vector<AxisRuns>& runs) const;
+                     std::vector<AxisRuns>& found) const;
 
   const AxisCuts* cuts_;
   Stagger stagger_;

@@ -61,7 +61,7 @@ std::vector<FileItem> contents_of(hid_t file) {
   for (const FileItem& link : links_of(file)) {
     items.push_back(link);
     if (link.kind == FileItem::Kind::link) continue;
-    const Id object(H5Oopen(file, link.path.c_str(), H5P_DEFAULT), "open " + link.path);
+    const Id object(H5Oopen(file, link.path.c_str(), H5P_DEFAULT), "open " + in_quotes(link.path));
     if (H5Iget_type(object) == H5I_GROUP) items.back().kind = FileItem::Kind::group;
     if (H5Iget_type(object) == H5I_DATATYPE) items.back().kind = FileItem::Kind::type;
     add_attributes_and_comment(object, link.path, items);
@@ -70,7 +70,7 @@ std::vector<FileItem> contents_of(hid_t file) {
 }
 
 void check_elements_are_stored(hid_t dataset, const std::string& name, const Extents& shape) {
-  const std::string who = "dataset \"" + name + "\" ";
+  const std::string who = "dataset " + in_quotes(name) + " ";
   const Id creation = H5Dget_create_plist(dataset);
   const H5D_layout_t layout = H5Pget_layout(creation);
   if (layout == H5D_VIRTUAL || checked(H5Pget_external_count(creation)) > 0) {

@@ -100,7 +100,10 @@ Driver::Driver(const ByteSource* source)
       source_size_(source != nullptr ? source->size() : 0),
       id_(Callbacks::register_driver()) {}
 
-Driver::~Driver() { H5FDunregister(id_); }
+Driver::~Driver() {
+  const Hdf5Lock lock;
+  H5FDunregister(id_);
+}
 
 Id Driver::access() {
   Id access = H5Pcreate(H5P_FILE_ACCESS);

@@ -27,6 +27,7 @@ class Driver {
   /// Runs HDF5 calls. If reading `source` failed, throws that error in place of HDF5's result.
   template <class Calls>
   auto run(const Calls& calls) {
+    const Hdf5Lock lock;
     try {
       if constexpr (std::is_void_v<decltype(calls())>) {
         calls();

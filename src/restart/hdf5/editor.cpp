@@ -54,7 +54,7 @@ Id creation_properties() {
 void write_attribute(hid_t object, const std::string& name, hid_t type, hid_t space, const void* value) {
   const Id creation = H5Pcreate(H5P_ATTRIBUTE_CREATE);
   H5Pset_char_encoding(creation, H5T_CSET_UTF8);
-  const std::string what = "write the attribute " + name;
+  const std::string what = "write the attribute " + in_quotes(name);
   if (checked(H5Aexists(object, name.c_str()), what) > 0) checked(H5Adelete(object, name.c_str()), what);
   const Id attribute(H5Acreate2(object, name.c_str(), type, space, creation, H5P_DEFAULT), what);
   checked(H5Awrite(attribute, type, value), what);
@@ -69,8 +69,8 @@ void check_is_as_written(hid_t dataset, const Entry& entry) {
   if (chunk == chunk_of(entry) && H5Pget_nfilters(creation) == 0 &&
       H5Tequal(Id(H5Dget_type(dataset)), type_of(entry)) > 0)
     return;
-  throw Error("another program has compressed or rearranged dataset \"" + entry.name +
-              "\", so it can be read but not continued; go on in a new series");
+  throw Error("another program has compressed or rearranged dataset " + in_quotes(entry.name) +
+              ", so it can be read but not continued; go on in a new series");
 }
 
 class Hdf5Editor final : public StoreEditor {
@@ -94,7 +94,7 @@ class Hdf5Editor final : public StoreEditor {
 
   void set_attribute(const std::string& object, const std::string& name, const Attribute& value) override {
     driver_.run([&] {
-      const Id holder(H5Oopen(file_, object.c_str(), H5P_DEFAULT), "open " + object);
+      const Id holder(H5Oopen(file_, object.c_str(), H5P_DEFAULT), "open " + in_quotes(object));
       const Id one = H5Screate(H5S_SCALAR);
       if (const auto* const text = std::get_if<std::string>(&value)) {
         const char* const characters = text->c_str();
@@ -112,8 +112,8 @@ class Hdf5Editor final : public StoreEditor {
       const Id scale =
           create({name, element_type<double>}, space_of({coordinates.size()}), creation_properties());
       checked(H5Dwrite(scale, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, coordinates.data()),
-              "write " + name);
-      checked(H5DSset_scale(scale, name.c_str()), "make the dimension " + name);
+              "write " + in_quotes(name));
+      checked(H5DSset_scale(scale, name.c_str()), "make the dimension " + in_quotes(name));
     });
   }
 
@@ -127,7 +127,7 @@ class Hdf5Editor final : public StoreEditor {
       const Id space = H5Screate_simple(axes, with_steps(0, entry.shape).data(),
                                         with_steps(H5S_UNLIMITED, entry.shape).data());
       const Id dataset = create(entry, space, creation);
-      const std::string what = "name the dimensions of " + entry.name;
+      const std::string what = "name the dimensions of " + in_quotes(entry.name);
       checked(entry.name == time_name ? H5DSset_scale(dataset, time_name)
                                       : H5DSattach_scale(dataset, open(time_name), 0),
               what);
@@ -145,7 +145,7 @@ class Hdf5Editor final : public StoreEditor {
         const hsize_t one = 1;
         checked(H5Sselect_hyperslab(place, H5S_SELECT_SET, &start, nullptr, &one, nullptr));
         checked(H5Dwrite(dataset, type_of(entry), space_of({1}), place, H5P_DEFAULT, number),
-                "write " + entry.name);
+                "write " + in_quotes(entry.name));
       } else {
         place_chunks(dataset, entry, step);
       }
@@ -169,7 +169,7 @@ class Hdf5Editor final : public StoreEditor {
 
  private:
   [[nodiscard]] Id open(const std::string& name) const {
-    return {H5Dopen2(file_, name.c_str(), H5P_DEFAULT), "open the dataset " + name};
+    return {H5Dopen2(file_, name.c_str(), H5P_DEFAULT), "open the dataset " + in_quotes(name)};
   }
 
   Id create(const Entry& entry, hid_t space, hid_t creation) const {
@@ -177,7 +177,7 @@ class Hdf5Editor final : public StoreEditor {
     H5Pset_create_intermediate_group(links, 1);
     H5Pset_char_encoding(links, H5T_CSET_UTF8);
     Id dataset(H5Dcreate2(file_, entry.name.c_str(), type_of(entry), space, links, creation, H5P_DEFAULT),
-               "create the dataset " + entry.name);
+               "create the dataset " + in_quotes(entry.name));
     if (!entry.first.empty())
       write_attribute(dataset, first_index, H5T_NATIVE_INT64, space_of({entry.first.size()}),
                       entry.first.data());
@@ -187,7 +187,7 @@ class Hdf5Editor final : public StoreEditor {
   Id resized(const Entry& entry, std::uint64_t steps) const {
     Id dataset = open(entry.name);
     if (!entry.shape.empty()) check_is_as_written(dataset, entry);
-    checked(H5Dset_extent(dataset, with_steps(steps, entry.shape).data()), "resize " + entry.name);
+    checked(H5Dset_extent(dataset, with_steps(steps, entry.shape).data()), "resize " + in_quotes(entry.name));
     return dataset;
   }
 
@@ -207,7 +207,7 @@ class Hdf5Editor final : public StoreEditor {
         corner[chunks.axis] = start;
         checked(H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, with_steps(step, corner).data(),
                                length * chunks.layer, driver_.placeholder()),
-                "make room for " + entry.name);
+                "make room for " + in_quotes(entry.name));
         runs_.push_back({datasets_, (row * extent + start) * chunks.layer, driver_.placed_at()});
       }
     }

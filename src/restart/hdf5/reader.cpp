@@ -23,10 +23,10 @@ Entry entry_of(hid_t dataset, const std::string& name) {
   Entry entry{.name = name,
               .element = element_of(Id(H5Dget_type(dataset))),
               .shape = shape_of(Id(H5Dget_space(dataset)))};
-  if (checked(H5Aexists(dataset, first_index), "read the attributes of " + name) > 0) {
+  if (checked(H5Aexists(dataset, first_index), "read the attributes of " + in_quotes(name)) > 0) {
     const Id first = H5Aopen(dataset, first_index, H5P_DEFAULT);
     entry.first.resize(static_cast<std::size_t>(H5Sget_simple_extent_npoints(Id(H5Aget_space(first)))));
-    checked(H5Aread(first, H5T_NATIVE_UINT64, entry.first.data()), "read first_index of " + name);
+    checked(H5Aread(first, H5T_NATIVE_UINT64, entry.first.data()), "read first_index of " + in_quotes(name));
   }
   return entry;
 }
@@ -90,7 +90,7 @@ class Hdf5Reader final : public StoreReader {
       std::vector<Variable> found;
       for (const FileItem& link : links_of(file_)) {
         if (link.kind == FileItem::Kind::link || link.path.find('/') != std::string::npos) continue;
-        const Id object(H5Oopen(file_, link.path.c_str(), H5P_DEFAULT), "open " + link.path);
+        const Id object(H5Oopen(file_, link.path.c_str(), H5P_DEFAULT), "open " + in_quotes(link.path));
         if (H5Iget_type(object) != H5I_DATASET) continue;
         if (auto variable = variable_of(object, link.path)) found.push_back(std::move(*variable));
       }
@@ -100,8 +100,8 @@ class Hdf5Reader final : public StoreReader {
 
   std::optional<Attribute> attribute(const std::string& object, const std::string& name) override {
     return driver_.run([&]() -> std::optional<Attribute> {
-      const Id holder(H5Oopen(file_, object.c_str(), H5P_DEFAULT), "open " + object);
-      if (checked(H5Aexists(holder, name.c_str()), "read the attributes of " + object) == 0)
+      const Id holder(H5Oopen(file_, object.c_str(), H5P_DEFAULT), "open " + in_quotes(object));
+      if (checked(H5Aexists(holder, name.c_str()), "read the attributes of " + in_quotes(object)) == 0)
         return std::nullopt;
       return value_of(Id(H5Aopen(holder, name.c_str(), H5P_DEFAULT)));
     });
@@ -126,13 +126,13 @@ class Hdf5Reader final : public StoreReader {
                                     sizes(slab.count).data(), nullptr));
       }
       checked(H5Dread(dataset, type_of(entry), space_of(slab.count), part, H5P_DEFAULT, dense),
-              "read " + entry.name);
+              "read " + in_quotes(entry.name));
     });
   }
 
  private:
   [[nodiscard]] Id open(const std::string& name) const {
-    return {H5Dopen2(file_, name.c_str(), access_), "open the dataset " + name};
+    return {H5Dopen2(file_, name.c_str(), access_), "open the dataset " + in_quotes(name)};
   }
 
   Driver driver_;

@@ -19,29 +19,21 @@ void check_version() {
 
 class Hdf5Store final : public Store {
  public:
-  // HDF5 would print its error stack on every rank.
-  Hdf5Store() {
-    H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  Hdf5Store(const Hdf5Store&) = delete;
-  Hdf5Store& operator=(const Hdf5Store&) = delete;
-  ~Hdf5Store() override { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
-
   std::unique_ptr<StoreReader> open(const std::string& path, const ByteSource& file) override {
+    const Hdf5Lock lock;
     return hdf5_reader(path, file);
   }
 
-  std::unique_ptr<StoreEditor> edit(const ByteSource* file) override { return hdf5_editor(file); }
-
- private:
-  H5E_auto2_t printer_ = nullptr;
-  void* printer_data_ = nullptr;
+  std::unique_ptr<StoreEditor> edit(const ByteSource* file) override {
+    const Hdf5Lock lock;
+    return hdf5_editor(file);
+  }
 };
 
 }  // namespace
 
 extern "C" HALOPORT_API void haloport_hdf5_store(std::unique_ptr<Store>& store) {
+  const Hdf5Lock lock;
   check_version();
   store = std::make_unique<Hdf5Store>();
 }

@@ -56,8 +56,8 @@ static void restart_and_series(const haloport_comm* world, const char* folder, S
   haloport_write_spec replacing = haloport_write_spec_defaults();
   replacing.replace = 1;
   OK(haloport_write_hdf5(restart, 1, saved, &replacing));
-  const haloport_dataset nothing = {"v", NULL, NULL, 0};
-  REFUSED(haloport_write_hdf5(restart, 1, &nothing, NULL), "no field and no number");
+  const haloport_dataset nothing = {"u", NULL, NULL, 0};
+  REFUSED(haloport_read_hdf5(restart, 1, &nothing, world), "no rank has a field");
 
   const char* const names[] = {"lat", "lon"};
   const double positions[side] = {0, 1, 2, 4, 8, 16};

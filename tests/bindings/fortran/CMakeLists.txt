@@ -8,7 +8,7 @@ set(all LINES 1 "all of Fortran passed" COMMAND $<TARGET_FILE:fortran_tests>
 add_job(fortran.alone RANKS 1 ${all})
 add_job(fortran.on_6_ranks RANKS 6 ENV HALOPORT_SHUFFLE=1 ${all})
 add_job(fortran.on_a_cluster RANKS 4 ENV HALOPORT_MACHINE=cluster:2x2 ${all})
-add_job(fortran.no_stat_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_halo_finish: halo is null"
+add_job(fortran.no_stat_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_halo_finish: halo is empty"
         COMMAND $<TARGET_FILE:fortran_tests> abort)
 add_job(fortran.a_report_counts_from_1 RANKS 2 ENV HALOPORT_TIMEOUT=0.5 FAILS LINES + "waits for rank 1 .high side of axis 2"
         + "haloport_comm_barrier waits" COMMAND $<TARGET_FILE:fortran_tests> hang)

@@ -95,7 +95,7 @@ contains
     call expect(haloport_comm_rank(part) == (ranks - 1 - me)/2, 'the order of a split')
     call haloport_comm_free(part)
     call haloport_comm_barrier(part, stat, message)
-    call refused('comm is null')
+    call refused('comm is empty')
   end subroutine
 
   subroutine test_ports()

@@ -95,6 +95,8 @@ contains
     wet = .false.
     wet(i0:i1, j0:j1) = expected(i0:i1, j0:j1)
     small = logical(wet, c_bool)
+    call haloport_field_create(grid, wet, field, ghosts=1, walls=haloport_wall_constant(2), stat=stat, errmsg=message)
+    call refused('give the wall .true. or .false.')
     call haloport_field_create(grid, wet, field, ghosts=1, walls=haloport_wall_constant(.true.))
     call haloport_field_create(grid, small, small_field, ghosts=1, walls=haloport_wall_constant(.true.))
     call haloport_halo_create(field, halo)
@@ -169,6 +171,8 @@ contains
     call refused('give real(real64) of shape (12, 3)')
     call haloport_field_exact_sum_along(field, [4], plane, stat, message)
     call refused('there is no axis 4; give 1 to 3')
+    call haloport_field_exact_sum_along(field, [merge(2, 1, me == 0)], plane(:, 1), stat, message)
+    if (ranks > 1) call refused('the axes are (1) on rank 1 but (2) on rank 0')
     call haloport_field_free(field)
     call haloport_grid_free(cube)
   end subroutine

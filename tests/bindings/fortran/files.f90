@@ -40,6 +40,7 @@ contains
     if (with_hdf5) then
       call restart(trim(stem)//' state.h5  ')
       call series(trim(stem)//'.h5')
+      call components_count_as_in_c(trim(stem)//'.h5')
       call delete(trim(stem)//'.xdmf')
     else
       call haloport_write_hdf5(stem, [haloport_saved('u', u)], stat=stat, errmsg=message)
@@ -66,6 +67,29 @@ contains
       call refused('replace=.true.')
       call haloport_write_hdf5(path, [haloport_saved(repeat('u', 256), u)], stat=stat, errmsg=message)
       call refused('more than 255 characters')
+      call delete(path)
+    end subroutine
+
+    ! Rank 0 alone writes, and one dimension of components shows the file's order.
+    subroutine components_count_as_in_c(path)
+      character(*), intent(in) :: path
+      type(haloport_grid) :: one_rank
+      type(haloport_field) :: nested, flat
+      type(haloport_series) :: run
+      integer, target :: by_two(2, 3, 1), by_one(6, 1)
+      by_two = reshape([11, 21, 12, 22, 13, 23], shape(by_two))
+      by_one = 0
+      call haloport_grid_create(world, one_rank, [1], ranks=[1], leave_out=.true.)
+      if (me == 0) call haloport_field_create(one_rank, by_two, nested)
+      if (me == 0) call haloport_field_create(one_rank, by_one, flat)
+      call haloport_series_create(path, run, comm=world)
+      call haloport_series_append(run, 0.0_real64, [haloport_saved('u', nested)])
+      call haloport_series_read(run, 1, [haloport_restored('u', flat)])
+      if (me == 0) call expect(all(by_one(:, 1) == [11, 12, 13, 21, 22, 23]), 'the last dimension to run fastest')
+      call haloport_series_free(run)
+      call haloport_field_free(nested)
+      call haloport_field_free(flat)
+      call haloport_grid_free(one_rank)
       call delete(path)
     end subroutine
 

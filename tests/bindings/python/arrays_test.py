@@ -100,6 +100,33 @@ def test_arrays_of_any_dtype_are_broadcast():
         same(target, array)
 
 
+class Settings(dict):
+    __getattr__ = dict.get
+
+
+class Unviewable(WithDLPack):
+    def __dlpack__(self, **options):
+        raise BufferError("a dtype of its own")
+
+
+def test_what_only_looks_like_an_array_is_pickled():
+    assert world.broadcast(Settings(a=rank)).a == 0
+    same(world.broadcast(Unviewable(np.arange(2) + rank)).array, [0, 1])
+    same(world.broadcast(WithInterface(frozen(np.arange(2) + rank))).array, [0, 1])
+    with raises(TypeError, "Comm.sum: data is a Unviewable that NumPy cannot view"):
+        world.sum(Unviewable(np.zeros(2)))
+
+
+def test_a_field_follows_its_arrays_flag():
+    u = hp.Field(hp.Grid(world, (size,)))
+    frozen(u.array)
+    with raises(ValueError, "read-only"):
+        u.fill(lambda i: i)
+    u.array.flags.writeable = True
+    u.fill(lambda i: i + 1)
+    same(u.array, [rank + 1])
+
+
 def test_a_read_only_array_is_a_source_and_never_a_target():
     rows, columns = (hp.Grid(world, (8, 6), ranks=ranks) for ranks in ((size, 1), (1, size)))
     whole = frozen(np.fromfunction(number, (8, 6)))

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib.util
+import os
 import tempfile
 from pathlib import Path
 
@@ -125,3 +126,41 @@ def test_a_series_is_continued_and_cut_back():
         hp.Series("a.h5", coordinates={"x": np.zeros((2, 2))})
     with raises(hp.Error, "give comm to the Series"):
         hp.Series("a.h5").times()
+
+
+@needs_hdf5
+def test_ranks_that_a_grid_leaves_out_and_bad_datasets_on_one_rank():
+    last = world.split(0 if rank == size - 1 else -1)
+    u = hp.Field(hp.Grid(last, CELLS), components=(2, 3), order="column_major") if last else None
+    if u:
+        u.fill(number)
+    _, v = fields(components=(2, 3))
+    with folder() as here:
+        series = hp.Series(here / "run.h5", comm=world)
+        with raises(TypeError if rank == 0 else hp.Error, "give a dict"):
+            series.append(0, [("u", u)] if rank == 0 else {"u": u})
+        with raises(hp.Error, "no rank has a field"):
+            series.append(0, {"u": None})
+        with raises(TypeError, "not str"):
+            series.append("7", {"u": u})
+        series.append(0, {"u": u, "done": True})
+        assert series.read(0, {"u": v, "done": bool})["done"] is True
+        same(v[v.owned], np.fromfunction(number, (*CELLS, 2, 3))[v.owned.slices])
+        if u:
+            u.fill(0)
+        series.read(0, {"u": u})
+        if u:
+            same(u.array, np.fromfunction(number, (*CELLS, 2, 3)))
+        with raises(TypeError, "is an array; give a Field"):
+            hp.write_hdf5(here / "a.h5", {"u": v.array})
+
+
+@needs_hdf5
+def test_a_series_stays_where_it_was_named():
+    u, before = fields()[0], os.getcwd()
+    with folder() as here:
+        os.chdir(here)
+        series = hp.Series("run.h5")
+        os.chdir(before)
+        series.append(0, {"u": u})
+        same(hp.Series(here / "run.h5", comm=world).times(), [0])

@@ -5,7 +5,8 @@
 
 #include <haloport/c/field.h>
 
-/// A name in a file, and a field; or with a null `field`, a number that is the same on every rank.
+/// A name in a file, and a field; or with a null `field`, a number that is the same on every rank. A rank
+/// that a grid leaves out gives neither.
 typedef struct haloport_dataset {
   const char* name;
   haloport_field* field;
