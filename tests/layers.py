@@ -11,6 +11,7 @@ LAYERS = [
     ["diagnosis"],
     ["machine"],
     ["placement"],
+    ["device"],
     ["pack"],
     ["transport"],
     ["comm"],

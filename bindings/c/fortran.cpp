@@ -44,6 +44,10 @@ const char* haloport_fortran_text(const void* text) {
 
 void haloport_fortran_restate_reports() { detail::restate_reports(in_fortran); }
 
+int haloport_fortran_is_on_device(const void* address) {
+  return guarded(__func__, [&] { detail::check_on_host(address, ""); }) == HALOPORT_OK ? 0 : 1;
+}
+
 #if HALOPORT_MPI
 
 haloport_status haloport_fortran_comm_from_mpi(int handle, haloport_comm** comm) {

@@ -8,6 +8,8 @@ HALOPORT_C_API const char* haloport_fortran_text(const void* text);
 // From now on the reports of long waits are in those terms too.
 HALOPORT_C_API void haloport_fortran_restate_reports(void);
 
+HALOPORT_C_API int haloport_fortran_is_on_device(const void* address);
+
 HALOPORT_C_API haloport_status haloport_fortran_comm_from_mpi(int handle, haloport_comm** comm);
 HALOPORT_C_API haloport_status haloport_fortran_comm_mpi(const haloport_comm* comm, int* handle);
 

@@ -16,6 +16,7 @@ module haloport_c_api
   integer(c_int), parameter :: c_traffic_halo = 0, c_traffic_transpose = 1
   integer(c_int), parameter :: c_file_open_mpi = 0, c_file_host_per_rank = 1, c_file_cray = 2, c_file_blue_gene = 3
   integer(c_int), parameter :: c_innermost = 0, c_outermost = 1, c_middle = 2
+  integer(c_int), parameter :: c_memory_automatic = 0, c_memory_host = 1, c_memory_device = 2
   integer(c_int), parameter :: c_wall_none = 0, c_wall_constant = 1, c_wall_edge = 2, c_wall_even = 3, &
       c_wall_odd = 4, c_wall_mirror = 5, c_wall_callback = 6, c_wall_carried = 7, c_wall_even_about_centre = 8, &
       c_wall_odd_about_centre = 9, c_wall_mirror_about_centre = 10
@@ -105,6 +106,8 @@ module haloport_c_api
     integer(c_int) :: unused = 0
     type(c_wall) :: walls(2, 8) = c_wall()
     real(c_double) :: factors(2, 8) = 0
+    integer(c_int) :: memory = 0
+    integer(c_int) :: unused_too = 0
   end type
   type, bind(C) :: c_dataset
     type(c_ptr) :: name = c_null_ptr
@@ -250,6 +253,11 @@ module haloport_c_api
       type(c_ptr), value :: comm
       integer(c_int), value :: rank
       type(c_ptr), optional :: text
+    end
+    integer(c_int) function c_use_own_device(comm, device) bind(C, name='haloport_use_own_device')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), optional :: device(*)
     end
     integer(c_int) function c_comm_barrier(comm) bind(C, name='haloport_comm_barrier')
       import
@@ -847,6 +855,11 @@ module haloport_c_api
       import
       type(c_ptr), value :: field
     end
+    integer(c_int) function c_field_memory(field, memory) bind(C, name='haloport_field_memory')
+      import
+      type(c_ptr), value :: field
+      integer(c_int), optional :: memory(*)
+    end
     integer(c_int) function c_field_data(field, data) bind(C, name='haloport_field_data')
       import
       type(c_ptr), value :: field
@@ -1064,6 +1077,11 @@ module haloport_c_api
     integer(c_int) function c_halo_cancel(halo) bind(C, name='haloport_halo_cancel')
       import
       type(c_ptr), value :: halo
+    end
+    integer(c_int) function c_halo_set_stream(halo, stream) bind(C, name='haloport_halo_set_stream')
+      import
+      type(c_ptr), value :: halo
+      type(c_ptr), value :: stream
     end
     integer(c_int) function c_halo_interior(halo, interior) bind(C, name='haloport_halo_interior')
       import
@@ -1413,6 +1431,11 @@ module haloport_c_api
       import
       type(c_ptr), value :: plan
     end
+    integer(c_int) function c_redistribution_set_stream(plan, stream) bind(C, name='haloport_redistribution_set_stream')
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), value :: stream
+    end
     subroutine c_redistribution_free(plan) bind(C, name='haloport_redistribution_free')
       import
       type(c_ptr), value :: plan
@@ -1447,6 +1470,10 @@ module haloport_c_api
     end
     subroutine c_fortran_restate_reports() bind(C, name='haloport_fortran_restate_reports')
       import
+    end
+    integer(c_int) function c_fortran_is_on_device(address) bind(C, name='haloport_fortran_is_on_device')
+      import
+      type(c_ptr), value :: address
     end
     integer(c_int) function c_fortran_comm_from_mpi(handle, comm) bind(C, name='haloport_fortran_comm_from_mpi')
       import
@@ -1522,6 +1549,8 @@ module haloport
       haloport_file_blue_gene = 3
   !> Where the components of a cell lie in memory.
   integer, parameter, public :: haloport_innermost = 0, haloport_outermost = 1, haloport_middle = 2
+  !> Where a field's elements lie.
+  integer, parameter, public :: haloport_memory_automatic = 0, haloport_memory_host = 1, haloport_memory_device = 2
   !> Which ghosts an exchange fills.
   integer, parameter, public :: haloport_stencil_box = 0, haloport_stencil_star = 1
   !> On which sides of each axis.
@@ -2198,6 +2227,7 @@ module haloport
   public :: haloport_comm_size
   public :: haloport_comm_route
   public :: haloport_comm_fallback
+  public :: haloport_use_own_device
   public :: haloport_comm_barrier
   public :: haloport_comm_sleeping_barrier
   public :: haloport_pending_sum_test
@@ -2258,6 +2288,7 @@ module haloport
   public :: haloport_grid_describe
   public :: haloport_grid_free
   public :: haloport_field_free
+  public :: haloport_field_memory
   public :: haloport_field_owned
   public :: haloport_field_domain
   public :: haloport_series_set_units
@@ -2265,6 +2296,7 @@ module haloport
   public :: haloport_halo_test
   public :: haloport_halo_finish
   public :: haloport_halo_cancel
+  public :: haloport_halo_set_stream
   public :: haloport_halo_describe
   public :: haloport_matrix_free
   public :: haloport_matrix_descriptor
@@ -2303,6 +2335,7 @@ module haloport
   public :: haloport_redistribution_test
   public :: haloport_redistribution_finish
   public :: haloport_redistribution_cancel
+  public :: haloport_redistribution_set_stream
 contains
 
   ! Flang 19 says 1 for every array of `type(*)`.
@@ -2368,6 +2401,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2408,6 +2444,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2448,6 +2487,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2488,6 +2530,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2528,6 +2573,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2568,6 +2616,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2608,6 +2659,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -2648,6 +2702,9 @@ contains
     found = in_one_piece(array, storage_size(array))
     if (found) data = address(array)
     if (found) return
+    found = .not. refused_if(c_fortran_is_on_device(address(array)) /= 0, call_name, &
+        'the array lies on a GPU and has '// 'gaps; give a contiguous one', stat, errmsg)
+    if (.not. found) return
     allocate (copy(size(array, kind=i8)))
     stride = 0
     select rank (array)
@@ -4758,7 +4815,7 @@ contains
   end function
 
   subroutine field_create_1(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4773,16 +4830,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     real(single), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_2(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4797,16 +4855,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     real(c_double), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_3(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4821,16 +4880,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     complex(single), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_4(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4845,16 +4905,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     complex(c_double), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_5(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4869,16 +4930,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_6(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4893,16 +4955,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_7(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4917,16 +4980,17 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     logical, intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine field_create_8(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
@@ -4941,21 +5005,23 @@ contains
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
     logical(c_bool), intent(in), pointer, asynchronous :: array(..)
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field(grid, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
         ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg)
+        walls_high, factors, stat, errmsg, memory)
   end subroutine
 
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &
-      padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg)
+      padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
+    integer, intent(in), optional :: memory
     type(c_field_spec) :: spec
     type(haloport_grid), intent(in) :: grid
     integer, intent(in), optional :: ghosts(..)
@@ -4988,6 +5054,7 @@ contains
     if (present(component_order)) spec%component_order = narrow(component_order)
     if (present(staggered)) call take('staggered', staggered, spec%staggered(:axes), fault)
     if (present(owned_face)) spec%owned_face = narrow(owned_face)
+    if (present(memory)) spec%memory = narrow(memory)
     call take_walls('walls', walls, periodic(:axes), spec%walls(1, :), fault)
     spec%walls(2, :) = spec%walls(1, :)
     call take_walls('walls_low', walls_low, periodic(:axes), spec%walls(1, :), fault)
@@ -8665,6 +8732,19 @@ contains
     call from_c(found, answer)
   end function
 
+  !> Makes one of the node's GPUs the calling thread's current one, a different one for each of its ranks while they
+  !> last. Gives its number, or -1 if there is none.
+  subroutine haloport_use_own_device(comm, device, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_comm), intent(in) :: comm
+    integer(c_int) :: found(1)
+    integer, intent(out) :: device
+    found = -1
+    call check(c_use_own_device(comm%handle, found), stat, errmsg)
+    device = int(found(1))
+  end subroutine
+
   !> Returns when all ranks have called it.
   subroutine haloport_comm_barrier(comm, stat, errmsg)
     integer, intent(out), optional :: stat
@@ -9245,6 +9325,15 @@ contains
     field = haloport_field()
   end subroutine
 
+  !> Whether the elements lie in host or in device memory.
+  integer function haloport_field_memory(field) result(answer)
+    type(haloport_field), intent(in) :: field
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_field_memory(field%handle, found))
+    answer = int(found(1))
+  end function
+
   !> The owned cells or points, in global indices.
   type(haloport_box) function haloport_field_owned(field) result(answer)
     type(haloport_field), intent(in) :: field
@@ -9304,6 +9393,16 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_halo), intent(in) :: halo
     call check(c_halo_cancel(halo%handle), stat, errmsg)
+  end subroutine
+
+  !> For fields on a GPU: the plan's work comes after what is queued on this CUDA stream, and before what is queued
+  !> later. Without a stream, each call waits for the whole GPU, before and after.
+  subroutine haloport_halo_set_stream(halo, stream, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_halo), intent(in) :: halo
+    integer(c_intptr_t), intent(in) :: stream
+    call check(c_halo_set_stream(halo%handle, transfer(stream, c_null_ptr)), stat, errmsg)
   end subroutine
 
   !> What goes to which rank.
@@ -9694,5 +9793,14 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
     call check(c_redistribution_cancel(plan%handle), stat, errmsg)
+  end subroutine
+
+  !> For fields on a GPU, as for a halo.
+  subroutine haloport_redistribution_set_stream(plan, stream, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    integer(c_intptr_t), intent(in) :: stream
+    call check(c_redistribution_set_stream(plan%handle, transfer(stream, c_null_ptr)), stat, errmsg)
   end subroutine
 end module

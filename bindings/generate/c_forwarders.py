@@ -5,7 +5,7 @@ import re
 from c_api import Api, Function, UnknownError, Value
 
 # C++ has no such member, or one of another form.
-BY_HAND = re.compile(r"size|unused|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary")
+BY_HAND = re.compile(r"size|unused\w*|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary")
 
 
 def camel(name: str) -> str:
@@ -15,6 +15,8 @@ def camel(name: str) -> str:
 def converted(api: Api, value: Value, given: str, axes: str) -> str:
     if value.type in api.enums:
         return f'Choice{{{given}, {len(api.enums[value.type])}, "{value.name}"}}'
+    if value.name == "stream":
+        return given
     if value.name == "fields":
         return "field_list(count, fields)"
     if value.type in api.handles or value.is_text:
@@ -87,16 +89,18 @@ def body_of(api: Api, function: Function) -> str:
     first, last = function.parameters[0], function.parameters[-1]
     if function.name.endswith("_free"):
         return f"delete {first.name};"
-    if any(each.type == "void" and each.pointers == 1 for each in function.parameters):
+    if any(
+        each.type == "void" and each.pointers == 1 and each.name != "stream" for each in function.parameters
+    ):
         return typed_body_of(function)
     result = last if last.is_result and (last.type not in api.handles or last.pointers == 2) else None
-    result = None if last.name == "fields" else result
+    result = None if last.name in ("fields", "stream") else result
     inputs = [
         each
         for each in function.parameters
         if each is not result and (each.name, last.name) != ("count", "fields")
     ]
-    if any(each.type == "void" or (each.is_result and each.type not in api.handles) for each in inputs):
+    if any(each.is_result and each.type not in api.handles and each.name != "stream" for each in inputs):
         raise UnknownError(f"haloport_{function.name} is no plain call of C++; write it in bindings/c")
     axes = f"GIVEN({first.name}).axes()"
     arguments = [

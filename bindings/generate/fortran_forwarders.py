@@ -57,6 +57,8 @@ class Forwarder:
             kind, actual = "class(haloport_array)", f"c_array({name})"
         elif value.type in self.api.handles:
             kind, actual = f"type(haloport_{value.type})", f"{name}%handle"
+        elif name == "stream":
+            kind, actual = "integer(c_intptr_t)", "transfer(stream, c_null_ptr)"
         elif value.is_text:
             kind, actual = "character(*)", f"to_c({name})"
         elif value.type == "double" and not value.pointers:
@@ -129,11 +131,15 @@ class Forwarder:
             body += [f"if ({last.name}%owned) call c_{self.function.name}({last.name}%handle)"]
             body += [f"{last.name} = haloport_{last.type}()"]
             return [f"subroutine {name}({last.name})", *("  " + line for line in body), "end subroutine"]
-        gives = last.is_result and (last.type not in self.api.handles or last.pointers == 2)
+        gives = (
+            last.is_result
+            and last.name != "stream"
+            and (last.type not in self.api.handles or last.pointers == 2)
+        )
         for value in inputs if gives else self.function.parameters:
             self.take(value)
         makes = gives and last.type in self.api.handles and not last.const
-        if makes or (gives and last.name in ("done", "port")):
+        if makes or (gives and last.name in ("done", "port", "device")):
             self.declared.append(f"{self.give(last, last.name)[0]}, intent(out) :: {last.name}")
             self.after += [f"{last.name}%owned = .true."] * makes
             self.after += [f"{last.name}%element = element"] * ("element" in self.dummies)

@@ -72,10 +72,11 @@ struct BasicItems {
   std::span<Byte> bytes;
   std::size_t element = 1;
   ElementType::Kind kind = ElementType::Kind::opaque;
+  bool borrowed = false;  // only then can it be a GPU's memory
 
   [[nodiscard]] std::size_t count() const noexcept { return bytes.size() / element; }
   operator BasicItems<const std::byte>() const noexcept requires(!std::is_const_v<Byte>) {
-    return {bytes, element, kind};
+    return {bytes, element, kind, borrowed};
   }
 };
 using Items = BasicItems<std::byte>;
@@ -84,9 +85,11 @@ using ConstItems = BasicItems<const std::byte>;
 template <Data D>
 auto items(D& data) noexcept {
   if constexpr (std::is_const_v<typename SpanOf<D>::element_type>) {
-    return ConstItems{std::as_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind};
+    return ConstItems{std::as_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind,
+                      std::ranges::borrowed_range<std::remove_cv_t<D>>};
   } else {
-    return Items{std::as_writable_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind};
+    return Items{std::as_writable_bytes(as_span(data)), sizeof(ValueOf<D>), element_type<ValueOf<D>>.kind,
+                 std::ranges::borrowed_range<std::remove_cv_t<D>>};
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <haloport/data.hpp>
+#include <haloport/memory.hpp>
 
 #include <array>
 #include <complex>
@@ -79,7 +80,10 @@ class ExactSum {
   /// Adds every term of a range.
   template <Contiguous R>
   requires std::same_as<detail::ValueOf<const R>, T>
-  void add(const R& terms) { add(std::ranges::ssize(terms), std::ranges::data(terms), 1); }
+  void add(const R& terms) {
+    if (!std::ranges::empty(terms)) detail::check_on_host(std::ranges::data(terms), "exact_sum");
+    add(std::ranges::ssize(terms), std::ranges::data(terms), 1);
+  }
   /// Adds `count` terms that lie `stride` elements apart.
   void add(std::int64_t count, const T* terms, std::int64_t stride) {
     for (std::size_t i = 0; i < parts && count > 0; ++i) parts_[i].add(part(terms, stride, i), count);
@@ -97,6 +101,8 @@ class ExactSum {
   void add_dot(const A& a, const B& b) {
     if (std::ranges::size(a) != std::ranges::size(b))
       detail::refuse_lengths("exact_dot", std::ranges::size(a), std::ranges::size(b));
+    for (const T* terms : std::array<const T*, 2>{std::ranges::data(a), std::ranges::data(b)})
+      detail::check_on_host(terms, "exact_dot");
     add_dot(std::ranges::ssize(a), std::ranges::data(a), 1, std::ranges::data(b), 1);
   }
   /// The same, for `count` elements with a stride each.

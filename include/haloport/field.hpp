@@ -16,6 +16,28 @@
 
 namespace haloport {
 
+namespace detail {
+
+// A field's storage where the host can use it: its own, or else a copy.
+class HALOPORT_API HostStorage {
+ public:
+  HostStorage(const FieldBase& field, const void* data);
+
+  template <class T>
+  [[nodiscard]] T* as() const noexcept {
+    return static_cast<T*>(copy_ ? copy_.get() : data_);
+  }
+  // Writes a copy back.
+  void commit() const;
+
+ private:
+  const FieldBase* field_;
+  void* data_;
+  Elements copy_;
+};
+
+}  // namespace detail
+
 /// Element access with the axis count fixed at compile time: a pointer and its strides, to copy into a hot
 /// loop. It keeps nothing alive.
 template <Element T, int Axes>
@@ -70,7 +92,8 @@ class FieldView : public FieldBase {
   requires std::same_as<const U, T> FieldView(const FieldView<U>& other)
   noexcept : FieldView(other, other.data()) {}
 
-  /// The element at local indices, one per axis and optionally a component. Unchecked.
+  /// The element at local indices, one per axis and optionally a component. Unchecked, and only for host
+  /// memory.
   template <std::integral... I>
   T& operator()(I... index) const noexcept {
     return detail::element_at(origin(), strides(), index...);
@@ -105,6 +128,8 @@ class FieldView : public FieldBase {
   template <class F>
   requires std::invocable<F&, const Index&> || std::invocable<F&, const Index&, std::int64_t>
   void fill(F&& value) const {
+    const detail::HostStorage on_host(*this, data_);
+    T* const elements = on_host.as<T>();
     const Index first = grid().owned().start;
     const std::int64_t count = components();
     for (const Index& cell : owned()) {
@@ -112,12 +137,13 @@ class FieldView : public FieldBase {
       for (int axis = 0; axis < at.size(); ++axis) at[axis] -= first[axis];
       for (std::int64_t number = 0; number < count; ++number) {
         if constexpr (std::invocable<F&, const Index&, std::int64_t>) {
-          (*this)(at, number) = static_cast<T>(value(cell, number));
+          elements[offset(at, number)] = static_cast<T>(value(cell, number));
         } else {
-          (*this)(at, number) = static_cast<T>(value(cell));
+          elements[offset(at, number)] = static_cast<T>(value(cell));
         }
       }
     }
+    on_host.commit();
   }
   /// Sets the owned cells to one value.
   void fill(const T& value) const {
@@ -159,10 +185,6 @@ constexpr void refuse_temporaries() {
                 "a temporary Field or Matrix is gone before the call is finished; keep it in a variable");
 }
 
-struct HALOPORT_API FreeElements {
-  void operator()(void* elements) const noexcept;
-};
-
 // Zeroed, and aligned to a cache line at least.
 HALOPORT_API void* allocate_elements(const ElementType& element, std::int64_t count);
 
@@ -183,10 +205,13 @@ class Field : public FieldBase {
       : FieldBase(grid, spec, haloport::element_type<T>), data_(allocate()) {}
 
   Field(const Field& other) : FieldBase(other), data_(allocate()) {
-    if (size() > 0) std::memcpy(data_.get(), other.data(), storage().size_bytes());
+    if (residence().memory == Memory::device)
+      detail::copy_with_device(data(), other.data(), storage().size_bytes(), residence());
+    if (residence().memory == Memory::host) std::memcpy(data_.get(), other.data(), storage().size_bytes());
   }
   Field& operator=(const Field& other) {
-    if (size() != other.size() || size() == 0) return *this = Field(other);
+    if (size() != other.size() || residence().memory != Memory::host || residence() != other.residence())
+      return *this = Field(other);
     FieldBase::operator=(other);
     std::memmove(data_.get(), other.data(), storage().size_bytes());
     return *this;
@@ -264,11 +289,7 @@ class Field : public FieldBase {
   }
 
  private:
-  [[nodiscard]] void* allocate() const {
-    return detail::allocate_elements(haloport::element_type<T>, size());
-  }
-
-  std::unique_ptr<void, detail::FreeElements> data_;
+  detail::Elements data_;
 };
 
 /// A writable view of a field of any element type, for lists made at run time.

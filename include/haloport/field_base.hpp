@@ -40,6 +40,15 @@ class HALOPORT_API FieldBase {
   [[nodiscard]] const FieldSpec& spec() const;
   /// The type of its elements.
   [[nodiscard]] ElementType element() const;
+  /// Where they lie: `Memory::host` or `Memory::device`.
+  [[nodiscard]] Memory memory() const {
+    return residence_.memory != Memory::automatic ? residence_.memory
+           : spec().memory == Memory::device      ? Memory::device
+                                                  : Memory::host;
+  }
+  /// \cond
+  [[nodiscard]] const detail::Residence& residence() const noexcept { return residence_; }
+  /// \endcond
   /// The number of axes.
   [[nodiscard]] int axes() const { return grid().axes(); }
   /// Elements in each cell.
@@ -70,8 +79,10 @@ class HALOPORT_API FieldBase {
   FieldBase() = default;
   FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element);
 
-  // Throws unless the caller's storage fits the layout.
-  void check_storage(const void* data, std::size_t elements) const;
+  // Throws unless the caller's storage fits the layout, and notes where it lies.
+  void check_storage(const void* data, std::size_t elements);
+  // Zeroed, where the spec says, or for a copy where the original lies.
+  [[nodiscard]] detail::Elements allocate();
   void check_axes(int axes) const;
   void check_element(const ElementType& element) const;
   // The layout of one component, which starts `component * component_stride()` into the storage.
@@ -102,6 +113,7 @@ class HALOPORT_API FieldBase {
   friend struct detail::Access;
   static constexpr const char* type_name = "Field";
   std::shared_ptr<const detail::FieldShape> state_;
+  detail::Residence residence_;
   std::int64_t origin_ = 0;
   std::array<std::int64_t, max_axes + 1> strides_{};  // the component's follows the last axis's
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <haloport/grid.hpp>
+#include <haloport/memory.hpp>
 #include <haloport/per_axis.hpp>
 #include <haloport/walls.hpp>
 
@@ -83,6 +84,8 @@ struct FieldSpec {
   Walls walls{};
   /// For each axis, f in u(i + cells) = f u(i): -1 is antiperiodic, and a phase is a twist. By default all 1.
   Factors factors{};
+  /// Where a `Field` allocates. A view finds out by itself, and with this also checks it.
+  Memory memory = Memory::automatic;
 };
 
 /// The elements that a field needs on this rank: the product over the axes of low ghosts + owned cells +

@@ -1,5 +1,6 @@
 /// \file
 /// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
+/// A field on a GPU is first copied to the host.
 #pragma once
 
 #include <haloport/exact_sum.hpp>
@@ -72,7 +73,7 @@ Total plain_sum(const FieldBase& a, const FieldBase& b, const Term& term) {
 template <class F>
 ElementOf<F> extreme(const F& u, Reduction how) {
   ElementOf<F> result{};
-  find_extreme(u, u.data(), how, &result);
+  find_extreme(u, HostStorage(u, u.data()).as<void>(), how, &result);
   return result;
 }
 
@@ -83,8 +84,11 @@ template <TypedField F>
 requires Number<detail::ElementOf<F>>
 [[nodiscard]] auto sum(const F& u) {
   using Total = typename detail::Wider<detail::ElementOf<F>>::Type;
+  const detail::HostStorage on_host(u, u.data());
   return detail::plain_sum<Total>(
-      u, u, [data = u.data()](std::int64_t i, std::int64_t /*same*/) { return Total(data[i]); });
+      u, u, [data = on_host.as<detail::ElementOf<F>>()](std::int64_t i, std::int64_t /*same*/) {
+        return Total(data[i]);
+      });
 }
 
 /// The dot product of two fields of one grid, likewise. If they are complex, `a` is conjugated.
@@ -92,13 +96,17 @@ template <TypedField A, TypedField B>
 requires Number<detail::ElementOf<A>> && std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
 [[nodiscard]] auto dot(const A& a, const B& b) {
   using Total = typename detail::Wider<detail::ElementOf<A>>::Type;
-  return detail::plain_sum<Total>(a, b, [x = a.data(), y = b.data()](std::int64_t i, std::int64_t j) {
-    if constexpr (detail::is_complex<Total>) {
-      return std::conj(Total(x[i])) * Total(y[j]);
-    } else {
-      return Total(x[i]) * Total(y[j]);
-    }
-  });
+  using T = detail::ElementOf<A>;
+  const detail::HostStorage first(a, a.data());
+  const detail::HostStorage second(b, b.data());
+  return detail::plain_sum<Total>(a, b,
+                                  [x = first.as<T>(), y = second.as<T>()](std::int64_t i, std::int64_t j) {
+                                    if constexpr (detail::is_complex<Total>) {
+                                      return std::conj(Total(x[i])) * Total(y[j]);
+                                    } else {
+                                      return Total(x[i]) * Total(y[j]);
+                                    }
+                                  });
 }
 
 /// The least element, or NaN if there is one.
@@ -115,8 +123,10 @@ requires Real<detail::ElementOf<F>>
 template <TypedField F>
 [[nodiscard]] auto exact_sum(const F& u) {
   ExactSum<detail::ElementOf<F>> local;
-  detail::for_each_line(
-      u, u, [&](const detail::Line& line) { local.add(line.count, u.data() + line.a, line.a_stride); });
+  const detail::HostStorage on_host(u, u.data());
+  detail::for_each_line(u, u, [&](const detail::Line& line) {
+    local.add(line.count, on_host.as<detail::ElementOf<F>>() + line.a, line.a_stride);
+  });
   return u.grid().comm().exact_sum(local);
 }
 
@@ -126,7 +136,7 @@ template <TypedField F>
 requires Summable<detail::ElementOf<F>>
 [[nodiscard]] auto exact_sum(const F& u, const Index& axes) {
   std::vector<detail::ElementOf<F>> sums;
-  detail::sum_along(u, u.data(), axes, [&](std::size_t count) {
+  detail::sum_along(u, detail::HostStorage(u, u.data()).as<void>(), axes, [&](std::size_t count) {
     sums.resize(count);
     return sums.data();
   });
@@ -137,9 +147,12 @@ requires Summable<detail::ElementOf<F>>
 template <TypedField A, TypedField B>
 requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
 [[nodiscard]] auto exact_dot(const A& a, const B& b) {
-  ExactSum<detail::ElementOf<A>> local;
+  using T = detail::ElementOf<A>;
+  ExactSum<T> local;
+  const detail::HostStorage first(a, a.data());
+  const detail::HostStorage second(b, b.data());
   detail::for_each_line(a, b, [&](const detail::Line& line) {
-    local.add_dot(line.count, a.data() + line.a, line.a_stride, b.data() + line.b, line.b_stride);
+    local.add_dot(line.count, first.as<T>() + line.a, line.a_stride, second.as<T>() + line.b, line.b_stride);
   });
   return a.grid().comm().exact_sum(local);
 }

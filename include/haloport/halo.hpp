@@ -287,6 +287,10 @@ class HALOPORT_API Halo {
     return start_accumulate_list(how, {fields, detail::GetWritable{}});
   }
 
+  /// For fields on a GPU: from now on the plan's work comes after what is queued on this `cudaStream_t`, and
+  /// before what is queued later. Without a stream, each call waits for the whole GPU, before and after.
+  void set_stream(void* stream);
+
   /// The owned cells from which a stencil as wide as the widest ghosts reaches no ghost that `start` leaves
   /// unfilled.
   [[nodiscard]] LocalBox interior() const;

@@ -16,6 +16,7 @@
 #include <haloport/hdf5.hpp>
 #include <haloport/machine.hpp>
 #include <haloport/matrix.hpp>
+#include <haloport/memory.hpp>
 #include <haloport/per_axis.hpp>
 #include <haloport/placement.hpp>
 #include <haloport/ports.hpp>

@@ -46,6 +46,7 @@ struct ArrayRef {
   LocalDescription (*describe)(const void* shape) = nullptr;
   std::uint64_t fingerprint = 0;
   const void* data = nullptr;
+  Residence residence{};
 };
 
 HALOPORT_API ArrayRef array_ref(const FieldBase& field, const void* data);
@@ -134,6 +135,9 @@ class HALOPORT_API Redistribution {
     detail::refuse_temporaries<From>();
     return {};
   }
+
+  /// For fields on a GPU: as `Halo::set_stream`.
+  void set_stream(void* stream);
 
   /// Whether this stands for a plan.
   explicit operator bool() const noexcept { return state_ != nullptr; }

@@ -8,6 +8,7 @@ target_sources(
           ensemble.cpp
           hierarchical_collectives.cpp
           node_collectives.cpp
+          own_device.cpp
           point_to_point.cpp
           port.cpp
           queue.cpp

@@ -108,6 +108,9 @@ void check_overlap(const ConstItems& in, const Items& out, CommCall call);
 /// The same, and unless they have one length.
 void check_in_out(const ConstItems& in, const Items& out, CommCall call);
 
+/// Throws if the data lies on a GPU. The two above check that too.
+void check_on_host(const ConstItems& data, CommCall call);
+
 /// Sends `out` to one rank while `in` comes from another. Either may be `no_rank`, or both this rank.
 void send_and_receive(CommState& comm, int to, const ConstItems& out, int from, const Items& in,
                       CommCall call);

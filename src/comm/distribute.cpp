@@ -83,6 +83,7 @@ void Comm::allocate_together(std::size_t bytes, CommCall call, const std::functi
 
 void Comm::broadcast_items(const Items& data, int root) const {
   check_rank(root, size(), "Comm::broadcast", "root");
+  check_on_host(data, CommCall::broadcast);
   const Signature signature(CommCall::broadcast, element_of(data), data.bytes.size(), root);
   begin_collective(*this, signature).hierarchy(signature).broadcast(data.bytes, root, signature);
 }
@@ -94,6 +95,7 @@ void Comm::all_gather_equal(const Items& all, CommCall call, int root) const {
 
 std::vector<std::int64_t> Comm::offsets_of(const ConstItems& piece, CommCall call, int root) const {
   check_rank(root, size(), name_of(call), "root");
+  check_on_host(piece, call);
   std::vector offsets(static_cast<std::size_t>(size()), static_cast<std::int64_t>(piece.count()));
   all_gather_and_compare(*this, Signature(call, element_of(piece), 0, root), items(offsets));
   offsets.push_back(0);
@@ -121,6 +123,7 @@ void Comm::gather_items(const ConstItems& piece, const Items& all, std::span<con
 
 void Comm::scatter_items(const ConstItems& all, const Items& piece, int root) const {
   constexpr const char* call = "Comm::scatter";
+  if (rank() == root) check_on_host(all, CommCall::scatter);
   const std::vector<std::int64_t> offsets = offsets_of(piece, CommCall::scatter, root);
   transport::Group& group = group_of(*this);
   auto given = static_cast<std::int64_t>(all.count());

@@ -40,9 +40,15 @@ void check_in_out(const ConstItems& in, const Items& out, CommCall call) {
   check_overlap(in, out, call);
 }
 
+void check_on_host(const ConstItems& data, CommCall call) {
+  if (data.borrowed && !data.bytes.empty()) check_on_host(data.bytes.data(), name_of(call));
+}
+
 void check_overlap(const ConstItems& in, const Items& out, CommCall call) {
   const std::byte* const a = in.bytes.data();
   const std::byte* const b = out.bytes.data();
+  check_on_host(in, call);
+  if (a != b) check_on_host(out, call);
   if (a != b && !in.bytes.empty() && !out.bytes.empty() && std::less()(a, b + out.bytes.size()) &&
       std::less()(b, a + in.bytes.size())) {
     fail(name_of(call),

@@ -48,6 +48,7 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   result.check = is_on("HALOPORT_CHECK", read("HALOPORT_CHECK"));
   result.poison = is_on("HALOPORT_POISON", read("HALOPORT_POISON"));
   result.profile = is_on("HALOPORT_PROFILE", read("HALOPORT_PROFILE"));
+  result.device_mpi = is_on("HALOPORT_DEVICE_MPI", read("HALOPORT_DEVICE_MPI"));
 
   if (const std::string_view shuffle = read("HALOPORT_SHUFFLE"); !shuffle.empty()) {
     const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(shuffle);

@@ -32,6 +32,7 @@ struct Settings {
   bool check = false;                      ///< HALOPORT_CHECK
   bool poison = false;                     ///< HALOPORT_POISON
   bool profile = false;                    ///< HALOPORT_PROFILE
+  bool device_mpi = false;                 ///< HALOPORT_DEVICE_MPI
   std::uint64_t shuffle = 0;               ///< HALOPORT_SHUFFLE: a seed, or 0
   Launch launch;
   Slurm slurm;

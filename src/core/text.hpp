@@ -59,4 +59,14 @@ void say(std::string_view line);
 /// The same for a report that counts axes or ports. See `restate_reports`.
 void say_restated(std::string_view report);
 
+/// Runs `work`, and opens the message of its Error with `call`.
+template <class Work>
+void naming_errors(std::string_view call, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    fail(call, ": ", error.cause());
+  }
+}
+
 }  // namespace haloport::detail

@@ -1,7 +1,5 @@
 #include "exchange/compiled_plan.hpp"
 
-#include "pack/host_packer.hpp"
-
 #include <algorithm>
 #include <map>
 
@@ -9,20 +7,7 @@ namespace haloport::detail {
 
 namespace {
 
-template <class Copies>
-Copies compile_each(std::span<const Transfer> transfers, std::int64_t limit,
-                    Transfer (*with_buffer)(const Transfer&) = nullptr) {
-  Copies copies;
-  copies.reserve(transfers.size());
-  for (const Transfer& given : transfers) {
-    const Transfer transfer = with_buffer != nullptr ? with_buffer(given) : given;
-    copies.emplace_back(transfer, Slicer(transfer, limit));
-  }
-  return copies;
-}
-
-template <class Copies>
-std::int64_t cost_of(const Copies& copies) {
+std::int64_t cost_of(const CompiledPlan::Copies& copies) {
   std::int64_t total = 0;
   for (const auto& copy : copies) total += copy.copy_of({}).cost();
   return total;
@@ -45,9 +30,12 @@ bool needs_scratch(const ExchangePlan& plan, const EdgeCache& edges) {
 
 }  // namespace
 
-template <class Packer>
-CompiledPlan<Packer>::CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, std::string name)
-    : arrays(given.arrays), counters(diagnosis::ProfileCounters::of(name)), call(std::move(name)) {
+CompiledPlan::CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, const Packer& its_packer,
+                           std::string name)
+    : packer(&its_packer),
+      arrays(given.arrays),
+      counters(diagnosis::ProfileCounters::of(name)),
+      call(std::move(name)) {
   const auto detour = needs_scratch(given, edges) ? std::optional(through_scratch(given)) : std::nullopt;
   const ExchangePlan& plan = detour ? *detour : given;
   ordering = plan.ordering;
@@ -56,6 +44,7 @@ CompiledPlan<Packer>::CompiledPlan(const ExchangePlan& given, const EdgeCache& e
 
   std::map<int, std::size_t> earlier_pieces;
   std::size_t largest = 0;
+  bool streams = false;
   for (const Stage& stage : plan.stages) {
     forwards |= !earlier_pieces.empty() && !stage.peers.empty();
     CompiledStage& compiled = stages.emplace_back(compile(stage, plan));
@@ -67,59 +56,74 @@ CompiledPlan<Packer>::CompiledPlan(const ExchangePlan& given, const EdgeCache& e
       earlier_pieces[peer.rank] += peer.pieces;
       compiled.pieces += peer.pieces;
       compiled.most_at_once = std::max(compiled.most_at_once, std::min(peer.pieces, peer.window));
-      forwards |= peer.pieces > peer.window;
+      streams |= peer.pieces > peer.window;
       largest = std::max(largest, std::ranges::max(entry.lanes));
     }
   }
+  forwards |= streams;
+  // A device unpacks only when all has come, and a fixed order lets it use the same table again.
+  takes_in_order = ordering == Ordering::by_peer ||
+                   (packer->queue() != nullptr && ordering == Ordering::by_stage && !streams);
   for (auto [transfer, cell] : plan.fills) {
     transfer.from_array = arrays.size();
-    std::ranges::copy(cell, arrays.emplace_back(own(cell.size())));
-    fills.emplace_back(transfer, Slicer(transfer, all_bytes));
+    arrays.push_back(own(cell.size(), cell));
+    fills.push_back(std::move(compile_each({&transfer, 1}, all_bytes).front()));
   }
-  if (plan.poisons) poison = std::fill_n(own(largest), largest, std::byte{0xFF}) - largest;
+  if (plan.poisons) poison = own(largest, std::vector(largest, std::byte{0xFF}));
+  if (packer->queue() != nullptr) packer->queue()->reserve(device_jobs_);
 }
 
-template <class Packer>
-auto CompiledPlan<Packer>::compile(const Stage& stage, const ExchangePlan& plan) -> CompiledStage {
+auto CompiledPlan::compile_each(std::span<const Transfer> transfers, std::int64_t limit,
+                                Transfer (*with_buffer)(const Transfer&)) -> Copies {
+  Copies copies;
+  copies.reserve(transfers.size());
+  for (const Transfer& given : transfers) {
+    const Transfer transfer = with_buffer != nullptr ? with_buffer(given) : given;
+    const Sliced& copy = copies.emplace_back(transfer, Slicer(transfer, limit), *packer);
+    if (const auto& on_device = copy.copy_of({}).on_device) device_jobs_ += copy.count() * on_device->jobs();
+  }
+  return copies;
+}
+
+auto CompiledPlan::compile(const Stage& stage, const ExchangePlan& plan) -> CompiledStage {
   CompiledStage compiled;
   compiled.peers.reserve(stage.peers.size());
-  // Copies that fill idle time are short, so that no peer waits long for its next piece.
-  compiled.while_sending = compile_each<Copies>(
-      stage.while_sending, ordering == Ordering::none ? streamed_piece(plan) : all_bytes);
+  // Copies that fill idle time are short, so that no peer waits long for its next piece. Those of a device
+  // take no time of the host's.
+  compiled.while_sending = compile_each(
+      stage.while_sending,
+      ordering == Ordering::none && packer->queue() == nullptr ? streamed_piece(plan) : all_bytes);
   for (const Sliced& local : compiled.while_sending)
     compiled.local_slices += static_cast<std::size_t>(local.count());
-  compiled.after_receiving = compile_each<Copies>(stage.after_receiving, all_bytes);
+  compiled.after_receiving = compile_each(stage.after_receiving, all_bytes);
   // Copies during a wait are free, but may cut long rows into a middle and two short ends. Fusing them has to
   // save more than a wait takes.
   constexpr std::int64_t cost_of_waiting = 16 * 1024;
-  auto fused = compile_each<Copies>(stage.fused, all_bytes);
+  auto fused = compile_each(stage.fused, all_bytes);
   if (cost_of(compiled.while_sending) + cost_of(compiled.after_receiving) - cost_of(fused) >= cost_of_waiting)
     compiled.fused = std::move(fused);
   return compiled;
 }
 
-template <class Packer>
-auto CompiledPlan<Packer>::compile(const PeerTransfers& transfers, const Pieces& pieces) -> Peer {
+auto CompiledPlan::compile(const PeerTransfers& transfers, const Pieces& pieces) -> Peer {
   const auto into_buffer = [](const Transfer& send) { return packed(send); };
   const auto from_buffer = [](const Transfer& receive) { return unpacked(receive); };
   return {.pieces = pieces.count,
           .window = pieces.window.size(),
           .limit = pieces.limit,
-          .sends = compile_each<Copies>(transfers.sends, pieces.limit, into_buffer),
-          .receives = compile_each<Copies>(transfers.receives, pieces.limit, from_buffer),
+          .sends = compile_each(transfers.sends, pieces.limit, into_buffer),
+          .receives = compile_each(transfers.receives, pieces.limit, from_buffer),
           .bytes_sent = total_bytes(transfers.sends),
           .bytes_received = total_bytes(transfers.receives),
           .rank = transfers.rank,
           .label = transfers.label};
 }
 
-template <class Packer>
-std::byte* CompiledPlan<Packer>::own(std::size_t bytes) {
-  return owned.emplace_back(Packer::allocate(bytes)).get();
+std::byte* CompiledPlan::own(std::size_t bytes, std::span<const std::byte> first_bytes) {
+  return owned.emplace_back(packer->allocate(bytes, first_bytes)).get();
 }
 
-template <class Packer>
-void CompiledPlan<Packer>::combine_by(Reduction reduction) {
+void CompiledPlan::combine_by(Reduction reduction) {
   how = reduction;
   const auto change = [&](Copies& copies) {
     for (Sliced& each : copies) each.combine_by(reduction);
@@ -130,7 +134,5 @@ void CompiledPlan<Packer>::combine_by(Reduction reduction) {
     change(stage.after_receiving);
   }
 }
-
-template struct CompiledPlan<HostPacker>;
 
 }  // namespace haloport::detail

@@ -12,9 +12,8 @@
 
 namespace haloport::detail {
 
-template <class Packer>
 struct CompiledPlan {
-  using Sliced = SlicedCopy<typename Packer::Copy>;
+  using Sliced = SlicedCopy<Packer::CompiledCopy>;
   using Copies = std::vector<Sliced>;
 
   struct Peer {
@@ -57,7 +56,7 @@ struct CompiledPlan {
   };
 
   /// Involves no other rank. `name` is for messages and the profile.
-  CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, std::string name);
+  CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, const Packer& its_packer, std::string name);
 
   /// Sets the reduction of a plan from `reversed`.
   void combine_by(Reduction reduction);
@@ -66,39 +65,48 @@ struct CompiledPlan {
   std::int64_t pack(const Peer& peer, SlicePosition& at, std::byte* piece) const noexcept {
     return next_piece(peer.sends, peer.limit, at,
                       [&](const Sliced& send, const Slice& slice, std::int64_t to) {
-                        send.copy_of(slice)(arrays[send.from_array] + slice.from, piece + to);
+                        packer->run(send.copy_of(slice), arrays[send.from_array] + slice.from, piece + to,
+                                    send.from_array, send.from_array);
                       });
   }
   void unpack(const Peer& peer, SlicePosition& at, const std::byte* piece) const noexcept {
     next_piece(peer.receives, peer.limit, at,
                [&](const Sliced& receive, const Slice& slice, std::int64_t from) {
-                 receive.copy_of(slice)(piece + from, arrays[receive.to_array] + slice.to);
+                 packer->run(receive.copy_of(slice), piece + from, arrays[receive.to_array] + slice.to,
+                             receive.to_array, receive.to_array);
                });
   }
   void copy(const Sliced& local, const Slice& slice) const noexcept {
-    local.copy_of(slice)(arrays[local.from_array] + slice.from, arrays[local.to_array] + slice.to);
+    packer->run(local.copy_of(slice), arrays[local.from_array] + slice.from,
+                arrays[local.to_array] + slice.to, local.from_array, local.to_array);
   }
   /// For copies of one slice each, which are all but the `while_sending` of `Ordering::none`.
   void copy(const Copies& locals) const noexcept {
     for (const Sliced& local : locals) copy(local, local[0]);
   }
 
+  const Packer* packer;
   std::vector<std::byte*> arrays;  ///< the caller's, the scratch arrays, and the cells of the fills
   std::vector<CompiledStage> stages;
   Copies fills;
   Ordering ordering = Ordering::by_stage;
   std::optional<Reduction> how;
   bool buffered = false;
-  bool forwards = false;  ///< whether a start leaves anything to be sent later
+  bool takes_in_order = false;  ///< whether a peer's pieces wait for those of the peers before it
+  bool forwards = false;        ///< whether a start leaves anything to be sent later
   diagnosis::ProfileCounters* counters;
   std::string call;
-  std::vector<typename Packer::Memory> owned;
+  std::vector<std::shared_ptr<std::byte>> owned;
   const std::byte* poison = nullptr;  ///< a piece of 0xFF, if the plan poisons
 
  private:
   Peer compile(const PeerTransfers& transfers, const Pieces& pieces);
   CompiledStage compile(const Stage& stage, const ExchangePlan& plan);
-  std::byte* own(std::size_t bytes);
+  Copies compile_each(std::span<const Transfer> transfers, std::int64_t limit,
+                      Transfer (*with_buffer)(const Transfer&) = nullptr);
+  std::byte* own(std::size_t bytes, std::span<const std::byte> first_bytes = {});
+
+  std::int64_t device_jobs_ = 0;
 };
 
 }  // namespace haloport::detail

@@ -1,7 +1,9 @@
 #include "exchange/edge_cache.hpp"
 
+#include "comm/agreement.hpp"
 #include "comm/edges.hpp"
 #include "core/memory.hpp"
+#include "exchange/device_edges.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -45,7 +47,8 @@ void EdgeSizes::add_if_cheap(const ExchangePlan& plan) {
 }
 
 // Both ends of an edge have seen the same sizes, so both ask for it or neither does.
-void EdgeCache::open(transport::Group& group, const EdgeSizes& sizes, const std::string& call) {
+void EdgeCache::open(transport::Group& group, const EdgeSizes& sizes, const PlanMemory& memory,
+                     const std::string& call) {
   std::vector<transport::EdgeRequest> requests;
   for (const auto& [rank, needed] : sizes.peers) {
     const auto known = edges_.find(rank);
@@ -53,8 +56,18 @@ void EdgeCache::open(transport::Group& group, const EdgeSizes& sizes, const std:
       requests.push_back(
           {.peer = rank, .shared = marked_lanes(needed.shared), .mpi = marked_lanes(needed.mpi)});
   }
+  for (transport::EdgeRequest& request : requests) prepare_for_device(request, memory, group.rank());
+  std::vector<std::unique_ptr<transport::Edge>> opened = open_edges(group, requests, call);
+  if (memory.has_devices()) {
+    Agreement agreement(group, call);
+    agreement.attempt([&] {
+      if (memory.packer.queue() != nullptr)
+        naming_errors(call, [&] { adapt_to_device(opened, requests, memory, group, call); });
+    });
+    agreement.settle();
+  }
   auto request = requests.begin();
-  for (auto& edge : open_edges(group, requests, call)) {
+  for (auto& edge : opened) {
     const int rank = request++->peer;
     const Capacities& lanes = sizes.peers.at(rank).on(edge->route());
     edges_[rank] = {std::move(edge), lanes};

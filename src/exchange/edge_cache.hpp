@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exchange/pieces.hpp"
+#include "exchange/plan_memory.hpp"
 #include "transport/group.hpp"
 
 #include <cstddef>
@@ -39,7 +40,8 @@ class EdgeCache {
   };
 
   /// Opens the edges that are missing or too small. Collective, right after an agreement.
-  void open(transport::Group& group, const EdgeSizes& sizes, const std::string& call);
+  void open(transport::Group& group, const EdgeSizes& sizes, const PlanMemory& memory,
+            const std::string& call);
 
   [[nodiscard]] const Entry& to(int rank) const { return edges_.at(rank); }
   /// Changes whenever an edge is opened. Plans that were compiled before that must not run again.

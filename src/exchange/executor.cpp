@@ -30,9 +30,8 @@ SlicePosition start_of_piece(const Copies& transfers, std::int64_t limit, std::s
 
 }  // namespace
 
-template <class Packer>
-auto Executor<Packer>::prepare(std::span<const ExchangePlan> plans, Agreement& agreement,
-                               const ExchangePlan& later) -> std::vector<PlanPointer> {
+auto Executor::prepare(std::span<const ExchangePlan> plans, Agreement& agreement, const ExchangePlan& later)
+    -> std::vector<PlanPointer> {
   if (state_ != State::running) discard_run();  // while its edges are still there
   EdgeSizes sizes;
   agreement.attempt([&] {
@@ -40,7 +39,7 @@ auto Executor<Packer>::prepare(std::span<const ExchangePlan> plans, Agreement& a
     sizes.add_if_cheap(later);
   });
   agreement.settle();
-  edges_.open(*group_, sizes, agreement.call());
+  edges_.open(*group_, sizes, memory_, agreement.call());
   std::vector<PlanPointer> compiled;
   agreement.attempt([&] {
     for (const ExchangePlan& plan : plans) compiled.push_back(compile(plan, agreement.call()));
@@ -49,9 +48,35 @@ auto Executor<Packer>::prepare(std::span<const ExchangePlan> plans, Agreement& a
   return compiled;
 }
 
-template <class Packer>
-void Executor<Packer>::start(const PlanPointer& plan, Arrays arrays, Mode mode,
-                             std::optional<Reduction> how) {
+auto Executor::compile(const ExchangePlan& plan, const std::string& call) -> PlanPointer {
+  if (memory_.packer.queue() == nullptr) return std::make_shared<Plan>(plan, edges_, memory_.packer, call);
+  PlanPointer compiled;
+  naming_errors(call, [&] { compiled = std::make_shared<Plan>(plan, edges_, memory_.packer, call); });
+  std::size_t lanes = 0;
+  for (const PlanStage& stage : compiled->stages) {
+    for (const Peer& peer : stage.peers) lanes += peer.window;
+  }
+  packed_.reserve(lanes);
+  return compiled;
+}
+
+void Executor::set_stream(void* stream, const std::string& call) {
+  if (LaunchQueue* const queue = memory_.packer.queue())
+    naming_errors(call, [&] { queue->set_stream(stream); });
+}
+
+template <class Step>
+auto Executor::or_abandon(const Step& step) {
+  const diagnosis::Timed timed(plan_->counters);
+  try {
+    return step();
+  } catch (...) {
+    abandon();
+    throw;
+  }
+}
+
+void Executor::start(const PlanPointer& plan, Arrays arrays, Mode mode, std::optional<Reduction> how) {
   claim();
   if (state_ != State::running) discard_run();
   if (plan_ != plan) plan_ = plan;
@@ -67,35 +92,22 @@ void Executor<Packer>::start(const PlanPointer& plan, Arrays arrays, Mode mode,
     while (closed_ + 1 < plan->stages.size() && plan->stages[closed_].peers.empty())
       close(plan->stages[closed_]);
     plan->copy(plan->fills);
+    if (mode != Mode::blocking && plan->poison != nullptr) poison();
+    flush();
+    if (failure_) std::rethrow_exception(failure_);
   });
-  if (mode == Mode::blocking) return;
-  if (plan->poison != nullptr) poison();
-  if (plan->forwards) enlist();
+  if (mode != Mode::blocking && plan->forwards) enlist();
 }
 
 // The pieces of an abandoned run come first on each edge.
-template <class Packer>
-void Executor<Packer>::discard_run() {
+void Executor::discard_run() {
   while (out_of_step_.empty() && !proceed()) wait_for_piece();
   if (!out_of_step_.empty()) fail(out_of_step_);
   failure_ = nullptr;
   state_ = State::running;
 }
 
-template <class Packer>
-template <class Step>
-auto Executor<Packer>::or_abandon(const Step& step) {
-  const diagnosis::Timed timed(plan_->counters);
-  try {
-    return step();
-  } catch (...) {
-    abandon();
-    throw;
-  }
-}
-
-template <class Packer>
-bool Executor<Packer>::advance() {
+bool Executor::advance() {
   claim();
   return or_abandon([&] {
     const bool over = proceed();
@@ -108,8 +120,7 @@ bool Executor<Packer>::advance() {
   });
 }
 
-template <class Packer>
-void Executor<Packer>::finish() {
+void Executor::finish() {
   claim();
   or_abandon([&] {
     while (!proceed() && !failure_) wait_for_piece();
@@ -117,15 +128,17 @@ void Executor<Packer>::finish() {
   });
 }
 
-template <class Packer>
-void Executor<Packer>::abandon() noexcept {
+void Executor::abandon() noexcept {
   claim();
   if (state_ == State::running) state_ = plan_->buffered ? State::relaying : State::given_up;
+  if (memory_.packer.queue() != nullptr && state_ == State::given_up) {
+    memory_.packer.queue()->clear();
+    for (PackedPiece& piece : packed_) piece.bytes = 0;
+  }
   if (plan_->forwards && advance_in_background() != transport::Progress::done) enlist();
 }
 
-template <class Packer>
-transport::Progress Executor<Packer>::advance_in_background() noexcept {
+transport::Progress Executor::advance_in_background() noexcept {
   const diagnosis::Timed timed(plan_->counters);
   const std::size_t before = taken_;
   try {
@@ -139,15 +152,15 @@ transport::Progress Executor<Packer>::advance_in_background() noexcept {
 }
 
 // Tells whether the run is over. Each peer gets one piece in turn, so that none waits for another's.
-template <class Packer>
-bool Executor<Packer>::proceed() {
+bool Executor::proceed() {
   while (closed_ < plan_->stages.size()) {
+    if (!packed_.empty()) flush();
     PlanStage& stage = plan_->stages[closed_];
     const std::size_t before = taken_;
     bool all = true;
     for (Peer& peer : stage.peers) {
       all &= take_piece(peer);
-      if (!all && plan_->ordering == Ordering::by_peer) break;
+      if (!all && plan_->takes_in_order) break;
     }
     if (all) {
       close(stage);
@@ -159,22 +172,21 @@ bool Executor<Packer>::proceed() {
       return false;
     }
   }
+  flush();
   return true;
 }
 
-template <class Packer>
-void Executor<Packer>::open_stages() {
+void Executor::open_stages() {
   // The stages of a shift share their edges. In other plans, peers can learn at once that this rank gave up.
   const std::size_t all = plan_->stages.size();
   const std::size_t ahead = plan_->ordering == Ordering::in_place ? 2 : state_ == State::given_up ? all : 1;
   while (opened_ < std::min(all, closed_ + ahead)) open(plan_->stages[opened_++]);
 }
 
-template <class Packer>
-void Executor<Packer>::open(PlanStage& stage) {
+void Executor::open(PlanStage& stage) {
   for (Peer& peer : stage.peers) {
     peer.at = {.in_parallel = peer.pieces > 1 && peer.pieces <= peer.window && state_ == State::running &&
-                              Packer::packs_in_parallel(peer.bytes_sent + peer.bytes_received)};
+                              memory_.packer.packs_in_parallel(peer.bytes_sent + peer.bytes_received)};
     if (peer.first_lane == 0) peer.edge->expect(std::min(peer.pieces, peer.window));
     if (plan_->counters != nullptr)
       plan_->counters->add_bytes(peer.edge->route(), static_cast<std::size_t>(peer.bytes_sent));
@@ -189,8 +201,7 @@ void Executor<Packer>::open(PlanStage& stage) {
   if (!later && state_ != State::given_up) plan_->copy(stage.while_sending);
 }
 
-template <class Packer>
-void Executor<Packer>::close(const PlanStage& stage) {
+void Executor::close(const PlanStage& stage) {
   ++closed_;
   const bool last = closed_ == plan_->stages.size();
   if (state_ == State::running || (state_ == State::relaying && !last)) {
@@ -200,17 +211,36 @@ void Executor<Packer>::close(const PlanStage& stage) {
   if (!last) open_stages();
 }
 
-template <class Packer>
-void Executor<Packer>::send_piece(Peer& peer) {
+void Executor::send_piece(Peer& peer) {
   const std::size_t lane = peer.lane(peer.at.sent++);
-  if (state_ == State::given_up) return peer.edge->send(lane, 0);
-  peer.edge->send(lane, marked(plan_->pack(peer, peer.at.sends, peer.edge->buffer(lane)), mark_));
+  if (state_ == State::given_up) return hand_over(peer, lane, 0);
+  hand_over(peer, lane, marked(plan_->pack(peer, peer.at.sends, peer.edge->buffer(lane)), mark_));
+}
+
+// A device has yet to pack the piece, and may still be reading the buffer.
+void Executor::hand_over(Peer& peer, std::size_t lane, std::size_t bytes) {
+  if (memory_.packer.queue() == nullptr) return peer.edge->send(lane, bytes);
+  packed_.push_back({peer.edge, lane, bytes});
+}
+
+// The host waits for the device only if it has pieces to send. After a failure it sends them empty, so that
+// the peers throw too.
+void Executor::flush_device() {
+  LaunchQueue& queue = *memory_.packer.queue();
+  const bool worked = packed_.empty() || queue.try_wait();
+  for (const PackedPiece& piece : packed_) piece.edge->send(piece.lane, worked ? piece.bytes : 0);
+  packed_.clear();
+  try {
+    naming_errors(plan_->call, [&] { queue.flush(); });
+  } catch (const Error&) {
+    if (state_ == State::running) failure_ = std::current_exception();
+    state_ = State::given_up;
+  }
 }
 
 // Only the caller's thread may call MPI, so the threads pack all pieces before any is sent.
-template <class Packer>
-void Executor<Packer>::send_in_parallel(Peer& peer) {
-  Packer::for_each_piece(peer.pieces, [&](std::size_t piece) {
+void Executor::send_in_parallel(Peer& peer) {
+  parallel_for(peer.pieces, [&](std::size_t piece) {
     SlicePosition at = start_of_piece(peer.sends, peer.limit, piece);
     plan_->pack(peer, at, peer.edge->buffer(peer.lane(piece)));
   });
@@ -221,8 +251,7 @@ void Executor<Packer>::send_in_parallel(Peer& peer) {
 }
 
 // Takes a piece if it has arrived, and sends the next on its lane. Tells whether the peer is done.
-template <class Packer>
-bool Executor<Packer>::take_piece(Peer& peer) {
+bool Executor::take_piece(Peer& peer) {
   if (peer.at.taken == peer.pieces) return true;
   const std::size_t lane = peer.lane(peer.at.taken);
   if (!peer.edge->arrived(lane)) return false;
@@ -233,10 +262,10 @@ bool Executor<Packer>::take_piece(Peer& peer) {
   // Two pieces of a sum may add to one element, so only one thread may unpack them.
   const bool in_parallel = peer.at.in_parallel && plan_->ordering != Ordering::by_peer;
   if (state_ != State::given_up && !in_parallel) {
-    Packer::prefetch(piece);
+    memory_.packer.prefetch(piece);
     plan_->unpack(peer, peer.at.receives, piece.data());
   } else if (state_ != State::given_up && done) {
-    Packer::for_each_piece(peer.pieces, [&](std::size_t each) {
+    parallel_for(peer.pieces, [&](std::size_t each) {
       SlicePosition at = start_of_piece(peer.receives, peer.limit, each);
       plan_->unpack(peer, at, peer.edge->buffer(peer.lane(each)));
     });
@@ -245,8 +274,7 @@ bool Executor<Packer>::take_piece(Peer& peer) {
   return done;
 }
 
-template <class Packer>
-void Executor<Packer>::copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept {
+void Executor::copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept {
   for (; copied_ < until; ++copied_) {
     const auto& local = stage.while_sending[idle_copy_.transfer];
     plan_->copy(local, local[idle_copy_.slice]);
@@ -255,8 +283,7 @@ void Executor<Packer>::copy_in_idle_time(const PlanStage& stage, std::size_t unt
 }
 
 // Rehearses the rest of the run with pieces of 0xFF, which so reach all that depends on a peer.
-template <class Packer>
-void Executor<Packer>::poison() const noexcept {
+void Executor::poison() const noexcept {
   for (std::size_t number = closed_; number < plan_->stages.size(); ++number) {
     const PlanStage& stage = plan_->stages[number];
     if (number >= opened_) plan_->copy(stage.while_sending);
@@ -267,8 +294,7 @@ void Executor<Packer>::poison() const noexcept {
   }
 }
 
-template <class Packer>
-[[gnu::cold]] void Executor<Packer>::refuse_piece(const Peer& peer, std::size_t mark) {
+[[gnu::cold]] void Executor::refuse_piece(const Peer& peer, std::size_t mark) {
   if (mark == 0 && state_ == State::given_up) return;
   state_ = State::given_up;
   if (mark != 0) {
@@ -286,33 +312,29 @@ template <class Packer>
 }
 
 // Each piece has a wait of its own, so that a long transfer is not taken for a hang.
-template <class Packer>
-void Executor<Packer>::wait_for_piece() {
+void Executor::wait_for_piece() {
   const diagnosis::Timed awaiting(plan_->counters, awaited_rank());
   const auto any_has_arrived = [&] {
     for (const Peer& peer : plan_->stages[closed_].peers) {
       if (peer.at.taken == peer.pieces) continue;
       if (peer.edge->arrived(peer.lane(peer.at.taken))) return true;
-      if (plan_->ordering == Ordering::by_peer) break;
+      if (plan_->takes_in_order) break;
     }
     return false;
   };
   transport::wait_until(any_has_arrived, [&] { return waiting(); });
 }
 
-template <class Packer>
-auto Executor<Packer>::late_peer() const -> const Peer& {
+auto Executor::late_peer() const -> const Peer& {
   return *std::ranges::find_if(plan_->stages[closed_].peers,
                                [](const Peer& peer) { return peer.at.taken < peer.pieces; });
 }
 
-template <class Packer>
-int Executor<Packer>::awaited_rank() const {
+int Executor::awaited_rank() const {
   return plan_->counters != nullptr ? group_->world_rank_of(late_peer().rank) : no_rank;
 }
 
-template <class Packer>
-transport::Wait Executor<Packer>::waiting() const {
+transport::Wait Executor::waiting() const {
   const Peer& peer = late_peer();
   std::string detail = concat(peer.label, peer.label.empty() ? "" : ", ",
                               transport::rounds_text(peer.edge->route(), runs_, runs_ - 1, "exchange"));
@@ -326,7 +348,5 @@ transport::Wait Executor<Packer>::waiting() const {
   }
   return {plan_->call, group_, peer.rank, std::move(detail)};
 }
-
-template class Executor<HostPacker>;
 
 }  // namespace haloport::detail

@@ -3,7 +3,6 @@
 
 #include "comm/agreement.hpp"
 #include "exchange/compiled_plan.hpp"
-#include "pack/host_packer.hpp"
 #include "transport/started_operation.hpp"
 #include "transport/wait.hpp"
 
@@ -27,23 +26,24 @@ enum class Mode {
 };
 
 /// Owns an edge to each peer, and runs one plan at a time over them. A run allocates nothing.
-template <class Packer>
 class Executor final : public transport::StartedOperation {
  public:
-  using Plan = CompiledPlan<Packer>;
+  using Plan = CompiledPlan;
   using PlanPointer = std::shared_ptr<Plan>;
 
   /// Only `std::make_shared` may call it.
-  explicit Executor(transport::Group& group) : group_(&group), rank_(group.rank()) {}
+  explicit Executor(transport::Group& group, PlanMemory memory = {})
+      : group_(&group), rank_(group.rank()), memory_(std::move(memory)) {}
 
   /// Settles the agreement under which the plans were made, opens the edges that they need, and compiles
   /// them. `later` is one that `compile` may get after that. Collective, and throws on all ranks or on none.
   std::vector<PlanPointer> prepare(std::span<const ExchangePlan> plans, Agreement& agreement,
                                    const ExchangePlan& later = {});
   /// For a plan whose peers have edges already. Involves no other rank.
-  [[nodiscard]] PlanPointer compile(const ExchangePlan& plan, const std::string& call) const {
-    return std::make_shared<Plan>(plan, edges_, call);
-  }
+  [[nodiscard]] PlanPointer compile(const ExchangePlan& plan, const std::string& call);
+  [[nodiscard]] const PlanMemory& memory() const noexcept { return memory_; }
+  /// Orders the work on a device after what is queued on `stream`, and before what is queued later.
+  void set_stream(void* stream, const std::string& call);
   [[nodiscard]] const EdgeCache& edges() const noexcept { return edges_; }
 
   /// Sends what the edges have room for. `how` is the reduction of a plan from `reversed`. It waits only
@@ -59,8 +59,14 @@ class Executor final : public transport::StartedOperation {
   void abandon() noexcept;
 
  private:
-  using Peer = typename Plan::Peer;
-  using PlanStage = typename Plan::CompiledStage;
+  using Peer = Plan::Peer;
+  using PlanStage = Plan::CompiledStage;
+
+  struct PackedPiece {
+    transport::Edge* edge;
+    std::size_t lane;
+    std::size_t bytes;
+  };
 
   enum class State {
     running,
@@ -82,6 +88,11 @@ class Executor final : public transport::StartedOperation {
   void close(const PlanStage& stage);
   void send_piece(Peer& peer);
   [[gnu::noinline]] void send_in_parallel(Peer& peer);
+  void hand_over(Peer& peer, std::size_t lane, std::size_t bytes);
+  void flush() {
+    if (memory_.packer.queue() != nullptr) flush_device();
+  }
+  [[gnu::noinline]] void flush_device();
   bool take_piece(Peer& peer);
   [[gnu::noinline]] void copy_in_idle_time(const PlanStage& stage, std::size_t until) noexcept;
   [[gnu::noinline]] void poison() const noexcept;
@@ -107,9 +118,9 @@ class Executor final : public transport::StartedOperation {
   transport::Poll poll_;
   transport::Group* group_;  // an abandoned run may outlive it
   int rank_;
+  PlanMemory memory_;
   EdgeCache edges_;
+  std::vector<PackedPiece> packed_;  // that wait for the device
 };
-
-using HostExecutor = Executor<HostPacker>;
 
 }  // namespace haloport::detail

@@ -14,20 +14,20 @@ class OneOffCalls {
  public:
   static OneOffCalls& of(const Comm& comm);
 
-  explicit OneOffCalls(transport::Group& group) : executor_(std::make_shared<HostExecutor>(group)) {}
+  explicit OneOffCalls(transport::Group& group)
+      : group_(&group), executor_(std::make_shared<Executor>(group)) {}
 
-  [[nodiscard]] HostExecutor& executor() const noexcept { return *executor_; }
+  [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
   /// At least this many bytes, valid until the next call.
   std::byte* work_space(std::size_t bytes);
 
-  void run(const HostExecutor::PlanPointer& plan, Arrays arrays) const;
-  /// Calls `Executor::prepare` first. Collective.
-  void run(const ExchangePlan& plan, Agreement& agreement, Arrays arrays) const {
-    run(executor_->prepare({&plan, 1}, agreement).front(), arrays);
-  }
+  void run(const Executor::PlanPointer& plan, Arrays arrays) const;
+  /// Calls `Executor::prepare` first. A call with devices has edges of its own. Collective.
+  void run(const ExchangePlan& plan, Agreement& agreement, Arrays arrays, PlanMemory memory) const;
 
  private:
-  std::shared_ptr<HostExecutor> executor_;
+  transport::Group* group_;
+  std::shared_ptr<Executor> executor_;
   Bytes work_;
   std::size_t work_bytes_ = 0;
 };

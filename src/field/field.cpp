@@ -1,6 +1,8 @@
 #include "core/checks.hpp"
 #include "core/hash.hpp"
 #include "core/memory.hpp"
+#include "device/context.hpp"
+#include "device/memory.hpp"
 #include "field/field_shape.hpp"
 #include "field/rules.hpp"
 #include "field/staggering.hpp"
@@ -117,7 +119,9 @@ FieldBase FieldBase::component_layout(std::int64_t component) const {
   one.components = 1;
   one.strides = std::span(strides_).first(static_cast<std::size_t>(axes()));
   one.component_stride = 0;
-  return {grid(), one, element()};
+  FieldBase layout(grid(), one, element());
+  layout.residence_ = residence_;
+  return layout;
 }
 
 void FieldBase::check_element(const ElementType& element) const {
@@ -134,7 +138,7 @@ std::int64_t FieldBase::component_stride() const { return Access::state(*this).l
 
 std::int64_t FieldBase::size() const noexcept { return state_ ? state_->layout.size : 0; }
 
-void FieldBase::check_storage(const void* data, std::size_t elements) const {
+void FieldBase::check_storage(const void* data, std::size_t elements) {
   const Layout& layout = Access::state(*this).layout;
   const auto needed = static_cast<std::size_t>(layout.size);
   if (layout.padded() ? elements < needed : elements != needed) {
@@ -148,6 +152,34 @@ void FieldBase::check_storage(const void* data, std::size_t elements) const {
     fail("FieldView: the storage is null, or not aligned to ", state_->element.alignment,
          " bytes; give an array of ", state_->element);
   }
+  residence_ = device::locate(data, needed * state_->element.size, layout.spec.memory, "FieldView");
+}
+
+Elements FieldBase::allocate() {
+  if (size() == 0 || memory() == Memory::host) {
+    residence_ = {size() == 0 ? Memory::automatic : Memory::host};
+    return Elements(state_ ? allocate_elements(element(), size()) : nullptr);
+  }
+  Elements elements;
+  naming_errors("Field", [&] {
+    if (residence_.context == nullptr) residence_ = {Memory::device, device::current_context()};
+    elements = device::allocate(residence_.context, static_cast<std::size_t>(size()) * element().size);
+  });
+  return elements;
+}
+
+HostStorage::HostStorage(const FieldBase& field, const void* data)
+    : field_(&field), data_(const_cast<void*>(data)) {
+  if (field.residence().memory != Memory::device) return;
+  copy_.reset(allocate_elements(field.element(), field.size()));
+  copy_with_device(copy_.get(), data, static_cast<std::size_t>(field.size()) * field.element().size,
+                   field.residence());
+}
+
+void HostStorage::commit() const {
+  if (copy_)
+    copy_with_device(data_, copy_.get(), static_cast<std::size_t>(field_->size()) * field_->element().size,
+                     field_->residence());
 }
 
 void FieldBase::check_axes(int axes) const {
@@ -158,6 +190,8 @@ void FieldBase::check_axes(int axes) const {
 }
 
 std::int64_t FieldBase::checked_offset(const LocalIndex& cell, std::int64_t component) const {
+  if (residence_.memory == Memory::device)
+    fail("Field::at: the field lies on a GPU; redistribute it to a field in host memory, or gather it");
   const LocalIndex at = one_per_axis(cell, axes(), "Field::at", "the index");
   const Layout& layout = state_->layout;
   for (int axis = 0; axis < at.size(); ++axis) {
@@ -183,10 +217,6 @@ std::int64_t FieldBase::checked_offset_of(std::span<const std::int64_t> indices)
 void* detail::allocate_elements(const ElementType& element, std::int64_t count) {
   return allocate_bytes(static_cast<std::size_t>(count) * element.size, element.alignment, "a Field")
       .release();
-}
-
-void FreeElements::operator()(void* elements) const noexcept {
-  FreeBytes{}(static_cast<std::byte*>(elements));
 }
 
 }  // namespace haloport

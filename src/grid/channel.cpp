@@ -128,8 +128,10 @@ class detail::ChannelState {
   transport::Poll poll_;
 };
 
-ChannelBase::ChannelBase(const ProcessGrid& processes, const ChannelSpec& spec)
-    : state_(std::make_shared<ChannelState>(processes, spec)) {}
+ChannelBase::ChannelBase(const ProcessGrid& processes, const ChannelSpec& spec) {
+  if (spec.buffer != nullptr) check_on_host(spec.buffer, spec.sends ? "send_channel" : "receive_channel");
+  state_ = std::make_shared<ChannelState>(processes, spec);
+}
 
 void ChannelBase::start() { Access::state(*this).start(); }
 

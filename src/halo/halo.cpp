@@ -34,6 +34,8 @@ void HaloState::bind(const FieldList& fields) {
     const FieldRef ref = fields[i];
     const FieldShape& shape = Access::state(*ref.field);
     if (shape.fingerprint != shapes_[i]->fingerprint) refuse_field(i, shape);
+    if (ref.field->residence() != residences_[i])
+      check_residence(ref.field->residence(), residences_[i], call_, concat("field ", i));
     storages_[i] = static_cast<std::byte*>(ref.data);
     if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
@@ -114,6 +116,11 @@ std::vector<HaloPeer> HaloState::peers() const {
   return all;
 }
 
+void HaloState::set_stream(void* stream) {
+  if (in_flight_) fail(call_, ": an exchange is still in flight; finish it before you change the stream");
+  executor_->set_stream(stream, call_);
+}
+
 void stop_advancing(const PendingExchange& pending) noexcept {
   if (pending.in_flight_) pending.state_->executor().withdraw();
 }
@@ -143,6 +150,8 @@ PendingExchange Halo::start_accumulate_list(Reduction how, const detail::FieldLi
   return pending;
 }
 
+void Halo::set_stream(void* stream) { Access::state(*this).set_stream(stream); }
+
 LocalBox Halo::interior() const { return Access::state(*this).overlap(Flow::to_ghosts).interior; }
 
 std::span<const LocalBox> Halo::rims() const { return Access::state(*this).overlap(Flow::to_ghosts).rims; }
@@ -153,8 +162,9 @@ std::string Halo::describe() const {
   std::string text =
       detail::concat(Access::state(*this).call(), ": ", detail::counted(std::ssize(peers()), "peer"), "\n");
   for (const HaloPeer& peer : peers()) {
-    text += detail::concat("  rank ", peer.rank, " (", peer.route, "): sends ", peer.bytes_sent,
-                           " bytes, receives ", peer.bytes_received, "\n");
+    const std::string medium = Access::state(*this).executor().edges().to(peer.rank).edge->medium();
+    text += detail::concat("  rank ", peer.rank, " (", peer.route, medium.empty() ? "" : ", with ", medium,
+                           "): sends ", peer.bytes_sent, " bytes, receives ", peer.bytes_received, "\n");
   }
   return text;
 }

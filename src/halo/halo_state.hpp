@@ -30,11 +30,12 @@ class HaloState {
   void drop() noexcept;
 
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
-  [[nodiscard]] HostExecutor& executor() const noexcept { return *executor_; }
+  [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
   [[nodiscard]] const Overlap& overlap(Flow flow) const {
     return flow == Flow::to_ghosts ? exchange_overlap_ : sum_overlap_;
   }
   [[nodiscard]] std::vector<HaloPeer> peers() const;
+  void set_stream(void* stream);
 
  private:
   void take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid);
@@ -49,13 +50,14 @@ class HaloState {
   std::string call_;
   HaloSpec spec_;
   std::vector<std::shared_ptr<const FieldShape>> shapes_;
+  std::vector<Residence> residences_;
   std::vector<Nesting> wires_;
 
-  std::shared_ptr<HostExecutor> executor_;
-  HostExecutor::PlanPointer blocking_;
-  HostExecutor::PlanPointer started_;  // mostly the same
-  HostExecutor::PlanPointer sums_;     // from the first accumulation on
-  std::optional<Reduction> how_;       // of the last accumulation
+  std::shared_ptr<Executor> executor_;
+  Executor::PlanPointer blocking_;
+  Executor::PlanPointer started_;  // mostly the same
+  Executor::PlanPointer sums_;     // from the first accumulation on
+  std::optional<Reduction> how_;   // of the last accumulation
   Overlap exchange_overlap_;
   Overlap sum_overlap_;
   std::vector<WallCall> calls_;

@@ -31,6 +31,15 @@ void agree_on_field(Agreement& agreement, const FieldShape& shape, const std::st
   agreement.same(concat(which, "the walls and factors are"), rules_text(spec), remedy);
 }
 
+void check_no_callback(const FieldSpec& spec, const std::string& call, std::size_t number) {
+  for (const Walls::OneSide* side : {&spec.walls.low, &spec.walls.high}) {
+    if (std::ranges::count(side->rules, Wall::Kind::callback, &Wall::kind) > 0)
+      fail(call, ": field ", number,
+           " lies on a GPU, where a wall cannot have a callback; give it Wall::none(), and fill those ghosts "
+           "with a kernel after the exchange");
+  }
+}
+
 void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction how, const std::string& call,
                       std::size_t number) {
   const ElementType& element = field.element;
@@ -59,7 +68,7 @@ HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
 }
 
 void HaloState::prepare_exchanges(transport::Group& group) {
-  executor_ = std::make_shared<HostExecutor>(group);
+  executor_ = std::make_shared<Executor>(group, agree_on_memory(group, residences_, call_));
   std::vector<ExchangePlan> exchanges;
   ExchangePlan sums;  // only its sizes are needed now
   Agreement agreement(group, call_);
@@ -77,7 +86,7 @@ void HaloState::prepare_exchanges(transport::Group& group) {
     };
     if (std::ranges::all_of(shapes_, holds_numbers)) sums = plan(Flow::to_owners).exchange;
   });
-  const std::vector<HostExecutor::PlanPointer> compiled = executor_->prepare(exchanges, agreement, sums);
+  const std::vector<Executor::PlanPointer> compiled = executor_->prepare(exchanges, agreement, sums);
   blocking_ = compiled.front();
   started_ = compiled.back();
 }
@@ -100,6 +109,8 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
                   "are the levels");
       }
       agree_on_field(agreement, shape, fields.size() > 1 ? concat("field ", i, ": ") : "");
+      residences_.push_back(fields[i].field->residence());
+      if (residences_.back().memory == Memory::device) check_no_callback(shape.layout.spec, call_, i);
       shapes_.push_back(Access::pointer(*fields[i].field));
     }
     spec_ = checked_halo_spec(spec, shapes_, call_);
@@ -117,7 +128,8 @@ HaloPlan HaloState::plan(Flow flow) const {
   std::vector<PlannedField> fields;
   for (const auto& shape : shapes_) fields.push_back({shape->layout, shape->element, wires_[fields.size()]});
   const Grid& grid = shapes_[0]->grid;
-  return plan_halo(Access::state(grid).decomposition, grid.comm().rank(), fields, spec_, flow);
+  return plan_halo(Access::state(grid).decomposition, grid.comm().rank(), fields, spec_, flow,
+                   executor_->memory().has_devices() ? Copies::independent : Copies::chained);
 }
 
 // Most plans never accumulate, so they compile nothing for it until they do.

@@ -82,7 +82,7 @@ class Product {
 
   [[nodiscard]] std::span<const ExchangePlan> moves() const { return plan_.moves; }
 
-  void run(HostExecutor& executor, std::span<const HostExecutor::PlanPointer> moves) {
+  void run(Executor& executor, std::span<const Executor::PlanPointer> moves) {
     auto* const c = static_cast<std::byte*>(arguments_->c);
     const std::span targets = std::span(arrays_).subspan(first_target);
     if (moves[0]->counters != nullptr) moves[0]->counters->add_call();
@@ -137,7 +137,7 @@ void multiply(const GemmArguments& arguments) {
       product.emplace(arguments, comm);
   });
   // Every rank prepares, so that all settle the agreement alike.
-  HostExecutor& executor = OneOffCalls::of(comm).executor();
+  Executor& executor = OneOffCalls::of(comm).executor();
   const auto moves =
       executor.prepare(product ? product->moves() : std::span<const ExchangePlan>(), agreement);
   if (product) return product->run(executor, moves);

@@ -33,7 +33,12 @@ LocalDescription describe_matrix(const void* pointer) {
 
 ArrayRef detail::array_ref(const MatrixBase& matrix, const void* data) {
   const MatrixShape* const shape = Access::pointer(matrix).get();
-  return shape != nullptr ? ArrayRef{shape, describe_matrix, shape->fingerprint, data} : ArrayRef{};
+  return shape != nullptr ? ArrayRef{shape,
+                                     describe_matrix,
+                                     shape->fingerprint,
+                                     data,
+                                     {matrix.size() > 0 ? Memory::host : Memory::automatic}}
+                          : ArrayRef{};
 }
 
 Index local_extents(const ProcessGrid& processes, const MatrixSpec& spec) {
@@ -137,6 +142,7 @@ Descriptor MatrixBase::descriptor(int context) const {
 void MatrixBase::check_storage(const void* data, std::size_t elements) const {
   const auto needed = static_cast<std::size_t>(size());
   const bool padded = spec().leading_dimension != 0;
+  if (needed > 0) check_on_host(data, "MatrixView");
   if (padded ? elements < needed : elements != needed) {
     fail("MatrixView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"),
          ", but rank ", processes().comm().rank(), " needs ", padded ? "at least " : "", needed, " for its ",

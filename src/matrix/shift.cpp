@@ -15,7 +15,7 @@ struct detail::CachedShift {
   std::int64_t distance = 0;
   std::size_t edges_version = 0;
   std::size_t stash_bytes = 0;
-  HostExecutor::PlanPointer plan;
+  Executor::PlanPointer plan;
 };
 
 namespace {
@@ -49,7 +49,7 @@ void detail::shift_once(const MatrixBase& matrix, void* data, int axis, std::int
       ++plan.arrays;
       calls.work_space(stash_bytes);
     });
-    const HostExecutor::PlanPointer compiled = calls.executor().prepare({&plan, 1}, agreement).front();
+    const Executor::PlanPointer compiled = calls.executor().prepare({&plan, 1}, agreement).front();
     cached = std::make_shared<CachedShift>(CachedShift{by, edges.version(), stash_bytes, compiled});
   }
   calls.run(cached->plan, std::array{static_cast<std::byte*>(data), calls.work_space(cached->stash_bytes)});

@@ -2,7 +2,11 @@ target_sources(
   haloport_objects
   PRIVATE arithmetic.cpp
           copy.cpp
+          device_copy.cpp
           kernels.cpp
+          launch_queue.cpp
+          overlap.cpp
+          packer.cpp
           slicer.cpp
           thread_team.cpp
           transfer.cpp

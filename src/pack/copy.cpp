@@ -4,24 +4,8 @@
 #include "pack/thread_team.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace haloport::detail {
-
-namespace {
-
-// A sum can reach an element several times, and only a single thread keeps those additions in order.
-bool targets_are_distinct(Transfer transfer) {
-  std::ranges::sort(transfer.loops, {}, [](const Loop& loop) { return std::abs(loop.to); });
-  std::int64_t span = transfer.element;
-  for (const Loop& loop : transfer.loops) {
-    if (loop.count > 1 && std::abs(loop.to) < span) return false;
-    span += (loop.count - 1) * std::abs(loop.to);
-  }
-  return true;
-}
-
-}  // namespace
 
 SerialCopy::SerialCopy(const Transfer& transfer) : inner_{.effect = transfer.effect} {
   std::vector<Loop> loops = merged_loops(transfer);

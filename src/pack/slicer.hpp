@@ -55,12 +55,14 @@ class Slicer {
 template <class Copy>
 class SlicedCopy : public Slicer {
  public:
-  SlicedCopy(const Transfer& transfer, Slicer slicer)
+  /// A `Copy` is made of a slice's loops and `more`.
+  template <class... More>
+  SlicedCopy(const Transfer& transfer, Slicer slicer, const More&... more)
       : Slicer(std::move(slicer)),
         from_array(transfer.from_array),
         to_array(transfer.to_array),
-        full_(shape(transfer, false)),
-        shorter_(has_shorter() ? std::make_unique<Copy>(shape(transfer, true)) : nullptr) {}
+        full_(shape(transfer, false), more...),
+        shorter_(has_shorter() ? std::make_unique<Copy>(shape(transfer, true), more...) : nullptr) {}
 
   /// It takes the addresses of the slice's first elements.
   [[nodiscard]] const Copy& copy_of(const Slice& slice) const noexcept {

@@ -2,6 +2,8 @@
 
 #include "core/reversed.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 namespace haloport::detail {
@@ -23,6 +25,16 @@ std::vector<Loop> merged_loops(const Transfer& transfer) {
     }
   }
   return loops;
+}
+
+bool targets_are_distinct(Transfer transfer) {
+  std::ranges::sort(transfer.loops, {}, [](const Loop& loop) { return std::abs(loop.to); });
+  std::int64_t span = transfer.element;
+  for (const Loop& loop : transfer.loops) {
+    if (loop.count > 1 && std::abs(loop.to) < span) return false;
+    span += (loop.count - 1) * std::abs(loop.to);
+  }
+  return true;
 }
 
 Transfer swapped(Transfer transfer) {

@@ -59,6 +59,9 @@ std::int64_t total_bytes(std::span<const Transfer> transfers);
 /// the bytes that are contiguous at both ends.
 std::vector<Loop> merged_loops(const Transfer& transfer);
 
+/// A sum can reach an element several times, and only a single thread keeps those additions in order.
+bool targets_are_distinct(Transfer transfer);
+
 /// The transfer with its source and its target swapped.
 Transfer swapped(Transfer transfer);
 

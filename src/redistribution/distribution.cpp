@@ -71,40 +71,15 @@ Footprint::Footprint(const Distribution& distribution) : origin_(distribution.or
     lattice &= axis.tile_stride == 0;
     if (axis.count() > 1) levels_.push_back({axis.stride, axis.count()});
   }
-  std::ranges::sort(levels_, std::greater(), &Level::stride);
   levels_.push_back({1, static_cast<std::int64_t>(distribution.element.size)});
   if (!lattice) levels_ = {{1, reach_}};
-}
-
-// A stride is at least as long as all that is nested in it, so only two of its multiples come near
-// `distance`. A footprint without that stride is treated as having it with a count of 1.
-bool Footprint::intersect(std::span<const Level> a, std::span<const Level> b, std::int64_t distance) {
-  if (a.empty()) return distance == 0;
-  const std::int64_t stride = std::max(a[0].stride, b[0].stride);
-  const auto steps = [&](std::span<const Level>& levels) {
-    if (levels[0].stride != stride) return std::int64_t{1};
-    return std::exchange(levels, levels.subspan(1))[0].count;
-  };
-  const auto fits = [&](std::span<const Level> levels) {
-    std::int64_t last = 0;
-    for (const Level& level : levels) last += level.stride * (level.count - 1);
-    return last < stride;
-  };
-  const std::int64_t a_steps = steps(a);
-  const std::int64_t b_steps = steps(b);
-  if (!fits(a) || !fits(b) || a.empty() != b.empty()) return true;
-  const std::int64_t below = distance / stride - (distance % stride < 0 ? 1 : 0);
-  const auto near = [&](std::int64_t step) {
-    return step > -b_steps && step < a_steps && intersect(a, b, distance - step * stride);
-  };
-  return near(below) || near(below + 1);
 }
 
 bool Footprint::overlaps(const void* data, const Footprint& other, const void* other_data) const {
   if (reach_ == 0 || other.reach_ == 0) return false;
   const std::int64_t distance = (reinterpret_cast<std::intptr_t>(other_data) + other.origin_) -
                                 (reinterpret_cast<std::intptr_t>(data) + origin_);
-  return distance > -other.reach_ && distance < reach_ && intersect(levels_, other.levels_, distance);
+  return distance > -other.reach_ && distance < reach_ && may_overlap(levels_, other.levels_, distance);
 }
 
 std::string outline_text(const Distribution& distribution) {

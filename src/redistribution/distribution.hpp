@@ -1,6 +1,7 @@
 // How an array is distributed over ranks, and where this rank stores its part. Plain data.
 #pragma once
 
+#include "pack/overlap.hpp"
 #include "redistribution/axis_distribution.hpp"
 
 #include <haloport/element_type.hpp>
@@ -70,17 +71,10 @@ class Footprint {
   Footprint() = default;
   explicit Footprint(const Distribution& distribution);
 
-  /// Exact for equal strides, as parts of one array have; otherwise it compares the first and last bytes.
+  /// For tiles it compares only the first and last bytes.
   [[nodiscard]] bool overlaps(const void* data, const Footprint& other, const void* other_data) const;
 
  private:
-  struct Level {
-    std::int64_t stride = 0;
-    std::int64_t count = 0;
-  };
-
-  static bool intersect(std::span<const Level> a, std::span<const Level> b, std::int64_t distance);
-
   std::int64_t origin_ = 0;
   std::int64_t reach_ = 0;     // 0 without elements
   std::vector<Level> levels_;  // the slowest first, and the element's bytes last

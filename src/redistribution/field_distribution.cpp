@@ -28,7 +28,8 @@ LocalDescription describe_field(const void* pointer) {
 
 ArrayRef array_ref(const FieldBase& field, const void* data) {
   const FieldShape* const shape = Access::pointer(field).get();
-  return shape != nullptr ? ArrayRef{shape, describe_field, shape->fingerprint, data} : ArrayRef{};
+  return shape != nullptr ? ArrayRef{shape, describe_field, shape->fingerprint, data, field.residence()}
+                          : ArrayRef{};
 }
 
 }  // namespace haloport::detail

@@ -23,7 +23,8 @@ std::string layout_text(const Distribution& distribution) {
 
 }  // namespace
 
-ExpectedArray::ExpectedArray(const ArrayRef& array) : fingerprint_(array.fingerprint) {
+ExpectedArray::ExpectedArray(const ArrayRef& array)
+    : fingerprint_(array.fingerprint), residence_(array.residence) {
   if (array.shape == nullptr) return;
   const Distribution distribution = array.describe(array.shape).distribution;
   text_ = layout_text(distribution);
@@ -31,16 +32,20 @@ ExpectedArray::ExpectedArray(const ArrayRef& array) : fingerprint_(array.fingerp
 }
 
 void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role) const {
-  if (given.fingerprint == fingerprint_) return;
+  if (given.fingerprint == fingerprint_) {
+    if (given.residence != residence_)
+      check_residence(given.residence, residence_, std::string(call), concat("the ", role));
+    return;
+  }
   const std::string text = ExpectedArray(given).text_;
   fail(call, ": the ", role, " is ", text, ", but the plan was made for ",
        text == text_ ? "one with other ranks or ghosts" : text_,
        "; give one that is laid out like the plan's, or make another plan");
 }
 
-MoveState::MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement)
+MoveState::MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement, PlanMemory memory)
     : comm_(std::move(comm)),
-      executor_(std::make_shared<HostExecutor>(group_of(comm_))),
+      executor_(std::make_shared<Executor>(group_of(comm_), std::move(memory))),
       plan_(executor_->prepare({&plan, 1}, agreement).front()) {}
 
 void MoveState::start(Arrays arrays) {

@@ -27,15 +27,16 @@ class ExpectedArray {
   std::uint64_t fingerprint_ = 0;
   std::string text_ = "an empty one";
   Footprint footprint_;
+  Residence residence_;
 };
 
 class MoveState {
  public:
   /// Settles the agreement under which the plan was made. Collective.
-  MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement);
+  MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement, PlanMemory memory = {});
 
   [[nodiscard]] const std::string& call() const noexcept { return plan_->call; }
-  [[nodiscard]] HostExecutor& executor() const noexcept { return *executor_; }
+  [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
 
   /// Throws unless the last run was finished.
   void start(Arrays arrays);
@@ -47,8 +48,8 @@ class MoveState {
 
  private:
   Comm comm_;  // keeps the executor's group alive
-  std::shared_ptr<HostExecutor> executor_;
-  HostExecutor::PlanPointer plan_;
+  std::shared_ptr<Executor> executor_;
+  Executor::PlanPointer plan_;
 };
 
 }  // namespace haloport::detail

@@ -2,6 +2,7 @@
 #include "comm/agreement.hpp"
 #include "comm/comm_state.hpp"
 #include "core/checks.hpp"
+#include "device/memory.hpp"
 #include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
 #include "redistribution/move_state.hpp"
@@ -59,13 +60,14 @@ void permute(Distribution& from, const Index& axes, const std::string& call) {
     axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
 }
 
-ExchangePlan plan_whole(const Distribution& from, const Distribution& to, int rank) {
+ExchangePlan plan_whole(const Distribution& from, const Distribution& to, int rank,
+                        const PlanMemory& memory) {
   std::vector<Selection> selections;
   selections.reserve(to.axes.size());
   for (const DistributedAxis& axis : to.axes) selections.push_back({{0, axis.indices.extent()}});
   TransfersByRank transfers;
   add_transfers(transfers, from, to, selections);
-  return streamed_plan(std::move(transfers), rank, transposes_short_runs(from, to));
+  return streamed_plan(std::move(transfers), rank, transposes_short_runs(from, to), memory);
 }
 
 void check_apart(const Footprint& from, const void* source, const Footprint& to, const void* target,
@@ -84,6 +86,7 @@ struct PlannedMove {
   Comm comm;
   Agreement agreement;  // not yet settled
   ExchangePlan plan{};
+  PlanMemory memory{};
 };
 
 Comm comm_for(const std::optional<LocalDescription>& from, const std::optional<LocalDescription>& to,
@@ -109,6 +112,7 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
   opening.settle();
   Distribution from = agree_on_distribution(comm, own_from, call, "source");
   const Distribution to = agree_on_distribution(comm, own_to, call, "target");
+  move.memory = agree_on_memory(group_of(comm), std::array{source.residence, target.residence}, call);
 
   move.agreement.attempt([&] {
     permute(from, spec.axes, call);
@@ -118,7 +122,7 @@ PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const Redi
            "; give arrays of one shape and element type");
     }
     if (source.data != nullptr) check_apart(Footprint(from), source.data, Footprint(to), target.data, call);
-    move.plan = plan_whole(from, to, comm.rank());
+    move.plan = plan_whole(from, to, comm.rank(), move.memory);
   });
   return move;
 }
@@ -144,7 +148,8 @@ void prepare_plain(const Distribution& distribution, PlainArray& plain, const st
 void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
                                const char* call) {
   PlannedMove move = plan_move(from, to, spec, call);
-  OneOffCalls::of(move.comm).run(move.plan, move.agreement, arrays_of(from.data, to.data));
+  OneOffCalls::of(move.comm).run(move.plan, move.agreement, arrays_of(from.data, to.data),
+                                 std::move(move.memory));
 }
 
 void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering) {
@@ -155,15 +160,21 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   const Comm& comm = own->comm;
   const bool is_root = comm.rank() == plain.root;
 
+  Residence of_plain;
   Agreement opening(group_of(comm), call);
   opening.same("the root is", plain.root, "give every rank the same");
   opening.same("the order is", name_of(plain.order), "give every rank the same");
   opening.attempt([&] {
     check_rank(plain.root, comm.size(), call, "the root");
-    if (is_root) prepare_plain(own->distribution, plain, call);
+    if (!is_root) return;
+    prepare_plain(own->distribution, plain, call);
+    of_plain = device::locate(plain.data, plain.elements * plain.element.size, Memory::automatic, call);
   });
   opening.settle();
   const Distribution distribution = agree_on_distribution(comm, own, call, gathering ? "source" : "target");
+  PlanMemory memory = agree_on_memory(
+      group_of(comm),
+      gathering ? std::array{array.residence, of_plain} : std::array{of_plain, array.residence}, call);
 
   ExchangePlan plan;
   Agreement closing(group_of(comm), call);
@@ -172,18 +183,26 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
     whole.ranks = {plain.root};
     whole.present = is_root;
     check_apart(Footprint(distribution), array.data, Footprint(whole), plain.data, call);
-    plan = gathering ? plan_whole(distribution, whole, comm.rank())
-                     : plan_whole(whole, distribution, comm.rank());
+    plan = gathering ? plan_whole(distribution, whole, comm.rank(), memory)
+                     : plan_whole(whole, distribution, comm.rank(), memory);
   });
-  OneOffCalls::of(comm).run(
-      plan, closing, gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data));
+  OneOffCalls::of(comm).run(plan, closing,
+                            gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data),
+                            std::move(memory));
 }
 
 void Redistribution::open(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec) {
   PlannedMove move = plan_move(from, to, spec, "Redistribution");
-  state_ = std::make_shared<MoveState>(move.comm, move.plan, move.agreement);
+  state_ = std::make_shared<MoveState>(move.comm, move.plan, move.agreement, std::move(move.memory));
   state_->source = ExpectedArray(from);
   state_->target = ExpectedArray(to);
+}
+
+void Redistribution::set_stream(void* stream) {
+  MoveState& state = Access::state(*this);
+  if (state.run == MoveState::Run::in_flight)
+    fail(state.call(), ": a run is still in flight; finish it before you change the stream");
+  state.executor().set_stream(stream, state.call());
 }
 
 PendingMove Redistribution::start_arrays(const ArrayRef& from, const ArrayRef& to) {

@@ -155,11 +155,12 @@ void add_transfers(TransfersByRank& transfers, const Distribution& from, const D
   TransferLister(to, from, order, arrays.to, &PeerTransfers::receives).add_to(transfers, selections);
 }
 
-ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes) {
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes, const PlanMemory& memory) {
   Stage stage;
   // When transposing, this rank's own tiles pass through a buffer too. Read straight from the source, their
-  // rows would compete for a few sets of the cache.
-  if (const auto own = transfers.find(rank); own != transfers.end() && !transposes) {
+  // rows would compete for a few sets of the cache. So does what goes between the host and a device.
+  const bool through_buffer = memory.packer.queue() != nullptr ? !memory.packer.only_device() : transposes;
+  if (const auto own = transfers.find(rank); own != transfers.end() && !through_buffer) {
     for (std::size_t i = 0; i < own->second.sends.size(); ++i)
       stage.while_sending.push_back(joined(own->second.sends[i], own->second.receives[i]));
     transfers.erase(own);
@@ -177,7 +178,11 @@ ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes)
   for (PeerTransfers& peer : stage.peers) {
     for (Transfer& receive : peer.receives) receive.traversal = traversal;
   }
-  ExchangePlan plan{.arrays = 2, .ordering = Ordering::none, .send_ahead = 0};
+  // Each piece costs a GPU a launch and a wait, so its pieces are large. All peers together take 256 MiB at
+  // most.
+  const std::int64_t send_ahead =
+      memory.has_devices() ? std::min<std::int64_t>(32 << 20, (128 << 20) / std::ssize(memory.ranks)) : 0;
+  ExchangePlan plan{.arrays = 2, .ordering = Ordering::none, .send_ahead = send_ahead};
   plan.stages.push_back(std::move(stage));
   return plan;
 }

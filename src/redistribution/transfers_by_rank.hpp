@@ -2,6 +2,7 @@
 #pragma once
 
 #include "exchange/plan.hpp"
+#include "exchange/plan_memory.hpp"
 #include "redistribution/axis_overlap.hpp"
 #include "redistribution/distribution.hpp"
 
@@ -32,6 +33,7 @@ void add_transfers(TransfersByRank& transfers, const Distribution& from, const D
 bool transposes_short_runs(const Distribution& from, const Distribution& to);
 
 /// The streamed plan of `rank`, for a source and a target that do not overlap.
-ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes);
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes,
+                           const PlanMemory& memory = {});
 
 }  // namespace haloport::detail

@@ -199,16 +199,21 @@ void FileCall::move_field(std::size_t dataset, const FieldBase& field, const voi
                  direction_);
       if (direction_ == IoDirection::write) move(*part, slab);
     };
+    const bool reads = direction_ == IoDirection::read;
+    const Residence host{Memory::host};
+    PlanMemory memory =
+        agree_on_memory(group_of(comm_),
+                        reads ? std::array{host, array.residence} : std::array{array.residence, host}, call_);
     ExchangePlan plan;
     together([&] {
       if (round == 0) dense = allocate_bytes(slabs.work_space(), cache_line, "a slab of a file");
-      plan = slabs.plan(round, direction_);
+      plan = slabs.plan(round, direction_, memory);
       if (direction_ == IoDirection::read) move_slab();
     });
-    const bool reads = direction_ == IoDirection::read;
     Agreement agreement(group_of(comm_), name_);
     OneOffCalls::of(comm_).run(plan, agreement,
-                               reads ? std::array{dense.get(), cells} : std::array{cells, dense.get()});
+                               reads ? std::array{dense.get(), cells} : std::array{cells, dense.get()},
+                               std::move(memory));
     if (!reads) together(move_slab);
   }
 }

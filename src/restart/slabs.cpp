@@ -82,7 +82,7 @@ std::size_t SlabPlan::work_space() const {
              : 0;
 }
 
-ExchangePlan SlabPlan::plan(std::int64_t round, IoDirection direction) const {
+ExchangePlan SlabPlan::plan(std::int64_t round, IoDirection direction, const PlanMemory& memory) const {
   Distribution window = file_;
   const Distribution& from = direction == IoDirection::write ? field_ : window;
   const Distribution& to = direction == IoDirection::write ? window : field_;
@@ -98,7 +98,7 @@ ExchangePlan SlabPlan::plan(std::int64_t round, IoDirection direction) const {
     if (window.present || std::ranges::equal(field_.axes, box, owns_some))
       add_transfers(transfers, from, to, box);
   }
-  return streamed_plan(std::move(transfers), rank_, transposes_short_runs(from, to));
+  return streamed_plan(std::move(transfers), rank_, transposes_short_runs(from, to), memory);
 }
 
 }  // namespace haloport::detail

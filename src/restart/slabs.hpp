@@ -1,6 +1,7 @@
 // Cutting a dataset into slabs, each contiguous in the file, and dealing them to ranks. Plain data.
 #pragma once
 
+#include "exchange/plan_memory.hpp"
 #include "redistribution/distribution.hpp"
 #include "redistribution/transfers_by_rank.hpp"
 #include "restart/store.hpp"
@@ -33,7 +34,7 @@ class SlabPlan {
   /// The bytes of this rank's largest slab, at least.
   [[nodiscard]] std::size_t work_space() const;
   /// From the field's storage to the round's slabs for a write, and back for a read.
-  [[nodiscard]] ExchangePlan plan(std::int64_t round, IoDirection direction) const;
+  [[nodiscard]] ExchangePlan plan(std::int64_t round, IoDirection direction, const PlanMemory& memory) const;
 
  private:
   [[nodiscard]] std::int64_t extent(std::size_t axis) const { return field_.axes[axis].indices.extent(); }

@@ -4,7 +4,10 @@
 #include <haloport/route.hpp>
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace haloport::transport {
@@ -14,6 +17,8 @@ namespace haloport::transport {
 struct Lanes {
   std::vector<std::size_t> capacities;  ///< in bytes
   std::size_t alignment = 1;
+  /// For an MPI that can reach other memory than the host's: where the buffers come from.
+  std::function<std::shared_ptr<std::byte>(std::size_t)> allocate{};
 };
 
 /// The most that `Lanes::alignment` can be: a mapping is aligned no better.
@@ -27,6 +32,8 @@ class Edge {
   virtual ~Edge() = default;
 
   [[nodiscard]] virtual Route route() const noexcept = 0;
+  /// How its buffers reach a GPU, for descriptions. Empty if they are the host's.
+  [[nodiscard]] virtual std::string medium() const { return {}; }
 
   /// The buffer to fill. It is this end's until `send`.
   [[nodiscard]] virtual std::byte* buffer(std::size_t lane) const noexcept = 0;

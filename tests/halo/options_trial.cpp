@@ -13,14 +13,17 @@ constexpr Exact padding = -77;
 // One rank's storage of one field, and the states that it should go through.
 class Subject {
  public:
-  Subject(const Grid& grid, const OptionsCase& problem, std::size_t number, const std::vector<Box>& cells)
+  Subject(const Grid& grid, const OptionsCase& problem, std::size_t number, const std::vector<Box>& cells,
+          const TrialMemory& memory)
       : rank_(static_cast<std::size_t>(grid.comm().rank())),
         spec_(problem.base.fields[number].spec),
         element_(problem.elements[number]),
         reference_(problem, number, cells),
         layout_(spec_, grid.owned(), problem.base.fields[number].padded, rank_ * 10 + number),
         bytes_(layout_.size * element_.size),
-        field_(grid, element_, bytes_.data(), layout_.size, spec_),
+        elsewhere_(memory.allocate ? memory.allocate(number, bytes_.size()) : nullptr),
+        copy_(memory.copy),
+        field_(grid, element_, elsewhere_ ? elsewhere_.get() : bytes_.data(), layout_.size, spec_),
         before_(image(&OptionsReference::before)) {
     EXPECT_EQ(field_.owned(), reference_.owned(rank_));
     EXPECT_EQ(field_.domain(), reference_.domain());
@@ -37,9 +40,11 @@ class Subject {
   void reset() {
     for (std::size_t i = 0; i < layout_.size; ++i)
       write_exact(element_, before_[i], &bytes_[i * element_.size]);
+    if (elsewhere_) copy_(elsewhere_.get(), bytes_.data(), bytes_.size());
   }
 
   [[nodiscard]] testing::AssertionResult is_done_within(const Box& box) const {
+    if (elsewhere_) copy_(bytes_.data(), elsewhere_.get(), bytes_.size());
     for (const Index& at : box) {
       for (std::int64_t component = 0; component < spec_.components; ++component) {
         if (const std::size_t i = layout_.offset(at, component); value(i) != after_[i]) {
@@ -85,7 +90,9 @@ class Subject {
   ElementType element_;
   OptionsReference reference_;
   TestLayout layout_;
-  std::vector<std::byte> bytes_;
+  mutable std::vector<std::byte> bytes_;
+  std::shared_ptr<std::byte> elsewhere_;
+  decltype(TrialMemory::copy) copy_;
   AnyField field_;
   std::vector<Exact> before_;
   std::vector<Exact> after_;
@@ -136,7 +143,7 @@ void try_call(Halo& halo, std::vector<Subject>& subjects, const HaloSpec& spec,
 
 }  // namespace
 
-void try_options(const Comm& comm, const OptionsCase& problem) {
+void try_options(const Comm& comm, const OptionsCase& problem, const TrialMemory& memory) {
   SCOPED_TRACE(describe(problem.base));
   const Grid grid(comm, problem.base.grid);
   std::vector<Box> cells(static_cast<std::size_t>(comm.size()));
@@ -145,11 +152,14 @@ void try_options(const Comm& comm, const OptionsCase& problem) {
   std::vector<AnyField> fields;
   fields.reserve(problem.elements.size());
   for (std::size_t number = 0; number < problem.elements.size(); ++number)
-    fields.push_back(subjects.emplace_back(grid, problem, number, cells).field());
+    fields.push_back(subjects.emplace_back(grid, problem, number, cells, memory).field());
 
   HaloSpec in_stages = problem.halo;
   in_stages.corners = Corners::axis_by_axis;
   std::array halos{Halo(problem.halo, fields), Halo(in_stages, fields)};
+  for (Halo& halo : halos) {
+    if (memory.stream != nullptr) halo.set_stream(memory.stream);
+  }
   std::vector<std::optional<Reduction>> calls{std::nullopt, Reduction::sum};
   if (std::ranges::count(problem.elements, ElementType::Kind::complex, &ElementType::kind) == 0)
     calls.emplace_back(grid.volume() % 2 == 0 ? Reduction::min : Reduction::max);

@@ -2,7 +2,7 @@
 # A test that runs a program on n ranks, however few cores there are, and checks its status and output.
 
 set(launch_flags "")
-set(launch_environment TRANSPORT MACHINE SHUFFLE WARN_AFTER CHECK POISON PROFILE REPORT)
+set(launch_environment TRANSPORT MACHINE SHUFFLE WARN_AFTER CHECK POISON PROFILE REPORT DEVICE_MPI)
 list(TRANSFORM launch_environment PREPEND --unset=HALOPORT_)
 list(APPEND launch_environment HALOPORT_TIMEOUT=120)
 if(HALOPORT_MPI)

@@ -32,6 +32,10 @@ haloport_status haloport_comm_fallback(const haloport_comm* comm, int rank, cons
   return guarded(__func__, [&] { store(GIVEN(comm).fallback(rank), text, "text"); });
 }
 
+haloport_status haloport_use_own_device(const haloport_comm* comm, int* device) {
+  return guarded(__func__, [&] { store(use_own_device(GIVEN(comm)), device, "device"); });
+}
+
 haloport_status haloport_comm_barrier(const haloport_comm* comm) {
   return guarded(__func__, [&] { GIVEN(comm).barrier(); });
 }
@@ -407,6 +411,10 @@ void haloport_grid_free(haloport_grid* grid) { delete grid; }
 
 void haloport_field_free(haloport_field* field) { delete field; }
 
+haloport_status haloport_field_memory(const haloport_field* field, haloport_memory* memory) {
+  return guarded(__func__, [&] { store(GIVEN(field).memory(), memory, "memory"); });
+}
+
 haloport_status haloport_field_data(const haloport_field* field, void** data) {
   return guarded(__func__, [&] { store(GIVEN(field).data(), data, "data"); });
 }
@@ -525,6 +533,10 @@ haloport_status haloport_halo_finish(haloport_halo* halo) {
 
 haloport_status haloport_halo_cancel(haloport_halo* halo) {
   return guarded(__func__, [&] { GIVEN(halo).cancel(); });
+}
+
+haloport_status haloport_halo_set_stream(haloport_halo* halo, void* stream) {
+  return guarded(__func__, [&] { GIVEN(halo).set_stream(stream); });
 }
 
 haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior) {
@@ -677,6 +689,10 @@ haloport_status haloport_redistribution_finish(haloport_redistribution* plan) {
 
 haloport_status haloport_redistribution_cancel(haloport_redistribution* plan) {
   return guarded(__func__, [&] { GIVEN(plan).cancel(); });
+}
+
+haloport_status haloport_redistribution_set_stream(haloport_redistribution* plan, void* stream) {
+  return guarded(__func__, [&] { GIVEN(plan).set_stream(stream); });
 }
 
 void haloport_redistribution_free(haloport_redistribution* plan) { delete plan; }

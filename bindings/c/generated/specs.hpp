@@ -85,6 +85,7 @@ inline FieldSpec cxx_spec(const haloport_field_spec* spec, int axes) {
   result.component_stride = given.component_stride;
   result.staggered = per_axis(given.staggered, axes, "staggered");
   result.owned_face = Choice{given.owned_face, 2, "owned_face"};
+  result.memory = Choice{given.memory, 3, "memory"};
   return result;
 }
 

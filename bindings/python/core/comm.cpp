@@ -95,6 +95,7 @@ void bind_comm(nb::module_& module) {
       .def("broadcast", broadcast_array, InCollective())
       .def("gather", gather_bytes)
       .def("scatter", scatter_array, InCollective())
+      .def("use_own_device", use_own_device, InCollective())
       .def("ensemble", make_ensemble, InCollective());
 }
 

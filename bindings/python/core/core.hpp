@@ -36,6 +36,11 @@ ElementType element_of(const Array& array);
 /// Throws what a call of the C API has failed with.
 void check(haloport_status status);
 
+template <class Plan>
+void set_stream(Plan& plan, std::uintptr_t stream) {
+  plan.set_stream(reinterpret_cast<void*>(stream));  // NOLINT(performance-no-int-to-ptr)
+}
+
 /// The owner of each row of `cells`.
 template <class Owners>
 void find_owners(const Owners& owners,

@@ -65,6 +65,24 @@ PyField make_field(const PyGrid& grid, const Array& array, int components_at, co
                   std::move(numbering)});
 }
 
+// For an array with `__cuda_array_interface__`.
+PyField make_field_at(const PyGrid& grid, const Array& like, std::uintptr_t address,
+                      std::vector<std::int64_t> shape, std::vector<std::int64_t> strides, int components_at,
+                      FieldSpec spec, std::string numbering) {
+  if (spec.memory == Memory::automatic) spec.memory = Memory::device;
+  void* const data = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return PyField({bindings::field_on_array(grid, element_of(like), data,
+                                           {std::move(shape), std::move(strides), components_at}, spec),
+                  std::move(numbering)});
+}
+
+// `host` has the field's `size()`.
+void copy_storage(const PyField& field, const Array& host, bool to_device) {
+  if (host.size() == 0) return;
+  detail::copy_with_device(to_device ? field.data() : data_of(host), to_device ? host.data() : field.data(),
+                           host.nbytes(), field.residence());
+}
+
 template <auto Reduce, class... Fields>
 constexpr auto reduce_fields =
     [](const Fields&... fields, const Array& out) { check(Reduce(&fields..., data_of(out))); };
@@ -80,6 +98,10 @@ void bind_field(nb::module_& module) {
   bind_field_spec(module);
   nb::class_<PyField>(module, "Field")
       .def_static("make", make_field)
+      .def_static("make_at", make_field_at)
+      .def("copy_storage", copy_storage, Locked())
+      .def("size", &FieldBase::size)
+      .def("memory", &FieldBase::memory)
       .def("address", [](const PyField& field) { return reinterpret_cast<std::uintptr_t>(&field); })
       .def("local", nb::overload_cast<>(&FieldBase::local, nb::const_))
       .def("local_in", nb::overload_cast<const LocalBox&>(&FieldBase::local, nb::const_))

@@ -165,6 +165,7 @@ void bind_halo(nb::module_& module) {
           Locked())
       .def("start", start_halo, Locked())
       .def("interior_and_rims", interior_and_rims<PyHalo>, Locked())
+      .def("set_stream", set_stream<PyHalo>, Locked())
       .def("peers", &Halo::peers, Locked())
       .def("describe", &Halo::describe, Locked());
 }

@@ -46,7 +46,9 @@ void bind_redistribution(nb::module_& module) {
   spec_class<RedistributionSpec>()
       .def_rw("axes", &RedistributionSpec::axes)
       .def_rw("comm", &RedistributionSpec::comm);
-  nb::class_<PyRedistribution>(module, "Redistribution").def("start", start_redistribution, Locked());
+  nb::class_<PyRedistribution>(module, "Redistribution")
+      .def("start", start_redistribution, Locked())
+      .def("set_stream", set_stream<PyRedistribution>, Locked());
   module.def("plan_or_run", plan_or_run, InCollective()).def("move_whole", move_whole_array, InCollective());
 }
 

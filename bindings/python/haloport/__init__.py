@@ -10,7 +10,7 @@ Importing it starts no MPI.
 
 from . import _core, _lifetime
 from ._box import Box, LocalBox
-from ._comm import Comm, Ensemble, Located, world
+from ._comm import Comm, Ensemble, Located, use_own_device, world
 from ._core import Error
 from ._exact_sum import ExactSum
 from ._field import Field
@@ -55,7 +55,7 @@ __all__ = [
     "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Series", "Shift", "Sites", "Wall",
     "Walls", "Wire", "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_hdf5", "has_mpi",
     "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns", "shift_rows", "torus",
-    "transpose", "under_launcher", "wall_time", "world", "write_hdf5",
+    "transpose", "under_launcher", "use_own_device", "wall_time", "world", "write_hdf5",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles name the public place.

@@ -366,6 +366,16 @@ def world(*, threads: ThreadLevel = "serialized") -> Comm:
     return _world
 
 
+def use_own_device(comm: CommLike) -> int:
+    """Makes one of the node's GPUs this thread's current one, a different one for each rank while they last.
+
+    Returns its number, or -1 if there is none. Collective.
+    """
+    ranks = Comm(comm)._core
+    with Collective(ranks, "use_own_device"):
+        return ranks.use_own_device()
+
+
 class Ensemble:
     """Independent instances of a simulation, on equal, contiguous blocks of ranks. Collective."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from . import _core
 from ._arguments import Index
 from ._arrays import Array
+from ._device import DeviceArray
 from ._numbers import MAX
 
 
@@ -17,7 +18,7 @@ class Numbering(NamedTuple):
     order: Index | None  # of those dimensions, from the slowest; None for an array without elements
 
     @staticmethod
-    def of(array: Array, dimensions: Sequence[int]) -> "Numbering":
+    def of(array: Array | DeviceArray, dimensions: Sequence[int]) -> "Numbering":
         longer = [dimension for dimension in dimensions if array.shape[dimension] > 1]
         order = sorted(range(len(longer)), key=lambda place: -array.strides[longer[place]])
         return Numbering(tuple(array.shape[d] for d in longer), tuple(order) if array.size else None)

@@ -3,7 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -12,8 +12,9 @@ from . import _core
 from ._arguments import Index, PerAxis, expect, integer, integers, spec_of
 from ._arrays import AnyArray, Array, checked_dtype, storage
 from ._box import Box, LocalBox
-from ._choices import Order, Side
+from ._choices import Memory, Order, Side
 from ._components import Numbering
+from ._device import DeviceArray, WithCudaArrayInterface, device_array
 from ._grid import Grid
 from ._values import converted, unmasked
 from ._walls import Ghosts, Wall, Walls, sides_of, widths
@@ -40,6 +41,7 @@ class Field:
         owned_face: Which face of a cell belongs to the cell's owner.
         walls: What an exchange writes beyond walls: one `Wall`, one per axis, or `Walls(low, high)`.
         factors: f in u(i + cells) = f u(i), for every axis or for each: -1 is antiperiodic.
+        memory: Where the array lies, by default as it says itself. Give a GPU's array to have a field there.
     """
 
     __slots__ = (
@@ -50,7 +52,7 @@ class Field:
     def __init__(
         self,
         grid: Grid,
-        array: AnyArray | None = None,
+        array: AnyArray | WithCudaArrayInterface | None = None,
         *,
         dtype: DTypeLike | None = None,
         ghosts: PerAxis | Ghosts = 0,
@@ -62,6 +64,7 @@ class Field:
         owned_face: Side = "low",
         walls: Wall | Sequence[Wall] | Walls | None = None,
         factors: ArrayLike | None = None,
+        memory: Memory = "automatic",
     ) -> None:
         self._grid = expect("Field", "grid", grid, Grid)
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
@@ -72,25 +75,27 @@ class Field:
             raise ValueError(
                 f"Field: components_at is {components_at}; give 0 to {grid.axes}, and no components_first"
             )
+        if array is None and memory == "device":
+            raise ValueError("Field: Haloport makes no arrays on a GPU; give one of CuPy or PyTorch")
         if array is None:
             extents = spec.stored_extents(grid._core)
             shape = extents[:components_at] + (extra or ()) + extents[components_at:]
             array = np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
-        array = storage("Field", array)
-        if dtype is not None and array.dtype != np.dtype(dtype):
+        held = device_array("Field", array) or storage("Field", array)
+        if dtype is not None and held.dtype != np.dtype(dtype):
             raise TypeError(
-                f"Field: the array has the dtype {array.dtype}, but dtype is {np.dtype(dtype)}; arrays "
+                f"Field: the array has the dtype {held.dtype}, but dtype is {np.dtype(dtype)}; arrays "
                 "are never converted, so give one of that dtype"
             )
         if factors is not None:
             factors = unmasked("Field", "factors", factors)
             spec.set_factors([complex(factor) for factor in np.ravel(factors)], np.ndim(factors) == 0)
         self._walls = sides_of(walls)
-        self._bind(array, spec, int(components_at))
+        self._bind(held, spec, int(components_at))
         if extra not in (None, self._component_shape, (self.components,)):
-            raise ValueError(f"Field: the array's shape {array.shape} does not give {extra} components")
+            raise ValueError(f"Field: the array's shape {held.shape} does not give {extra} components")
 
-    def _bind(self, array: Array, spec: _core.FieldSpec, components_at: int) -> None:
+    def _bind(self, array: Array | DeviceArray, spec: _core.FieldSpec, components_at: int) -> None:
         self._component_axes = list(range(components_at, components_at + array.ndim - self._grid.axes))
         self._cell_axes = [axis for axis in range(array.ndim) if axis not in self._component_axes]
         self._components_at = components_at
@@ -100,7 +105,14 @@ class Field:
             made = [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed]
             spec.set_walls(side, made, isinstance(rules, Wall))
             _with_walls[id(self)] = self
-        self._core = _core.Field.make(self._grid._core, array, components_at, spec, self._numbering.key)
+        grid, key = self._grid._core, self._numbering.key
+        if isinstance(array, DeviceArray):
+            like, strides = np.empty(0, array.dtype), [step // array.dtype.itemsize for step in array.strides]
+            self._core = _core.Field.make_at(
+                grid, like, array.address, array.shape, strides, components_at, spec, key
+            )
+        else:
+            self._core = _core.Field.make(grid, array, components_at, spec, key)
         self._array = array
         self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
         self._spec = spec
@@ -122,8 +134,13 @@ class Field:
 
     @property
     def array(self) -> Array:
-        """All of the storage, whose index 0 is the lowest ghost."""
-        return self._array
+        """All of the storage, whose index 0 is the lowest ghost. On a GPU it is the array that was given."""
+        return cast(Array, self._array.given) if isinstance(self._array, DeviceArray) else self._array
+
+    @property
+    def memory(self) -> Memory:
+        """Where the elements lie: "host" or "device"."""
+        return cast(Memory, self._core.memory().name)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -172,6 +189,8 @@ class Field:
         dimension of components, which broadcast against each other. Floating-point numbers are rounded
         to the dtype, and all else must fit it exactly.
         """
+        if isinstance(self._view, DeviceArray):
+            return self._fill_through_host(value)
         owned = self.owned
         if callable(value):
             ranges = [*map(np.arange, owned.start, owned.stop), *map(np.arange, self._component_shape)]
@@ -181,9 +200,19 @@ class Field:
         else:
             self[owned] = converted("Field.fill", "the value", value, self._view.dtype)
 
+    def _fill_through_host(self, value: Any) -> None:
+        view, flat = self._view, np.empty(self._core.size(), self.dtype)
+        if not view.flags.writeable:
+            raise ValueError("Field.fill: the array is read-only")
+        self._core.copy_storage(flat, False)
+        self._on(np.ndarray(view.shape, view.dtype, flat, strides=view.strides)).fill(value)
+        self._core.copy_storage(flat, True)
+
     def copy(self) -> "Field":
         """A field with the same layout and rules on a new array, so that the same `Halo` serves it."""
         view = self._view
+        if isinstance(view, DeviceArray):
+            raise TypeError("Field.copy: the field lies on a GPU; copy its array, and make a Field of that")
         span = (
             1 + sum((n - 1) * step for n, step in zip(view.shape, view.strides, strict=True)) // view.itemsize
         )
@@ -195,7 +224,7 @@ class Field:
         other._bind(array, self._spec, self._components_at)
         return other
 
-    def _on(self, array: Array) -> "Field":
+    def _on(self, array: Array | DeviceArray) -> "Field":
         """The same cells on another array of this shape, without the rules for ghosts."""
         other = Field.__new__(Field)
         other._grid, other._walls = self._grid, {}
@@ -212,7 +241,10 @@ class Field:
         return self._current()[self._slices(box)]
 
     def __setitem__(self, box: Box | LocalBox, value: ArrayLike) -> None:
-        self._current()[self._slices(box)] = converted("Field", "the value", value, self._view.dtype)
+        if isinstance(view := self._current(), DeviceArray):
+            view.given[self._slices(box)] = value
+        else:
+            view[self._slices(box)] = converted("Field", "the value", value, view.dtype)
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         raise TypeError(
@@ -222,7 +254,7 @@ class Field:
     def __repr__(self) -> str:
         return f"<haloport.Field of {self.dtype}: {self._grid.cells} cells, here {self._view.shape}>"
 
-    def _current(self) -> Array:
+    def _current(self) -> Array | DeviceArray:
         """The view, which is as writable as the caller's array is now."""
         if self._array.flags.writeable != self._view.flags.writeable:
             self._view.flags.writeable = self._array.flags.writeable

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._arguments import integer, spec_of
-from ._arrays import Array, checked_dtype, in_place, is_array, readable
+from ._arrays import Array, checked_dtype, is_array, readable
 from ._comm import Comm, CommLike
 from ._field import Field
 from ._numbers import exact_float
@@ -70,8 +70,8 @@ def _to_write(call: str, name: str, value: Any) -> Field | Array | None:
 
 
 def _to_read(call: str, name: str, value: Any) -> Field | Array | None:
-    if isinstance(value, Field):
-        in_place(call, f"the array of {name}", value.array)
+    if isinstance(value, Field) and not value._array.flags.writeable:
+        raise ValueError(f"{call}: the array of {name} is read-only; give one that can be written")
     if value is None or isinstance(value, Field):
         return _as_in_files(value)
     _refuse_array(call, name, value)

@@ -9,6 +9,7 @@ from ._arguments import Index, PerAxis, choice, integers, per_axis, route_of, sp
 from ._arrays import NAMES
 from ._box import LocalBox
 from ._choices import Corners, Parity, Reduction, Route, Sides, Stencil
+from ._device import handle_of
 from ._field import Field
 from ._pending import Pending
 from ._walls import Ghosts, widths
@@ -165,6 +166,13 @@ class Halo(_Regions):
         return tuple(
             HaloPeer(p.rank, route_of(p.route), p.bytes_sent, p.bytes_received) for p in self._core.peers()
         )
+
+    def set_stream(self, stream: object) -> None:
+        """Orders the work on a GPU after what is queued on a stream, and before what is queued later.
+
+        It takes a stream of CuPy or PyTorch, or its address. Without one, each call waits for the whole GPU.
+        """
+        self._core.set_stream(handle_of(stream))
 
     def describe(self) -> str:
         """The peers, a line for each."""

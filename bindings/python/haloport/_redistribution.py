@@ -9,6 +9,7 @@ from ._arguments import Index, PerAxis, choice, integer, spec_of
 from ._arrays import NAMES, AnyArray, Array, check_like, dense, output, readable, target_for
 from ._choices import Order
 from ._comm import Comm, CommLike
+from ._device import handle_of
 from ._field import Field
 from ._matrix import Matrix
 from ._pending import PendingMove
@@ -25,7 +26,7 @@ def _checked(call: str, name: str, array: object) -> Distributed:
 
 
 def _held(call: str, name: str, array: Distributed, written: bool = False) -> _Held:
-    if not _checked(call, name, array).array.flags.writeable and written:
+    if not _checked(call, name, array)._array.flags.writeable and written:
         raise ValueError(f"{call}: the array of {name} is read-only; give one that can be written")
     return array._core
 
@@ -93,6 +94,10 @@ class Redistribution:
             "Redistribution", source, target, comm, axes=axes, name=name
         )
         self._keys = _keys(source, target)
+
+    def set_stream(self, stream: object) -> None:
+        """For fields on a GPU, as `Halo.set_stream`."""
+        self._core.set_stream(handle_of(stream))
 
     def run(self, source: Distributed | None, target: Distributed | None) -> None:
         """Copies, without the ghosts. Every rank calls it, and waits only for its peers."""

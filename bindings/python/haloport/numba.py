@@ -11,6 +11,7 @@ itself if Haloport was installed by pip.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir  # type: ignore[import-untyped]
 from numba.core import cgutils, errors, types
 from numba.core.typing.typeof import Purpose
@@ -105,6 +106,8 @@ def _type_of(value: Halo | Field, context: Any) -> Any:
         )
     if isinstance(value, Halo):
         return _HaloType()
+    if not isinstance(value._array, np.ndarray):
+        raise errors.TypingError("the field lies on a GPU, which compiled functions for the host cannot read")
     return _FieldType(typeof_impl(value.array, context))
 
 

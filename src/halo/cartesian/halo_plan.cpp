@@ -21,11 +21,12 @@ std::vector<FieldMap> maps_of(const Decomposition& grid, std::span<const Planned
 class CartesianPlanner {
  public:
   CartesianPlanner(const Decomposition& grid, int rank, std::span<const PlannedField> planned,
-                   const HaloSpec& spec, Flow flow)
+                   const HaloSpec& spec, Flow flow, Copies copies)
       : fields(maps_of(grid, planned, spec, flow)),
         around(grid, grid.map->coords(rank), fields, spec.stencil),
         spec_(spec),
         flow_(flow),
+        copies_(copies),
         here_(around.here),
         owned_(grid.owned(rank)) {}
 
@@ -97,8 +98,8 @@ class CartesianPlanner {
   // later those that it has received. That leaves few, large messages. An accumulation cannot do that, since
   // it would add into ghosts.
   [[nodiscard]] bool wraps_locally(const FieldMap& field, int axis) const {
-    return flow_ == Flow::to_ghosts && spec_.stencil == Stencil::box && spec_.parity == Parity::both &&
-           owned_.extent(axis) == around.grid.along(axis).cells() &&
+    return flow_ == Flow::to_ghosts && copies_ == Copies::chained && spec_.stencil == Stencil::box &&
+           spec_.parity == Parity::both && owned_.extent(axis) == around.grid.along(axis).cells() &&
            factors_commute(field.field().layout.spec);
   }
 
@@ -196,6 +197,7 @@ class CartesianPlanner {
 
   const HaloSpec& spec_;
   Flow flow_;
+  Copies copies_;
   Index here_;
   Box owned_;
 };
@@ -227,13 +229,13 @@ ExchangePlan reversed_in_stages(ExchangePlan plan) {
 }  // namespace
 
 HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedField> fields,
-                   const HaloSpec& spec, Flow flow) {
+                   const HaloSpec& spec, Flow flow, Copies copies) {
   HaloPlan plan{.exchange = {.arrays = fields.size()}};
   if (const Box owned = grid.owned(rank); owned.empty()) {
     plan.overlap.interior = {LocalIndex::filled(grid.axes(), 0), LocalIndex(owned.extents())};
     return plan;
   }
-  const CartesianPlanner planner(grid, rank, fields, spec, flow);
+  const CartesianPlanner planner(grid, rank, fields, spec, flow, copies);
   // A star has no corners to carry.
   const bool asked_for_stages = spec.corners == Corners::axis_by_axis && spec.stencil == Stencil::box;
   const bool chose_stages =
@@ -252,8 +254,9 @@ HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedF
   for (const FieldMap& field : planner.fields) plan_walls(field, planner.around.here, spec.stencil, plan);
   if (chose_stages) {
     const std::vector<PlannedField> twins = dense_twins(fields);
-    plan.started = through_twins(plan.exchange, CartesianPlanner(grid, rank, twins, spec, flow).in_stages(),
-                                 twins, planner.own_copies().while_sending);
+    plan.started =
+        through_twins(plan.exchange, CartesianPlanner(grid, rank, twins, spec, flow, copies).in_stages(),
+                      twins, planner.own_copies().while_sending);
   }
   return plan;
 }

@@ -17,6 +17,10 @@ namespace haloport::detail {
 /// An exchange, or an accumulation.
 enum class Flow { to_ghosts, to_owners };
 
+/// Whether the copies of a direct exchange may read ghosts that others have filled. That makes messages
+/// smaller and rows longer, but on a GPU it takes more launches.
+enum class Copies { chained, independent };
+
 /// A box beyond a wall, for the user's function to fill.
 struct WallCall {
   std::size_t field = 0;
@@ -42,7 +46,7 @@ struct HaloPlan {
 
 /// The spec's lists are spelled out and sorted. An accumulation has only peers that the exchange has too.
 HaloPlan plan_halo(const Decomposition& grid, int rank, std::span<const PlannedField> fields,
-                   const HaloSpec& spec, Flow flow);
+                   const HaloSpec& spec, Flow flow, Copies copies = Copies::chained);
 
 /// Adds the constants and the callbacks. `here` owns cells.
 void plan_walls(const FieldMap& field, const Index& here, Stencil stencil, HaloPlan& plan);

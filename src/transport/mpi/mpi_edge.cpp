@@ -16,7 +16,10 @@ void MpiEdge::allocate(const Lanes& lanes) {
     total += detail::round_up(capacity, alignment);
   }
   std::byte* next =
-      memory_.emplace_back(detail::allocate_bytes(2 * total, alignment, "a port's buffers")).get();
+      memory_
+          .emplace_back(lanes.allocate ? lanes.allocate(2 * total)
+                                       : detail::allocate_bytes(2 * total, alignment, "a port's buffers"))
+          .get();
   for (Lane& lane : lanes_) {
     lane.mine = next;
     lane.spare = next + total;

@@ -60,7 +60,7 @@ class MpiEdge {
   int send_tag_;
   int receive_tag_;
   std::vector<Lane> lanes_;
-  std::vector<detail::Bytes> memory_;
+  std::vector<std::shared_ptr<std::byte>> memory_;
   std::int64_t sent_ = 0;
   std::int64_t posted_ = 0;
   bool closed_ = false;

@@ -13,6 +13,14 @@ add_job(fortran.no_stat_ends_the_job RANKS 3 FAILS LINES 1 "rank 2: haloport_hal
 add_job(fortran.a_report_counts_from_1 RANKS 2 ENV HALOPORT_TIMEOUT=0.5 FAILS LINES + "waits for rank 1 .high side of axis 2"
         + "haloport_comm_barrier waits" COMMAND $<TARGET_FILE:fortran_tests> hang)
 
+if(with_stand_in)
+  add_executable(fortran_device device.f90)
+  target_link_libraries(fortran_device PRIVATE fortran_checks stand_in_driver)
+  foreach(ranks 1 3)
+    add_job(fortran.device_on_${ranks} RANKS ${ranks} LINES 1 "the device passed" COMMAND $<TARGET_FILE:fortran_device>)
+  endforeach()
+endif()
+
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
   add_test(NAME fortran.no_split_exchange_on_a_copy
            COMMAND ${PROJECT_SOURCE_DIR}/tests/support/expect.sh fails 2 "Error.*haloport_field_create" 1 "Error.*haloport_halo_start"

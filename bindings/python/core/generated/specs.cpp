@@ -30,6 +30,10 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("innermost", ComponentOrder::innermost)
       .value("outermost", ComponentOrder::outermost)
       .value("middle", ComponentOrder::middle);
+  nb::enum_<Memory>(module, "Memory")
+      .value("automatic", Memory::automatic)
+      .value("host", Memory::host)
+      .value("device", Memory::device);
   nb::enum_<Stencil>(module, "Stencil").value("box", Stencil::box).value("star", Stencil::star);
   nb::enum_<Sides>(module, "Sides")
       .value("both", Sides::both)
@@ -90,7 +94,8 @@ void haloport::python::bind_specs(nb::module_& module) {
       .def_rw("strides", &FieldSpec::strides)
       .def_rw("component_stride", &FieldSpec::component_stride)
       .def_rw("staggered", &FieldSpec::staggered)
-      .def_rw("owned_face", &FieldSpec::owned_face);
+      .def_rw("owned_face", &FieldSpec::owned_face)
+      .def_rw("memory", &FieldSpec::memory);
   nb::class_<WriteSpec>(module, "WriteSpec").def(nb::init<>()).def_rw("replace", &WriteSpec::replace);
   nb::class_<SeriesSpec>(module, "SeriesSpec").def(nb::init<>());
   nb::class_<AppendSpec>(module, "AppendSpec").def(nb::init<>()).def_rw("cut_back", &AppendSpec::cut_back);

@@ -77,6 +77,10 @@ HALOPORT_C_API haloport_status haloport_comm_route(const haloport_comm* comm, in
 /// Why a rank on this node could not be reached through shared memory; else empty. Not collective.
 HALOPORT_C_API haloport_status haloport_comm_fallback(const haloport_comm* comm, int rank, const char** text);
 
+/// Makes one of the node's GPUs the calling thread's current one, a different one for each of its ranks while
+/// they last. Gives its number, or -1 if there is none.
+HALOPORT_C_API haloport_status haloport_use_own_device(const haloport_comm* comm, int* device);
+
 /// Returns when all ranks have called it.
 HALOPORT_C_API haloport_status haloport_comm_barrier(const haloport_comm* comm);
 /// The same for a long wait: it leaves the core to others, and may return some milliseconds late.

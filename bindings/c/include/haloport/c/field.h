@@ -13,6 +13,11 @@ typedef int haloport_component_order;
 /// Side by side, in one whole array each, or just inside the slowest axis, like the levels k of (i, k, j).
 enum { HALOPORT_INNERMOST, HALOPORT_OUTERMOST, HALOPORT_MIDDLE };
 
+/// Where a field's elements lie.
+typedef int haloport_memory;
+/// A field finds that out from its pointer. Stating it makes it check.
+enum { HALOPORT_MEMORY_AUTOMATIC, HALOPORT_MEMORY_HOST, HALOPORT_MEMORY_DEVICE };
+
 /// What an exchange writes beyond a wall.
 typedef int haloport_wall_kind;
 /// The values of a `haloport_wall_kind`, as in `haloport::Wall`.
@@ -58,6 +63,8 @@ typedef struct haloport_field_spec {
   int unused;
   haloport_wall walls[HALOPORT_MAX_AXES][2];  ///< by axis and `haloport_side`
   double factors[HALOPORT_MAX_AXES][2];       ///< real and imaginary part of f in u(i + cells) = f u(i)
+  haloport_memory memory;
+  int unused_too;
 } haloport_field_spec;
 
 /// One component, row-major, with `ghosts` layers on every side, and nothing beyond walls.
@@ -74,7 +81,9 @@ static inline haloport_field_spec haloport_field_spec_defaults(int64_t ghosts) {
                               HALOPORT_LOW,
                               0,
                               {{{HALOPORT_WALL_NONE, 0, NULL, NULL, NULL}}},
-                              {{0}}};
+                              {{0}},
+                              HALOPORT_MEMORY_AUTOMATIC,
+                              0};
   for (int axis = 0; axis < HALOPORT_MAX_AXES; ++axis) {
     spec.ghosts_low[axis] = spec.ghosts_high[axis] = ghosts;
     spec.factors[axis][0] = 1;
@@ -96,6 +105,8 @@ HALOPORT_C_API haloport_status haloport_field_rebind(haloport_field* field, void
 /// Frees the handle, and leaves the data alone.
 HALOPORT_C_API void haloport_field_free(haloport_field* field);
 
+/// Whether the elements lie in host or in device memory.
+HALOPORT_C_API haloport_status haloport_field_memory(const haloport_field* field, haloport_memory* memory);
 /// The start of the storage: the lowest ghost.
 HALOPORT_C_API haloport_status haloport_field_data(const haloport_field* field, void** data);
 /// Local index 0, from which the strides reach every other.

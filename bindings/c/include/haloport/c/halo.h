@@ -100,6 +100,10 @@ HALOPORT_C_API haloport_status haloport_halo_finish(haloport_halo* halo);
 /// usable.
 HALOPORT_C_API haloport_status haloport_halo_cancel(haloport_halo* halo);
 
+/// For fields on a GPU: the plan's work comes after what is queued on this CUDA stream, and before what is
+/// queued later. Without a stream, each call waits for the whole GPU, before and after.
+HALOPORT_C_API haloport_status haloport_halo_set_stream(haloport_halo* halo, void* stream);
+
 /// The owned cells that do not depend on what the last start left in flight, in local indices.
 HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior);
 /// The other owned cells, in `count` disjoint boxes. `rims` has room for two boxes an axis.

@@ -53,6 +53,9 @@ HALOPORT_C_API haloport_status haloport_redistribution_finish(haloport_redistrib
 /// Gives up a run in flight, without waiting. The target stays half written, and the plan refuses further
 /// runs.
 HALOPORT_C_API haloport_status haloport_redistribution_cancel(haloport_redistribution* plan);
+/// For fields on a GPU, as for a halo.
+HALOPORT_C_API haloport_status haloport_redistribution_set_stream(haloport_redistribution* plan,
+                                                                  void* stream);
 /// Never waits, and takes null. What was made from it lives on.
 HALOPORT_C_API void haloport_redistribution_free(haloport_redistribution* plan);
 

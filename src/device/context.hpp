@@ -1,0 +1,35 @@
+// The driver's contexts. Haloport uses those of the program, and makes none.
+#pragma once
+
+#include "device/driver.hpp"
+
+namespace haloport::device {
+
+/// Makes a context the calling thread's current one, for as long as it lives.
+class InContext {
+ public:
+  explicit InContext(Context context) { driver().push_context(context); }
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+  ~InContext() {
+    Context popped = nullptr;
+    driver().pop_context.attempt(&popped);
+  }
+};
+
+/// The one that CUDA's runtime uses for the GPU of this number.
+Context primary_context(int ordinal);
+
+/// The calling thread's, or else that of the first GPU. Throws if there is no GPU.
+Context current_context();
+
+/// Runs `release` once the context's work is done. It ignores errors, since the driver may have ended.
+template <class Release>
+void release_when_idle(Context context, const Release& release) noexcept {
+  if (driver().push_context.attempt(context) != 0) return;
+  driver().wait_for_context.attempt();
+  release();
+  driver().pop_context.attempt(&context);
+}
+
+}  // namespace haloport::device
