@@ -82,7 +82,8 @@ int main(int argc, char** argv) {
     if (on_host(u) != on_host(v)) grid.comm().abort("the two halos differ");
     if (n < 256) continue;
 
-    const hp::Field<double> rows(grid, {.memory = hp::Memory::device});
+    hp::Field<double> rows(grid, {.memory = hp::Memory::device});
+    hp::redistribute(u, rows);
     hp::Field<double> columns(grid, {.order = hp::Order::column_major, .memory = hp::Memory::device});
     hp::Redistribution plan(rows, columns);
     plan.set_stream(stream);
@@ -92,5 +93,9 @@ int main(int argc, char** argv) {
     };
     race(
         "change of order against a copy", n, [&] { plan.run(rows, columns); }, copy, 10, 0.7);
+    plan.run(rows, columns);
+    if (hp::gather(columns) != hp::gather(u)) grid.comm().abort("the change of order is wrong");
   }
+  if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess)
+    session.world().abort(cudaGetErrorString(error));
 }

@@ -1,6 +1,8 @@
-// The heat equation of ../heat/heat.cpp on GPUs, with the same checksum. It exits with 77 where there is no
-// GPU. Usage: heat_cuda [cells along each axis] [steps] Build: nvcc -std=c++20 --fmad=false heat.cu
-// $(pkg-config --cflags-only-I --libs-only-L --libs-only-l haloport)
+// The heat equation of ../heat/heat.cpp on GPUs, with the same checksum. Without a GPU it exits with 77.
+//
+// Usage: heat_cuda [cells along each axis] [steps]
+//
+// nvcc -std=c++20 --fmad=false heat.cu $(pkg-config --cflags-only-I --libs-only-L --libs-only-l haloport)
 #include <haloport/haloport.hpp>
 
 #include <cuda_runtime.h>

@@ -75,7 +75,8 @@ struct BasicItems {
   bool borrowed = false;  // only then can it be a GPU's memory
 
   [[nodiscard]] std::size_t count() const noexcept { return bytes.size() / element; }
-  operator BasicItems<const std::byte>() const noexcept requires(!std::is_const_v<Byte>) {
+  template <std::same_as<const std::byte> Const>
+  operator BasicItems<Const>() const noexcept {
     return {bytes, element, kind, borrowed};
   }
 };

@@ -204,16 +204,13 @@ class Field : public FieldBase {
   explicit Field(const Grid& grid, const FieldSpec& spec = {})
       : FieldBase(grid, spec, haloport::element_type<T>), data_(allocate()) {}
 
-  Field(const Field& other) : FieldBase(other), data_(allocate()) {
-    if (residence().memory == Memory::device)
-      detail::copy_with_device(data(), other.data(), storage().size_bytes(), residence());
-    if (residence().memory == Memory::host) std::memcpy(data_.get(), other.data(), storage().size_bytes());
-  }
+  Field(const Field& other) : FieldBase(other), data_(allocate()) { copy_elements(other); }
   Field& operator=(const Field& other) {
-    if (size() != other.size() || residence().memory != Memory::host || residence() != other.residence())
+    if (this == &other) return *this;
+    if (size() != other.size() || size() == 0 || residence() != other.residence())
       return *this = Field(other);
     FieldBase::operator=(other);
-    std::memmove(data_.get(), other.data(), storage().size_bytes());
+    copy_elements(other);
     return *this;
   }
   Field(Field&&) noexcept = default;
@@ -289,6 +286,12 @@ class Field : public FieldBase {
   }
 
  private:
+  void copy_elements(const Field& other) {
+    if (residence().memory == Memory::device)
+      detail::copy_with_device(data(), other.data(), storage().size_bytes(), residence());
+    if (residence().memory == Memory::host) std::memcpy(data_.get(), other.data(), storage().size_bytes());
+  }
+
   detail::Elements data_;
 };
 

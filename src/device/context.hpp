@@ -23,12 +23,11 @@ Context primary_context(int ordinal);
 /// The calling thread's, or else that of the first GPU. Throws if there is no GPU.
 Context current_context();
 
-/// Runs `release` once the context's work is done. It ignores errors, since the driver may have ended.
+/// Runs `release` once the context's work is done. It does nothing if the context or the driver has ended.
 template <class Release>
 void release_when_idle(Context context, const Release& release) noexcept {
   if (driver().push_context.attempt(context) != 0) return;
-  driver().wait_for_context.attempt();
-  release();
+  if (driver().wait_for_context.attempt() == 0) release();
   driver().pop_context.attempt(&context);
 }
 

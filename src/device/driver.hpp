@@ -63,6 +63,7 @@ struct Call<Result(Arguments...)> {
   CALL(primary_context, cuDevicePrimaryCtxRetain, (Context*, int))                                      \
   CALL(current_context, cuCtxGetCurrent, (Context*))                                                    \
   CALL(current_device, cuCtxGetDevice, (int*))                                                          \
+  CALL(context_id, cuCtxGetId, (Context, unsigned long long*))                                          \
   CALL(set_context, cuCtxSetCurrent, (Context))                                                         \
   CALL(push_context, cuCtxPushCurrent_v2, (Context))                                                    \
   CALL(pop_context, cuCtxPopCurrent_v2, (Context*))                                                     \
@@ -78,7 +79,6 @@ struct Call<Result(Arguments...)> {
   CALL(copy, cuMemcpy, (Address, Address, std::size_t))                                                 \
   CALL(queue_upload, cuMemcpyHtoDAsync_v2, (Address, const void*, std::size_t, Stream))                 \
   CALL(load_module, cuModuleLoadData, (Module*, const void*))                                           \
-  CALL(unload_module, cuModuleUnload, (Module))                                                         \
   CALL(find_function, cuModuleGetFunction, (Function*, Module, const char*))                            \
   CALL(launch, cuLaunchKernel,                                                                          \
        (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Stream, void**, \

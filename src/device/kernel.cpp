@@ -23,23 +23,21 @@ unsigned long long blocks_of(const Job& job) noexcept {
   return parts(across, tile_side) * parts(down, tile_side) * (job.units / across / down);
 }
 
-std::shared_ptr<const Kernel> Kernel::in(Context context) {
-  static std::mutex mutex;
-  static std::map<Context, std::weak_ptr<const Kernel>> loaded;
-  const std::lock_guard lock(mutex);
-  std::shared_ptr<const Kernel> kernel = loaded[context].lock();
-  if (!kernel) loaded[context] = kernel = std::make_shared<const Kernel>(context);
-  return kernel;
-}
-
 Kernel::Kernel(Context context) {
+  // A reset of the device keeps a context's handle, but gives it a new id. Drivers before CUDA 12 have no
+  // ids.
+  unsigned long long id = 0;
+  driver().context_id.attempt(context, &id);
+  static std::mutex mutex;
+  static std::map<std::pair<Context, unsigned long long>, Function> loaded;
+  const std::lock_guard lock(mutex);
+  function_ = loaded[{context, id}];
+  if (function_ != nullptr) return;
   const InContext current(context);
   Module module = nullptr;
   driver().load_module(&module, ptx);
-  module_ = {module, [context](Module unused) {
-               release_when_idle(context, [&] { driver().unload_module.attempt(unused); });
-             }};
   driver().find_function(&function_, module, "haloport_run_jobs");
+  loaded[{context, id}] = function_;
 }
 
 void Kernel::launch(const Job* jobs, unsigned count, unsigned blocks, Stream stream) const {

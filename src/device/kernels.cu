@@ -120,15 +120,37 @@ struct Reals {
   }
 };
 
-DEVICE void run_units(const Job& job, Bits block, unsigned thread) {
+DEVICE Bits index_of(Bits block, unsigned turn, unsigned thread) {
+  return (block * units_per_thread + turn) * block_threads + thread;
+}
+
+DEVICE Bits clamped(Bits index, Bits count) { return index < count ? index : count - 1; }
+
+// All of a thread's loads come before its stores, and without branches, so that their latencies overlap.
+DEVICE void run_copy(const Job& job, Bits block, unsigned thread) {
+  Place places[units_per_thread];
+#pragma unroll
+  for (unsigned turn = 0; turn < units_per_thread; ++turn)
+    places[turn] = place_of(job, 0, clamped(index_of(block, turn, thread), job.units));
+  with_word(job.unit, [&](auto word) {
+    using Word = decltype(word);
+    Word words[units_per_thread];
+#pragma unroll
+    for (unsigned turn = 0; turn < units_per_thread; ++turn) words[turn] = at<Word>(places[turn].from);
+#pragma unroll
+    for (unsigned turn = 0; turn < units_per_thread; ++turn) {
+      if (index_of(block, turn, thread) < job.units) at<Word>(places[turn].to) = words[turn];
+    }
+  });
+}
+
+DEVICE void run_arithmetic(const Job& job, Bits block, unsigned thread) {
 #pragma nounroll
   for (unsigned turn = 0; turn < units_per_thread; ++turn) {
-    const Bits index = (block * units_per_thread + turn) * block_threads + thread;
+    const Bits index = index_of(block, turn, thread);
     if (index >= job.units) return;
     const Place place = place_of(job, 0, index);
-    if (job.action == Action::copy) {
-      with_word(job.unit, [&](auto word) { at<decltype(word)>(place.to) = at<decltype(word)>(place.from); });
-    } else if (job.action == Action::on_signed || job.action == Action::on_unsigned) {
+    if (job.action == Action::on_signed || job.action == Action::on_unsigned) {
       on_integer(job, place);
     } else if (job.unit == (job.action == Action::on_real ? 8 : 16)) {
       Reals<double, long long>::apply(job, place);
@@ -143,6 +165,7 @@ DEVICE void run_tile(const Job& job, Bits block, unsigned thread) {
   // One more word in each row puts a column's words in different banks.
   constexpr unsigned pitch = tile_side + 1;
   constexpr unsigned rows_at_once = block_threads / tile_side;
+  constexpr unsigned turns = tile_side / rows_at_once;
   static __attribute__((shared)) Wide memory[tile_side * pitch];
   const JobLoop across = job.loops[0];
   const JobLoop down = job.loops[1];
@@ -155,16 +178,19 @@ DEVICE void run_tile(const Job& job, Bits block, unsigned thread) {
   with_word(job.unit, [&](auto word) {
     using Word = decltype(word);
     auto* const tile = (Word*)memory;
+    Word words[turns];
 #pragma unroll
-    for (unsigned turn = 0; turn < tile_side / rows_at_once; ++turn) {
-      const unsigned row = thread / tile_side + turn * rows_at_once;
-      if (left + lane < across.count && top + row < down.count)
-        tile[row * pitch + lane] =
-            at<Word>(corner.from + (left + lane) * sizeof(Word) + (top + row) * down.from);
+    for (unsigned turn = 0; turn < turns; ++turn) {
+      const Bits row = clamped(top + thread / tile_side + turn * rows_at_once, down.count);
+      words[turn] =
+          at<Word>(corner.from + clamped(left + lane, across.count) * sizeof(Word) + row * down.from);
     }
+#pragma unroll
+    for (unsigned turn = 0; turn < turns; ++turn)
+      tile[(thread / tile_side + turn * rows_at_once) * pitch + lane] = words[turn];
     __syncthreads();
 #pragma unroll
-    for (unsigned turn = 0; turn < tile_side / rows_at_once; ++turn) {
+    for (unsigned turn = 0; turn < turns; ++turn) {
       const unsigned column = thread / tile_side + turn * rows_at_once;
       if (left + column < across.count && top + lane < down.count)
         at<Word>(corner.to + (top + lane) * sizeof(Word) + (left + column) * across.to) =
@@ -187,8 +213,10 @@ extern "C" __attribute__((global)) void haloport_run_jobs(const Job* __restrict 
   const Job& job = jobs[first];
   if (job.action == Action::transpose) {
     run_tile(job, block - job.first_block, thread);
+  } else if (job.action == Action::copy) {
+    run_copy(job, block - job.first_block, thread);
   } else {
-    run_units(job, block - job.first_block, thread);
+    run_arithmetic(job, block - job.first_block, thread);
   }
 }
 

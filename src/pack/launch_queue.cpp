@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t most_jobs_in_a_batch = 1 << 14;
 // A plan has twice its jobs on the GPU, since buffers swap owners, and again for each set of arrays that it
 // serves.
-constexpr std::size_t plans_in_the_table = 8;
+constexpr std::size_t table_size(std::size_t jobs) { return std::max<std::size_t>(8 * jobs, 4096); }
 constexpr std::size_t most_batches = 256;
 constexpr unsigned long long most_blocks = (1U << 31) - 1;
 
@@ -55,10 +55,10 @@ void LaunchQueue::reserve(std::int64_t jobs) {
   const auto size = static_cast<std::size_t>(std::clamp<std::int64_t>(jobs, 1, most_jobs_in_a_batch));
   if (size <= largest_batch_) return;
   forget_batches();
-  table_ = device::allocate(context_, plans_in_the_table * size * sizeof(Job));
+  table_ = device::allocate(context_, table_size(size) * sizeof(Job));
   queued_.reserve(size);
-  known_.reserve(plans_in_the_table * size);
-  launches_.reserve(plans_in_the_table * size);
+  known_.reserve(table_size(size));
+  launches_.reserve(table_size(size));
   batches_.reserve(most_batches);
   jobs_.reserve(size);
   depths_.reserve(size);
@@ -96,7 +96,7 @@ void LaunchQueue::flush() {
     busy_ = true;
     const Batch& batch = batch_of_queued();
     for (const Launch& launch : std::span(launches_).subspan(batch.first_launch, batch.launches))
-      kernel_->launch(table() + launch.first, launch.jobs, launch.blocks, stream_.value_or(nullptr));
+      kernel_.launch(table() + launch.first, launch.jobs, launch.blocks, stream_.value_or(nullptr));
     queued_.clear();
     if (!stream_) driver().wait_for_stream(nullptr);
     busy_ = stream_.has_value();
@@ -135,7 +135,7 @@ const LaunchQueue::Batch& LaunchQueue::batch_of_queued() {
   for (const Batch& batch : batches_) {
     if (std::ranges::equal(std::span(known_).subspan(batch.first, batch.size), queued_)) return batch;
   }
-  if (batches_.size() == most_batches || known_.size() + queued_.size() > plans_in_the_table * largest_batch_)
+  if (batches_.size() == most_batches || known_.size() + queued_.size() > table_size(largest_batch_))
     forget_batches();
   Batch& batch = batches_.emplace_back(Batch{known_.size(), queued_.size(), launches_.size()});
   known_.insert(known_.end(), queued_.begin(), queued_.end());

@@ -15,7 +15,7 @@ namespace haloport::detail {
 /// repeat theirs, so the tables of recent batches stay on the GPU.
 class LaunchQueue {
  public:
-  explicit LaunchQueue(device::Context context) : context_(context), kernel_(device::Kernel::in(context)) {}
+  explicit LaunchQueue(device::Context context) : context_(context), kernel_(context) {}
 
   /// Makes room for a plan of this many jobs. Nothing else allocates.
   void reserve(std::int64_t jobs);
@@ -62,7 +62,7 @@ class LaunchQueue {
   [[nodiscard]] device::Job* table() const noexcept { return static_cast<device::Job*>(table_.get()); }
 
   device::Context context_;
-  std::shared_ptr<const device::Kernel> kernel_;
+  device::Kernel kernel_;
   std::optional<device::Stream> stream_;
   bool busy_ = false;  // whether a launch may still be running
   std::exception_ptr failure_;

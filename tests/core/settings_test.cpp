@@ -45,7 +45,7 @@ TEST(Settings, RefuseWhatIsNotUnderstood) {
 TEST(Settings, DiagnosisIsOffButForTheWarning) {
   const Settings usual = from_variables({});
   EXPECT_EQ(usual.warn_after, 120);
-  EXPECT_FALSE(usual.check || usual.poison || usual.profile);
+  EXPECT_FALSE(usual.check || usual.poison || usual.profile || usual.device_mpi);
   const Settings given = from_variables({{"HALOPORT_WARN_AFTER", "Never"},
                                          {"HALOPORT_CHECK", "ON\r"},
                                          {"HALOPORT_POISON", "0"},

@@ -87,6 +87,10 @@ TEST_F(Device, SumsCopiesAndComponentsAreTheHosts) {
     const Field<double> copy = u;
     EXPECT_EQ(std::pair(host.memory(), copy.component(1).memory()), std::pair(Memory::host, Memory::device));
     EXPECT_NE(copy.data(), u.data());
+    const FieldView<double> view = u.view();
+    u.fill(0.0);
+    u = copy;
+    EXPECT_EQ(view.data(), u.data());
     EXPECT_EQ(storage_of(copy), storage_of(host));
     EXPECT_EQ(std::tuple(sum(u), min(u), max(u.component(0)), dot(u, host)),
               std::tuple(sum(host), 1.0, max(host) - 1, dot(host, host)));

@@ -1,6 +1,8 @@
 // What a program does with its GPU, through the driver that it finds: a real one, or the stand-in.
 #pragma once
 
+#include "support/ranks.hpp"
+
 #include <haloport/haloport.hpp>
 
 #include <dlfcn.h>
@@ -32,12 +34,14 @@ void cu(const char* name, Arguments... arguments) {
 inline bool on_stand_in() { return driver_function("stand_in_calls") != nullptr; }
 inline long calls_of(const char* name) { return driver_call<long>("stand_in_calls", name); }
 
-/// Starts the driver, and makes its first GPU current.
+/// Starts the driver, and makes a GPU current: another for each rank, where there are several.
 inline void start_gpu() {
   if (driver_function("cuInit") == nullptr) throw std::runtime_error("there is no libcuda.so.1");
   void* context = nullptr;
   cu("cuInit", 0U);
-  cu("cuDevicePrimaryCtxRetain", &context, 0);
+  int count = 0;
+  cu("cuDeviceGetCount", &count);
+  cu("cuDevicePrimaryCtxRetain", &context, job_rank() % count);
   cu("cuCtxSetCurrent", context);
 }
 

@@ -202,6 +202,23 @@ TEST_F(StandIn, ABoxHaloOfManyFieldsTakesTwoLaunchesAndNeitherAllocatesNorWaitsF
   });
 }
 
+TEST_F(StandIn, TheKernelAndTheTablesOfManyFieldsStayOnTheDevice) {
+  on_ranks({1, 2}, [&](const Comm& comm) {
+    const Grid grid(comm, {.cells = {4, 4, 4}, .periodic = true});
+    std::vector<Field<double>> fields(21, Field<double>(grid, on_device({.ghosts = 1})));
+    gather(fields[0]);
+    const long loads = calls_of("cuModuleLoadData");
+    Halo halo(fields[0]);
+    long uploads = 0;
+    for (int round = 0; round < 3; ++round) {
+      uploads = calls_of("cuMemcpyHtoDAsync_v2");
+      for (Field<double>& u : fields) halo.exchange(u);
+    }
+    EXPECT_EQ(calls_of("cuMemcpyHtoDAsync_v2"), uploads);
+    EXPECT_EQ(calls_of("cuModuleLoadData"), loads);
+  });
+}
+
 TEST_F(StandIn, PlansGiveTheirMemoryBack) {
   on_ranks({1, 4}, [&](const Comm& comm) {
     Field<double> u(Grid(comm, {.cells = {8, 8}, .periodic = true}), on_device({.ghosts = 1}));

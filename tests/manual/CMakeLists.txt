@@ -29,8 +29,9 @@ foreach(program ${programs})
                             ${modules} RESULT_VARIABLE lacks_one)
     # mpi4py's wheel takes Open MPI where there are several.
     if(NOT lacks_one AND (HALOPORT_OPEN_MPI OR NOT code MATCHES mpi4py) AND (HALOPORT_BLAS OR NOT code MATCHES gemm)
-       AND (HALOPORT_HDF5 OR NOT code MATCHES Series))
-      add_job(${name} RANKS ${ranks} ENV PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1 NUMBA_OPT=0
+       AND (HALOPORT_HDF5 OR NOT code MATCHES Series) AND (with_stand_in OR NOT code MATCHES cupy))
+      add_job(${name} RANKS ${ranks} ENV PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/device/stand_in
+              ${with_stand_in} PYTHONDONTWRITEBYTECODE=1 NUMBA_OPT=0
               COMMAND ${Python_EXECUTABLE} ${source})
     endif()
     continue()
@@ -55,5 +56,5 @@ target_link_libraries(manual_fragments PRIVATE $<TARGET_NAME_IF_EXISTS:haloport_
 target_compile_definitions(manual_fragments PRIVATE HALOPORT_TEST_HDF5=$<BOOL:${HALOPORT_HDF5}>
                                                     HALOPORT_TEST_BLAS=$<BOOL:${HALOPORT_BLAS}>)
 # One block has four instances of an ensemble.
-add_job(manual_fragments RANKS 4 ENV HALOPORT_MACHINE=torus:2x1x1/2 LINES 1 "ran halos.md" 1 "ran walls.md"
+add_job(manual_fragments RANKS 4 ENV HALOPORT_MACHINE=torus:2x1x1/2 ${with_stand_in} LINES 1 "ran halos.md" 1 "ran walls.md"
         COMMAND $<TARGET_FILE:manual_fragments>)

@@ -47,6 +47,8 @@ void on_ranks(std::initializer_list<int> sizes, const RankTest& body) {
   }
 }
 
+int job_rank() { return first_ranks.back().rank(); }
+
 int expected_node(int rank) {
   std::istringstream nodes(variable("TEST_NODE_OF_RANK"));
   int node = 0;

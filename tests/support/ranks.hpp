@@ -15,6 +15,8 @@ void on_ranks(std::initializer_list<int> sizes, const RankTest& body);
 
 inline void on_any_ranks(const RankTest& body) { on_ranks({1, 2, 3, 4, 5, 6, 7, 8}, body); }
 
+int job_rank();
+
 /// The node of one of the job's ranks, from the settings that the test was launched with.
 int expected_node(int rank);
 

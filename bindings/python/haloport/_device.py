@@ -8,8 +8,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from . import _core
 from ._arguments import Index, integer
 from ._arrays import checked_dtype
+
+_CUDA_MEMORY = (2, 13)  # DLPack's numbers for device and managed memory
 
 
 class WithCudaArrayInterface(Protocol):
@@ -43,11 +46,18 @@ class DeviceArray:
         return self.given[slices]
 
 
+def _interface_of(given: Any) -> Any:
+    # A class may have the attribute though this array lies on the host, as in PyTorch.
+    if inspect.getattr_static(given, "__cuda_array_interface__", None) is not None:
+        return getattr(given, "__cuda_array_interface__", None)
+    if hasattr(type(given), "__dlpack__") and given.__dlpack_device__()[0] in _CUDA_MEMORY:
+        return _core.from_dlpack(given).__array_interface__  # a view that is never read
+    return None
+
+
 def device_array(call: str, given: object) -> DeviceArray | None:
-    """None for an array in host memory, whose class may have the interface all the same, as in PyTorch."""
-    if inspect.getattr_static(given, "__cuda_array_interface__", None) is None:
-        return None
-    if (interface := getattr(given, "__cuda_array_interface__", None)) is None:
+    """None for an array in host memory."""
+    if (interface := _interface_of(given)) is None:
         return None
     if interface.get("mask") is not None:
         raise TypeError(f"{call}: the array has a mask, which would not count; give an array without one")

@@ -82,6 +82,8 @@ class Field:
             shape = extents[:components_at] + (extra or ()) + extents[components_at:]
             array = np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
         held = device_array("Field", array) or storage("Field", array)
+        if isinstance(held, DeviceArray) and memory == "automatic":
+            spec.memory = _core.Memory.device
         if dtype is not None and held.dtype != np.dtype(dtype):
             raise TypeError(
                 f"Field: the array has the dtype {held.dtype}, but dtype is {np.dtype(dtype)}; arrays "

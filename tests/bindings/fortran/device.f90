@@ -20,7 +20,7 @@ program device_arrays
   type(haloport_field) :: field, other
   type(haloport_halo) :: halo
   real(real64), target :: host(0:5)
-  real(real64), pointer :: u(:), wide(:)
+  real(real64), pointer, contiguous :: u(:), wide(:)
   real(real64) :: total
   type(c_ptr) :: address
   integer :: device, i
@@ -48,7 +48,7 @@ program device_arrays
   call expect(nint(total) == 2*ranks*(4*ranks + 1), 'a sum')
 
   call haloport_halo_exchange(halo, host, stat, message)
-  call refused('field 1 lies in host memory')
+  call refused('the array lies in host memory')
   call haloport_halo_exchange(halo, wide(::2), stat, message)
   call refused('lies on a GPU and has gaps')
   call haloport_comm_sum(world, u, stat, message)

@@ -59,7 +59,7 @@ def test_a_field_stands_on_another_librarys_memory():
         whole = np.zeros((9, 4))
         hp.gather(u, kind(whole))
         same(whole, np.fromfunction(number, (9, 4)) * (rank == 0))
-    with raises(TypeError, "host memory"):
+    with raises(hp.Error, "host memory"):
         hp.Field(grid, OnGPU(array), ghosts=1)
 
 

@@ -22,6 +22,29 @@ class ReadOnly:
         self.__cuda_array_interface__ = interface | {"data": (interface["data"][0], True)}
 
 
+class OnlyDLPack:
+    """The stand-in's arrays export themselves as NumPy's do."""
+
+    def __init__(self, array):
+        self.exporter = getattr(array, "_managed", array)
+
+    def __dlpack_device__(self):
+        return (2, 0)
+
+    def __dlpack__(self, **options):
+        return self.exporter.__dlpack__(**options)
+
+
+def test_an_array_with_dlpack_alone():
+    grid = hp.Grid(world, (3 * size,), periodic=True)
+    array = cupy.asarray(np.zeros(5))
+    u = hp.Field(grid, OnlyDLPack(array), ghosts=1)
+    u.fill(lambda i: i)
+    hp.Halo(u).exchange(u)
+    assert u.memory == "device"
+    same(cupy.asnumpy(array), (3 * world.rank + np.arange(-1, 4)) % (3 * size))
+
+
 def test_halos_sums_and_moves():
     assert hp.use_own_device(world) >= 0
     grid = hp.Grid(world, (9, 4), periodic=True)

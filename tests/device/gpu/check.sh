@@ -29,6 +29,7 @@ if [ -d "$carried/mpich" ]; then
   launcher=("$carried/mpich/bin/mpiexec.hydra" -launcher fork -n)
   options+=(-DHALOPORT_HDF5=OFF -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_mpich_LIBRARY="$carried/mpich/lib/libmpich.so"
     -DMPI_{C,CXX}_LIB_NAMES=mpich -DMPI_{C,CXX}_HEADER_DIR="$carried/mpich/include")
+  skip "files, since HDF5 is not carried"
 elif ! command -v mpiexec >/dev/null; then
   launcher=()
   options+=(-DHALOPORT_MPI=OFF)
@@ -49,6 +50,7 @@ two=(env)
 if [ ${#launcher[@]} -gt 0 ]; then
   two=("${launcher[@]}" 2)
   step "tests on 2 ranks" "${two[@]}" "${tests[@]}"
+  step "two ranks use CUDA IPC" env TEST_MEDIUM="with CUDA IPC" "${two[@]}" "${tests[@]}" '--gtest_filter=*Description*'
   step "tests on 4 ranks" "${launcher[@]}" 4 "${tests[@]}"
   step "tests on 2 ranks through MPI" env HALOPORT_TRANSPORT=mpi "${two[@]}" "${tests[@]}"
 fi
@@ -64,17 +66,18 @@ else
   else
     skip "compute-sanitizer, which does not run here"
   fi
-  step "the benchmark against kernels" "$bin/device_bench"
+  step "the benchmark against kernels ran; see its figures" "$bin/device_bench"
 fi
 
 if "$python" -c 'import haloport, cupy'; then
   "$python" -c 'import torch' 2>/dev/null || skip "PyTorch, which is not installed"
   step "tests from Python" "${two[@]}" "$python" tests/bindings/python/run_cases.py device_test
   step "the CuPy example" env PYTHON="$python" tests/package/same_heat.sh "$bin/heat" examples/python/heat_cupy.py -- "${two[@]}"
-  step "the benchmark against CuPy" "$python" bench/python/device.py ${rehearsal:+2}
+  step "the benchmark against CuPy ran; see its figures" "$python" bench/python/device.py ${rehearsal:+2}
 else
   skip "Python, which needs its headers, nanobind and CuPy"
 fi
 
+skip "Fortran, and a GPU-aware MPI"
 printf '%s\n' "== summary" "${summary[@]}"
 exit $failed

@@ -42,6 +42,7 @@ struct State {
   std::map<std::string, long, std::less<>> calls;
   std::string failing;
   long calls_until_failure = -1;
+  unsigned long long context_id = 1;
 };
 
 State& state() {
@@ -108,6 +109,7 @@ extern "C" {
 // The call of `name` after `skipped` others fails. Returns whether the one that was set before has happened.
 bool stand_in_fail(const char* name, long skipped) {
   state().failing = name;
+  ++state().context_id;  // as after a reset, so that the kernel is loaded again
   return std::exchange(state().calls_until_failure, skipped) < 0;
 }
 bool stand_in_hide_ranges() { return std::exchange(state().tells_ranges, false); }
@@ -140,6 +142,9 @@ Result cuCtxGetCurrent(Context* context) {
 }
 Result cuCtxGetDevice(int* device) {
   return call(__func__, Needs::context, [&] { *device = 0; });
+}
+Result cuCtxGetId(Context /*context*/, unsigned long long* id) {
+  return call(__func__, Needs::start, [&] { *id = state().context_id; });
 }
 Result cuCtxSetCurrent(Context context) {
   return call(__func__, Needs::start, [&] { state().contexts.back() = context; });
@@ -252,9 +257,6 @@ Result cuModuleLoadData(void** module, const void* text) {
       die("this PTX is not the one that was translated");
     *module = &state();
   });
-}
-Result cuModuleUnload(void* /*module*/) {
-  return call(__func__, Needs::context, [] {});
 }
 Result cuModuleGetFunction(void** function, void* module, const char* name) {
   *function = module;
