@@ -206,7 +206,7 @@ TEST_F(StandIn, TheKernelAndTheTablesOfManyFieldsStayOnTheDevice) {
   on_ranks({1, 2}, [&](const Comm& comm) {
     const Grid grid(comm, {.cells = {4, 4, 4}, .periodic = true});
     std::vector<Field<double>> fields(21, Field<double>(grid, on_device({.ghosts = 1})));
-    gather(fields[0]);
+    EXPECT_EQ(gather(fields[0]).size(), comm.rank() == 0 ? 64U : 0U);
     const long loads = calls_of("cuModuleLoadData");
     Halo halo(fields[0]);
     long uploads = 0;
