@@ -27,7 +27,7 @@ Context current_context();
 template <class Release>
 void release_when_idle(Context context, const Release& release) noexcept {
   if (driver().push_context.attempt(context) != 0) return;
-  if (driver().wait_for_context.attempt() == 0) release();
+  if (driver().wait_for_context.attempt() != context_is_destroyed) release();
   driver().pop_context.attempt(&context);
 }
 

@@ -32,6 +32,7 @@ inline constexpr unsigned portable_and_mapped = 3;   ///< flags of pinned memory
 inline constexpr unsigned with_peer_access = 1;      ///< a flag for opening an IPC handle
 inline constexpr Result out_of_memory = 2;
 inline constexpr Result not_found = 500;
+inline constexpr Result context_is_destroyed = 709;
 
 [[noreturn]] void refuse_result(const char* function, Result result);
 

@@ -10,8 +10,15 @@ cp -r /usr/src/googletest "$work"
 triplet=$(cc -print-multiarch)
 cp -rL "/usr/include/$triplet/mpich" "$work/mpich/include"
 cp /usr/bin/{mpiexec.hydra,hydra_pmi_proxy} "$work/mpich/bin"
+# CMake asks this wrapper where MPI lies, wherever the archive is unpacked.
+cat >"$work/mpich/bin/mpicxx" <<'WRAPPER'
+#!/bin/sh
+root=$(cd "$(dirname "$0")/.." && pwd)
+[ "$1" = -show ] && echo "c++ -I$root/include -L$root/lib -lmpich"
+WRAPPER
+chmod +x "$work/mpich/bin/mpicxx"
 cp -P "/usr/lib/$triplet"/libmpich.so* "$work/mpich/lib"
-ldd "$work"/mpich/bin/* "$work/mpich/lib/libmpich.so" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | sort -u |
+ldd "$work"/mpich/bin/*hydra* "$work/mpich/lib/libmpich.so" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv)\.so/ { print $3 }' | sort -u |
   xargs cp -L -t "$work/mpich/lib"
 tar -C "$work" -czf "$1" .
 du -h "$1"

@@ -27,8 +27,7 @@ launcher=(mpiexec -n)
 if [ -d "$carried/mpich" ]; then
   export LD_LIBRARY_PATH=$carried/mpich/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   launcher=("$carried/mpich/bin/mpiexec.hydra" -launcher fork -n)
-  options+=(-DHALOPORT_HDF5=OFF -DMPI_SKIP_COMPILER_WRAPPER=ON -DMPI_mpich_LIBRARY="$carried/mpich/lib/libmpich.so"
-    -DMPI_{C,CXX}_LIB_NAMES=mpich -DMPI_{C,CXX}_HEADER_DIR="$carried/mpich/include")
+  options+=(-DHALOPORT_HDF5=OFF -DMPI_CXX_COMPILER="$carried/mpich/bin/mpicxx")
   skip "files, since HDF5 is not carried"
 elif ! command -v mpiexec >/dev/null; then
   launcher=()
