@@ -75,6 +75,7 @@ endif()
 
 haloport_part(HALOPORT_COMMAND "the haloport command" CLI11 fmt nlohmann_json)
 if(PROJECT_IS_TOP_LEVEL)
+  haloport_part(HALOPORT_FFTW "the spectral example" FFTW3)
   haloport_part(HALOPORT_OPENMP "tests and benchmarks of threads" OpenMP)
 endif()
 if(HALOPORT_MPI)

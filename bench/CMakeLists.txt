@@ -19,7 +19,8 @@ if(HALOPORT_COMMAND)
     report.cpp
     step_suite.cpp
     sweep_suite.cpp
-    transpose_suite.cpp)
+    transpose_suite.cpp
+    tune_suite.cpp)
   target_link_libraries(haloport_bench PUBLIC haloport_baselines PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
   if(HALOPORT_OPENMP)
     target_link_libraries(haloport_bench PRIVATE OpenMP::OpenMP_CXX)

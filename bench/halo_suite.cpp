@@ -6,11 +6,6 @@ namespace haloport::bench {
 
 namespace {
 
-bool goes_through_mpi(const Harness& harness) {
-  const Comm& world = harness.world();
-  return harness.largest(world.route((world.rank() + 1) % world.size()) == Route::mpi ? 1 : 0) > 0;
-}
-
 void race_cube(const Harness& harness, Table& table, const CubeCase& which, const Comm& alone) {
   const Grid grid = which.grid(harness.world());
   Cubes<double> cube(grid, which.width);
@@ -37,7 +32,7 @@ void race_cube(const Harness& harness, Table& table, const CubeCase& which, cons
 template <class T>
 Table variant(const Harness& harness, const std::string& title, std::size_t fields, Stencil stencil,
               bool split) {
-  Table table{.title = title + (goes_through_mpi(harness) ? " through MPI" : " on a node"),
+  Table table{.title = title + " " + harness.route_text(),
               .columns = {"Haloport", "hand-packed MPI"},
               .comparisons = {{}}};
   for (const CubeCase& which : cube_cases(harness, {1, 2})) {
@@ -56,17 +51,20 @@ Table variant(const Harness& harness, const std::string& title, std::size_t fiel
 }  // namespace
 
 std::vector<Table> halo_suite(const Harness& harness) {
-  Table table{.title = "halo on a node",
+  Table table{.title = "halo " + harness.route_text(),
               .columns = {"Haloport", "hand-packed MPI", "MPI datatypes", "MPI_Neighbor_alltoallw",
                           "six face copies"},
-              .comparisons = {{.theirs = 1, .mean_target = 2.7, .worst_target = 1.5},
+              .comparisons = {{.theirs = 1, .mean_target = 3.3, .worst_target = 1.8},
                               {.theirs = 2, .mean_target = 4},
                               {.theirs = 3, .worst_target = 1},
                               {.theirs = 4, .mean_target = 1 / 1.25}}};
-  if (goes_through_mpi(harness)) {
-    table.title = "halo through MPI";
-    table.comparisons = {{.theirs = 1, .mean_target = 1.1}, {.theirs = 2}, {.theirs = 3}};
-  }
+  if (harness.route() == BenchRoute::mpi_on_node)
+    table.comparisons = {
+        {.theirs = 1, .mean_target = 1.4, .worst_target = 0.9}, {.theirs = 2}, {.theirs = 3}};
+  if (harness.route() == BenchRoute::network)
+    table.comparisons = {{.theirs = 1, .mean_target = 1.35, .worst_target = 0.95},
+                         {.theirs = 2, .mean_target = 2},
+                         {.theirs = 3}};
   const Comm alone = harness.world().split(harness.world().rank());
   for (const CubeCase& which : cube_cases(harness)) race_cube(harness, table, which, alone);
   return {table};

@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include <haloport/sites.hpp>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -19,6 +21,17 @@ Ratios ratios(const Table& table, const Comparison& comparison) {
   const double mean = std::exp(logs / static_cast<double>(table.rows.size()));
   return {mean, worst,
           mean >= comparison.mean_target.value_or(0) && worst >= comparison.worst_target.value_or(0)};
+}
+
+Harness::Harness(Comm world, bool quick) : world_(std::move(world)), quick_(quick) {
+  if (world_.any(world_.route((world_.rank() + 1) % world_.size()) == Route::mpi))
+    route_ = Sites(world_).node().size() < world_.size() ? BenchRoute::network : BenchRoute::mpi_on_node;
+}
+
+std::string Harness::route_text() const {
+  return route_ == BenchRoute::network       ? "between nodes"
+         : route_ == BenchRoute::mpi_on_node ? "through MPI"
+                                             : "on a node";
 }
 
 double Harness::largest(double value) const {

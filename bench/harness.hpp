@@ -39,6 +39,7 @@ struct Table {
   std::vector<std::string> columns{};
   std::vector<Comparison> comparisons{};
   std::vector<Row> rows{};
+  std::string advice{};
 };
 
 struct Ratios {
@@ -49,13 +50,19 @@ struct Ratios {
 
 Ratios ratios(const Table& table, const Comparison& comparison);
 
+/// The longest way between two ranks that follow each other.
+enum class BenchRoute { shared_memory, mpi_on_node, network };
+
 class Harness {
  public:
   /// `quick` times each contender only briefly, to see that all works.
-  Harness(Comm world, bool quick) : world_(std::move(world)), quick_(quick) {}
+  Harness(Comm world, bool quick);
 
   [[nodiscard]] const Comm& world() const noexcept { return world_; }
   [[nodiscard]] bool quick() const noexcept { return quick_; }
+  [[nodiscard]] BenchRoute route() const noexcept { return route_; }
+  /// "on a node", "through MPI" or "between nodes".
+  [[nodiscard]] std::string route_text() const;
 
   /// Verifies the contenders and lets them take turns. Adds a row of microseconds a run: the median on the
   /// slowest rank. Throws on every rank if a result is wrong. Collective.
@@ -69,6 +76,7 @@ class Harness {
 
   Comm world_;
   bool quick_;
+  BenchRoute route_ = BenchRoute::shared_memory;
 };
 
 /// "8 B", "32 KiB", "1 MiB".

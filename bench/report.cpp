@@ -43,6 +43,7 @@ std::string as_text(const Table& table) {
                         target_text(comparison.mean_target), found.worst,
                         target_text(comparison.worst_target), found.met ? "" : ": MISSED");
   }
+  if (!table.advice.empty()) text += "\nadvice: " + table.advice;
   return text + "\n\n";
 }
 
@@ -67,6 +68,7 @@ std::string as_json(std::span<const Table> tables, int ranks, const std::string&
     for (const Row& row : table.rows) rows.push_back({{"case", row.label}, {"values", row.values}});
     result["tables"].push_back(
         {{"title", table.title}, {"unit", table.unit}, {"columns", table.columns}, {"rows", rows}});
+    if (!table.advice.empty()) result["tables"].back()["advice"] = table.advice;
     for (const Comparison& comparison : table.comparisons) {
       const Ratios found = ratios(table, comparison);
       Json entry{{"name", name_of(table, comparison)},

@@ -22,6 +22,7 @@ std::vector<Table> plan_suite(const Harness& harness);
 std::vector<Table> port_suite(const Harness& harness);
 std::vector<Table> sweep_suite(const Harness& harness);
 std::vector<Table> transpose_suite(const Harness& harness);
+std::vector<Table> tune_suite(const Harness& harness);
 
 struct Suite {
   std::string_view name;
@@ -42,6 +43,7 @@ inline constexpr std::array suites{Suite{"plan", plan_suite},
                                    Suite{"sweep", sweep_suite},
                                    Suite{"collective", collective_suite},
                                    Suite{"neighbour", neighbour_suite},
-                                   Suite{"exact", exact_suite}};
+                                   Suite{"exact", exact_suite},
+                                   Suite{"tune", tune_suite}};
 
 }  // namespace haloport::bench

@@ -166,7 +166,7 @@ void race_pencils(const Harness& harness, Table& table, std::int64_t wanted, boo
     return Contender{.run = run, .verify = verify, .before = write};
   };
   harness.race(
-      table, fmt::format("{}^3", side),
+      table, fmt::format("{}^3, {} order", side, turned ? "new" : "same"),
       {contender([&] { ours.run(from, to); }), contender([&] { packed.run(from.data(), to.data()); }),
        contender([&] { datatypes.run(from.data(), to.data()); })});
   std::vector<double>& times = table.rows.back().values;
@@ -176,17 +176,17 @@ void race_pencils(const Harness& harness, Table& table, std::int64_t wanted, boo
 }  // namespace
 
 std::vector<Table> transpose_suite(const Harness& harness) {
-  std::vector<Table> tables;
+  Table table{.title = "transpose " + harness.route_text(),
+              .columns = {"Haloport", "packed MPI_Alltoallv", "MPI_Alltoallw", "the faster MPI"},
+              .comparisons = {{.theirs = 3, .mean_target = 2, .worst_target = 1.3}}};
+  if (harness.route() != BenchRoute::shared_memory)
+    table.comparisons = {{.theirs = 1, .mean_target = 1.05, .worst_target = 0.9}};
   for (const bool turned : {true, false}) {
-    Table table{.title = turned ? "transpose, new order" : "transpose, same order",
-                .columns = {"Haloport", "packed MPI_Alltoallv", "MPI_Alltoallw", "the faster MPI"},
-                .comparisons = {{.theirs = 3, .mean_target = turned ? 1.7 : 1.3}}};
     for (const int side : {64, 96, 128, 192, 256}) {
       if (side == 64 || !harness.quick()) race_pencils(harness, table, side, turned);
     }
-    tables.push_back(table);
   }
-  return tables;
+  return {table};
 }
 
 }  // namespace haloport::bench

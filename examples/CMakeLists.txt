@@ -29,4 +29,12 @@ foreach(example plasma qcd cavity)
   target_compile_options(${example} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 endforeach()
 
+if(HALOPORT_FFTW)
+  add_library(pencil_fft STATIC spectral/pencil_fft.cpp)
+  target_include_directories(pencil_fft PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${FFTW3_INCLUDE_DIR})
+  target_link_libraries(pencil_fft PUBLIC haloport ${FFTW3_LIBRARY})
+  add_executable(poisson spectral/poisson.cpp)
+  target_link_libraries(poisson PRIVATE example_common pencil_fft)
+endif()
+
 add_subdirectory(matrix)

@@ -6,3 +6,7 @@ target_link_libraries(placed_halo PRIVATE haloport)
 # but not of a shared library's.
 target_link_libraries(search_at_run_time PRIVATE haloport_objects)
 target_link_libraries(simulated_halo PRIVATE haloport_objects)
+
+add_executable(simulated_peers EXCLUDE_FROM_ALL many_peers.cpp simulated_collectives.cpp ../mpi_halos.cpp)
+target_include_directories(simulated_peers PRIVATE ..)
+target_link_libraries(simulated_peers PRIVATE haloport_objects)

@@ -1,26 +1,26 @@
 #!/usr/bin/env bash
-# Usage: simulate.sh [BUILD_FOLDER]
-# Builds the library with SimGrid's MPI, and times a halo on 512 ranks of a simulated torus and fat tree, in
-# launch order and placed. The times are simulated, on networks that are not calibrated to any real one.
+# Usage: simulate.sh [placement|peers]
+# Builds the library with SimGrid's MPI, and runs 512 ranks on a simulated torus and fat tree: a halo in launch order
+# and placed, or exchanges with many peers beside plain MPI. The networks are not calibrated to any real one.
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
-build=${1:-$source/build/simgrid}
+build=$source/build/simgrid
 command -v smpirun >/dev/null || { echo "simulate.sh needs SimGrid; install libsimgrid-dev" >&2; exit 1; }
 
 # Its programs are shared objects, which CMake's checks cannot run without this.
 SMPI_PRETEND_CC=1 cmake -S "$source" -B "$build" -G Ninja -DCMAKE_CXX_COMPILER=smpicxx -DMPI_CXX_COMPILER=smpicxx \
   -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DHALOPORT_C=OFF -DHALOPORT_FRONTS=OFF -DCMAKE_UNITY_BUILD_BATCH_SIZE=32 \
   -DBUILD_TESTING=OFF -DHALOPORT_EXAMPLES=OFF -DCMAKE_DISABLE_FIND_PACKAGE_hwloc=ON >/dev/null
-cmake --build "$build" --target simulated_halo
+cmake --build "$build" --target simulated_{halo,peers}
 cd "$build"
 
 # Only the set-up uses collectives; these have few messages to simulate.
 collectives=(--cfg=smpi/{allreduce:rdb,allgather:bruck,barrier:ompi_recursivedoubling,bcast:binomial_tree})
 
-# Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS CELLS...
+# Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS POLL_SECONDS PROGRAM...
 simulate() {
-  local title=$1 machine=$2 nodes=$3 topology=$4 parameters=$5 rank
-  shift 5
+  local title=$1 machine=$2 nodes=$3 topology=$4 parameters=$5 poll=$6 rank
+  shift 6
   cat >platform.xml <<XML
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -31,11 +31,11 @@ simulate() {
 </platform>
 XML
   for ((rank = 0; rank < 512; ++rank)); do echo "n$((rank * nodes / 512))"; done >hosts
-  echo "Simulated $title, cells $*"
-  # Only the network takes time, at the links' plain rates. A poll takes 1 us.
+  echo "Simulated $title: $*"
+  # Only the network takes time, at the links' plain rates.
   HALOPORT_TRANSPORT=mpi HALOPORT_MACHINE=$machine smpirun -np 512 -platform platform.xml -hostfile hosts \
-    --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/test:1e-6 --cfg=smpi/iprobe:1e-6 \
-    --cfg=smpi/grow-injected-times:no "${collectives[@]}" --log=root.thres:error bin/simulated_halo "$@" 2>&1 |
+    --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/{test,iprobe}:"$poll" \
+    --cfg=smpi/grow-injected-times:no "${collectives[@]}" --log=root.thres:error "$@" 2>&1 |
     grep -v 'while MPI ends: .*MPI_ERR_OTHER' # SimGrid refuses the calls that MPI allows inside MPI_Finalize
 }
 
@@ -46,7 +46,12 @@ XML
 
 unset HALOPORT_SHUFFLE HALOPORT_TIMEOUT
 export HALOPORT_WARN_AFTER=never # simulating takes real minutes
-# SimGrid numbers a torus with the first axis fastest.
-simulate "8x4x4 torus, 4 ranks a node" torus:8x4x4/4 128 TORUS 4,4,8 384 384 384
-simulate "8x8x8 torus, 1 rank a node" torus:8x8x8 512 TORUS 8,8,8 8192 4096
-simulate "fat tree of 8 leaves with 8 nodes and 4 uplinks, 8 ranks a node" tree.machine 64 FAT_TREE "2;8,8;1,4;1,1" 384 384 384
+if [ "${1:-placement}" = placement ]; then
+  halo=(1e-6 bin/simulated_halo)
+  # SimGrid numbers a torus with the first axis fastest.
+  simulate "8x4x4 torus, 4 ranks a node" torus:8x4x4/4 128 TORUS 4,4,8 "${halo[@]}" 384 384 384
+  simulate "8x8x8 torus, 1 rank a node" torus:8x8x8 512 TORUS 8,8,8 "${halo[@]}" 8192 4096
+  simulate "fat tree of 8 leaves with 8 nodes and 4 uplinks, 8 ranks a node" tree.machine 64 FAT_TREE "2;8,8;1,4;1,1" "${halo[@]}" 384 384 384
+else
+  simulate "full fat tree of 32 leaves with 16 nodes, 1 rank a node" cluster:512x1 512 FAT_TREE "2;16,32;1,16;1,1" 1e-6 bin/simulated_peers
+fi

@@ -1,9 +1,9 @@
-# Races that nothing installed may link: against PETSc, and of the other languages against C++.
+# Races that nothing installed may link: against PETSc, GHEX and FFTW, and of the other languages against C++.
 if(NOT HALOPORT_COMMAND OR NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-# Debian's is built with Open MPI.
+# Debian's PETSc and FFTW are built with Open MPI.
 find_package(PkgConfig QUIET)
 if(PkgConfig_FOUND AND HALOPORT_OPEN_MPI)
   pkg_check_modules(PETSc QUIET IMPORTED_TARGET PETSc)
@@ -11,6 +11,21 @@ endif()
 if(PETSc_FOUND)
   add_executable(petsc_bench EXCLUDE_FROM_ALL petsc_bench.cpp)
   target_link_libraries(petsc_bench PRIVATE haloport_bench PkgConfig::PETSc)
+endif()
+
+if(HALOPORT_FFTW AND HALOPORT_EXAMPLES AND FFTW3_MPI_LIBRARY AND HALOPORT_OPEN_MPI)
+  add_executable(fftw_bench EXCLUDE_FROM_ALL fftw_bench.cpp)
+  target_link_libraries(fftw_bench PRIVATE haloport_bench ${FFTW3_MPI_LIBRARY} pencil_fft)
+endif()
+
+# ./dev bench ghex installs it there. Its own CMake package leaves out the libraries that it bundles.
+set(ghex ${PROJECT_BINARY_DIR}/ghex/installed)
+if(EXISTS ${ghex}/lib/libghex.so)
+  add_executable(ghex_bench EXCLUDE_FROM_ALL ghex_bench.cpp)
+  target_include_directories(ghex_bench SYSTEM PRIVATE ${ghex}/include)
+  list(TRANSFORM ghex APPEND /lib)
+  target_link_libraries(ghex_bench PRIVATE haloport_bench ${ghex}/libghex.so ${ghex}/liboomph_mpi.so ${ghex}/liboomph_common.a
+                                           ${ghex}/libhwmalloc.so)
 endif()
 
 if(HALOPORT_FORTRAN)

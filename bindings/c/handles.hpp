@@ -170,4 +170,13 @@ decltype(auto) with_arrays(const haloport_array* from, const haloport_array* to,
   });
 }
 
+/// `List` is `Sources` or `Targets`.
+template <class List>
+List array_list(std::span<haloport_array* const> arrays) {
+  return List(detail::ArrayList(arrays.size(), arrays.data(), [](const void* first, std::size_t index) {
+    return with_array(static_cast<haloport_array* const*>(first)[index],
+                      [](const auto& array) { return detail::array_ref(array, array.data()); });
+  }));
+}
+
 }  // namespace haloport::bindings

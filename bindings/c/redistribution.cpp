@@ -12,12 +12,21 @@ RedistributionSpec redistribution_spec_of(const haloport_redistribution_spec* sp
   RedistributionSpec result = cxx_spec(spec);
   result.axes = elements<const int>(given.axes, given.axis_count, "axes");
   if (given.comm != nullptr) result.comm = *given.comm;
+  for (const haloport_resize resize : given.resize) result.resize.push_back(CHOICE(resize, Resize::middle));
+  while (!result.resize.empty() && result.resize.back() == Resize::none) result.resize.pop_back();
   return result;
 }
 
-PendingMove start_move(haloport_redistribution& plan, const haloport_array* from, const haloport_array* to) {
-  return with_arrays(from, to,
-                     [&](const auto& source, const auto& target) { return plan.start(source, target); });
+template <class List>
+List listed(int count, haloport_array* const* arrays, const char* name) {
+  return array_list<List>(elements<haloport_array* const>(arrays, count, name));
+}
+
+haloport_redistribution* with_layouts(Redistribution plan, const haloport_array* from,
+                                      const haloport_array* to) {
+  return with_arrays(from, to, [&](const auto& source, const auto& target) {
+    return new haloport_redistribution{{std::move(plan)}, {source, target}};
+  });
 }
 
 // A plan's layout on the caller's storage.
@@ -51,16 +60,45 @@ haloport_status haloport_redistribution_create(const haloport_array* from, const
                                                const haloport_redistribution_spec* spec,
                                                haloport_redistribution** plan) {
   return created(__func__, plan, [&] {
-    return with_arrays(from, to, [&](const auto& source, const auto& target) {
-      return new haloport_redistribution{{Redistribution(source, target, redistribution_spec_of(spec))},
-                                         {source, target}};
-    });
+    const auto make = [&](const auto& source, const auto& target) {
+      return Redistribution(source, target, redistribution_spec_of(spec));
+    };
+    return with_layouts(with_arrays(from, to, make), from, to);
+  });
+}
+
+haloport_status haloport_redistribution_create_many(int count, haloport_array* const* from,
+                                                    haloport_array* const* to,
+                                                    const haloport_redistribution_spec* spec,
+                                                    haloport_redistribution** plan) {
+  return created(__func__, plan, [&] {
+    Redistribution made(listed<Sources>(count, from, "from"), listed<Sources>(count, to, "to"),
+                        redistribution_spec_of(spec));
+    return with_layouts(std::move(made), from[0], to[0]);
+  });
+}
+
+haloport_status haloport_redistribution_reversed(const haloport_redistribution* plan,
+                                                 haloport_redistribution** back) {
+  return created(__func__, back, [&] {
+    const auto& [from, to] = GIVEN(plan).layouts;
+    return new haloport_redistribution{{plan->reversed()}, {to, from}};
   });
 }
 
 haloport_status haloport_redistribution_run(haloport_redistribution* plan, const haloport_array* from,
                                             haloport_array* to) {
-  return guarded(__func__, [&] { start_move(GIVEN(plan), from, to).finish(); });
+  return guarded(__func__, [&] {
+    Redistribution& given = GIVEN(plan);
+    with_arrays(from, to, [&](const auto& source, const auto& target) { given.run(source, target); });
+  });
+}
+
+haloport_status haloport_redistribution_run_many(haloport_redistribution* plan, int count,
+                                                 haloport_array* const* from, haloport_array* const* to) {
+  return guarded(__func__, [&] {
+    GIVEN(plan).run(listed<Sources>(count, from, "from"), listed<Targets>(count, to, "to"));
+  });
 }
 
 haloport_status haloport_redistribution_run_on(haloport_redistribution* plan, const void* from, void* to) {
@@ -73,7 +111,19 @@ haloport_status haloport_redistribution_run_on(haloport_redistribution* plan, co
 
 haloport_status haloport_redistribution_start(haloport_redistribution* plan, const haloport_array* from,
                                               haloport_array* to) {
-  return guarded(__func__, [&] { GIVEN(plan).pending = start_move(GIVEN(plan), from, to); });
+  return guarded(__func__, [&] {
+    haloport_redistribution& given = GIVEN(plan);
+    with_arrays(from, to,
+                [&](const auto& source, const auto& target) { given.pending = given.start(source, target); });
+  });
+}
+
+haloport_status haloport_redistribution_start_many(haloport_redistribution* plan, int count,
+                                                   haloport_array* const* from, haloport_array* const* to) {
+  return guarded(__func__, [&] {
+    GIVEN(plan).pending =
+        GIVEN(plan).start(listed<Sources>(count, from, "from"), listed<Targets>(count, to, "to"));
+  });
 }
 
 haloport_status haloport_redistribute(const haloport_array* from, haloport_array* to,

@@ -26,6 +26,7 @@ module haloport_c_api
   integer(c_int), parameter :: c_corners_automatic = 0, c_corners_direct = 1, c_corners_axis_by_axis = 2
   integer(c_int), parameter :: c_layout_column_major = 0, c_layout_tiles = 1
   integer(c_int), parameter :: c_op_none = 0, c_op_transpose = 1, c_op_conjugate_transpose = 2
+  integer(c_int), parameter :: c_resize_none = 0, c_resize_end = 1, c_resize_middle = 2
   type, bind(C) :: c_box
     integer(c_int) :: axes = 0
     integer(c_int64_t) :: start(8) = 0
@@ -183,6 +184,7 @@ module haloport_c_api
     type(c_ptr) :: axes = c_null_ptr
     integer(c_int) :: axis_count = 0
     integer(c_int) :: unused = 0
+    integer(c_int) :: resize(8) = 0
   end type
   interface
     type(c_ptr) function c_last_error() bind(C, name='haloport_last_error')
@@ -1400,11 +1402,33 @@ module haloport_c_api
       type(*) :: spec
       type(c_ptr), optional :: plan
     end
+    integer(c_int) function c_redistribution_create_many(count, from, to, spec, plan) bind(C, &
+        name='haloport_redistribution_create_many')
+      import
+      integer(c_int), value :: count
+      type(c_ptr), optional :: from
+      type(c_ptr), optional :: to
+      type(*) :: spec
+      type(c_ptr), optional :: plan
+    end
+    integer(c_int) function c_redistribution_reversed(plan, back) bind(C, name='haloport_redistribution_reversed')
+      import
+      type(c_ptr), value :: plan
+      type(c_ptr), optional :: back
+    end
     integer(c_int) function c_redistribution_run(plan, from, to) bind(C, name='haloport_redistribution_run')
       import
       type(c_ptr), value :: plan
       type(c_ptr), value :: from
       type(c_ptr), value :: to
+    end
+    integer(c_int) function c_redistribution_run_many(plan, count, from, to) bind(C, &
+        name='haloport_redistribution_run_many')
+      import
+      type(c_ptr), value :: plan
+      integer(c_int), value :: count
+      type(c_ptr), optional :: from
+      type(c_ptr), optional :: to
     end
     integer(c_int) function c_redistribution_run_on(plan, from, to) bind(C, name='haloport_redistribution_run_on')
       import
@@ -1417,6 +1441,14 @@ module haloport_c_api
       type(c_ptr), value :: plan
       type(c_ptr), value :: from
       type(c_ptr), value :: to
+    end
+    integer(c_int) function c_redistribution_start_many(plan, count, from, to) bind(C, &
+        name='haloport_redistribution_start_many')
+      import
+      type(c_ptr), value :: plan
+      integer(c_int), value :: count
+      type(c_ptr), optional :: from
+      type(c_ptr), optional :: to
     end
     integer(c_int) function c_redistribution_test(plan, done) bind(C, name='haloport_redistribution_test')
       import
@@ -1564,6 +1596,8 @@ module haloport
   integer, parameter, public :: haloport_layout_column_major = 0, haloport_layout_tiles = 1
   !> What is done to a factor of a product.
   integer, parameter, public :: haloport_op_none = 0, haloport_op_transpose = 1, haloport_op_conjugate_transpose = 2
+  !> Where an axis is padded with zeros or cut.
+  integer, parameter, public :: haloport_resize_none = 0, haloport_resize_end = 1, haloport_resize_middle = 2
 
   !> A node, and one of its slots.
   type, bind(C), public :: haloport_place
@@ -1822,7 +1856,7 @@ module haloport
 
   ! An argument that is one value for every axis, or a list.
   interface take
-    module procedure take_1, take_2
+    module procedure take_1, take_2, take_3
   end interface
 
   ! These keep a text or a list for as long as a spec points to it.
@@ -2093,6 +2127,13 @@ module haloport
   end interface
 
   public :: haloport_redistribution_create
+  !> `axes` gives, for each axis of the target, the source's axis that it is. Collective over both arrays' ranks.
+  !> The same for several pairs, which share their messages.
+  interface haloport_redistribution_create
+    module procedure redistribution_create_1, redistribution_create_2
+  end interface
+
+  public :: haloport_redistribution_reversed
   public :: haloport_redistribution_free
   public :: haloport_redistribution_run
   ! Bare arrays have the types and shapes of those that the plan was made for. A rank that was left out of one gives
@@ -2100,7 +2141,14 @@ module haloport
   !> Copies the owned cells. Every rank calls it, and waits only for its peers.
   interface haloport_redistribution_run
     module procedure redistribution_run_1, redistribution_run_2, redistribution_run_3, redistribution_run_4, &
-        redistribution_run_5, redistribution_run_6, redistribution_run_7, redistribution_run_8, redistribution_run_9
+        redistribution_run_5, redistribution_run_6, redistribution_run_7, redistribution_run_8, redistribution_run_9, &
+        redistribution_run_10
+  end interface
+
+  public :: haloport_redistribution_start
+  !> Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
+  interface haloport_redistribution_start
+    module procedure redistribution_start_1, redistribution_start_2
   end interface
 
   public :: haloport_redistribute
@@ -2331,7 +2379,6 @@ module haloport
   public :: haloport_channel_peer
   public :: haloport_channel_route
   public :: haloport_channel_free
-  public :: haloport_redistribution_start
   public :: haloport_redistribution_test
   public :: haloport_redistribution_finish
   public :: haloport_redistribution_cancel
@@ -3018,15 +3065,27 @@ contains
     character(*), intent(in) :: name
     character(:), allocatable, intent(inout) :: fault
     integer, intent(in) :: given(..)
-    integer(i8), intent(inout) :: list(:)
+    integer(c_int), intent(inout) :: list(:)
     if (.not. fits(name, rank(given), size(given), size(list), fault)) return
     select rank (given)
-    rank (0); list = given
-    rank (1); list = given
+    rank (0); list = int(given, c_int)
+    rank (1); list = int(given, c_int)
     end select
   end subroutine
 
   subroutine take_2(name, given, list, fault)
+    character(*), intent(in) :: name
+    character(:), allocatable, intent(inout) :: fault
+    integer, intent(in) :: given(..)
+    integer(i8), intent(inout) :: list(:)
+    if (.not. fits(name, rank(given), size(given), size(list), fault)) return
+    select rank (given)
+    rank (0); list = int(given, i8)
+    rank (1); list = int(given, i8)
+    end select
+  end subroutine
+
+  subroutine take_3(name, given, list, fault)
     character(*), intent(in) :: name
     character(:), allocatable, intent(inout) :: fault
     logical, intent(in) :: given(..)
@@ -6815,8 +6874,7 @@ contains
     end select
   end function
 
-  !> `axes` gives, for each axis of the target, the source's axis that it is. Collective over both arrays' ranks.
-  subroutine haloport_redistribution_create(from, to, plan, axes, comm, name, stat, errmsg)
+  subroutine redistribution_create_1(from, to, plan, axes, comm, name, stat, errmsg, resize)
     character(*), intent(in), optional :: name
     character(kind=c_char), allocatable, target :: kept_name(:)
     type(haloport_comm), intent(in), optional :: comm
@@ -6825,14 +6883,63 @@ contains
     type(c_redistribution_spec) :: spec
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
     class(haloport_array), intent(in) :: from, to
     type(haloport_redistribution), intent(out) :: plan
+    integer, intent(in), optional :: resize(:)
     spec%size = c_sizeof(spec)
     if (present(name)) call keep(name, kept_name, spec%name)
     if (present(comm)) spec%comm = comm%handle
     if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
+    if (present(resize)) call take('resize', resize, spec%resize(:min(size(resize), size(spec%resize))), fault)
+    if (refused('haloport_redistribution_create', fault, stat, errmsg)) return
     plan = haloport_redistribution(c_null_ptr, .true., shape_of(from), shape_of(to))
     call check(c_redistribution_create(c_array(from), c_array(to), spec, plan%handle), stat, errmsg)
+  end subroutine
+
+  subroutine redistribution_create_2(from, to, plan, axes, comm, name, stat, errmsg, resize)
+    character(*), intent(in), optional :: name
+    character(kind=c_char), allocatable, target :: kept_name(:)
+    type(haloport_comm), intent(in), optional :: comm
+    integer, intent(in), optional :: axes(:)
+    integer(c_int), allocatable, target :: kept_axes(:)
+    type(c_redistribution_spec) :: spec
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    class(haloport_array), intent(in) :: from(:), to(:)
+    type(haloport_redistribution), intent(out) :: plan
+    integer, intent(in), optional :: resize(:)
+    integer :: i
+    spec%size = c_sizeof(spec)
+    if (present(name)) call keep(name, kept_name, spec%name)
+    if (present(comm)) spec%comm = comm%handle
+    if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
+    if (present(resize)) call take('resize', resize, spec%resize(:min(size(resize), size(spec%resize))), fault)
+    if (refused('haloport_redistribution_create', fault, stat, errmsg)) return
+    if (unpaired('haloport_redistribution_create', size(from), size(to), stat, errmsg)) return
+    plan = haloport_redistribution(c_null_ptr, .true., shape_of(from(1)), shape_of(to(1)))
+    call check(c_redistribution_create_many(size(from, kind=c_int), [(c_array(from(i)), i=1, size(from))], &
+        [(c_array(to(i)), i=1, size(to))], spec, plan%handle), stat, errmsg)
+  end subroutine
+
+  logical function unpaired(call_name, sources, targets, stat, errmsg)
+    character(*), intent(in) :: call_name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: sources, targets
+    unpaired = refused_if(sources /= targets .or. sources == 0, call_name, &
+        'the lists are empty or differ in size; give '// 'one target for each source', stat, errmsg)
+  end function
+
+  !> The way back, on the same buffers, so that only one of the two runs at a time. Not collective.
+  subroutine haloport_redistribution_reversed(plan, back, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    type(haloport_redistribution), intent(out) :: back
+    back = haloport_redistribution(c_null_ptr, .true., plan%to, plan%from)
+    call check(c_redistribution_reversed(plan%handle, back%handle), stat, errmsg)
   end subroutine
 
   type(haloport_array) function shape_of(array)
@@ -6859,6 +6966,17 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
+    class(haloport_array), intent(in) :: from(:), to(:)
+    integer :: i
+    if (unpaired('haloport_redistribution_run', size(from), size(to), stat, errmsg)) return
+    call check(c_redistribution_run_many(plan%handle, size(from, kind=c_int), [(c_array(from(i)), i=1, size(from))], &
+        [(c_array(to(i)), i=1, size(to))]), stat, errmsg)
+  end subroutine
+
+  subroutine redistribution_run_3(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
     real(single), intent(in), target :: from(..)
     real(single), intent(inout), target :: to(..)
     real(single), allocatable, target :: from_copy(:), to_copy(:)
@@ -6875,7 +6993,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_3(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_4(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6895,7 +7013,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_4(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_5(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6915,7 +7033,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_5(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_6(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6935,7 +7053,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_6(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_7(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6955,7 +7073,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_7(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_8(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6975,7 +7093,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_8(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_9(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -6995,7 +7113,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_9(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_10(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7015,8 +7133,27 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
+  subroutine redistribution_start_1(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    class(haloport_array), intent(in) :: from, to
+    call check(c_redistribution_start(plan%handle, c_array(from), c_array(to)), stat, errmsg)
+  end subroutine
+
+  subroutine redistribution_start_2(plan, from, to, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_redistribution), intent(in) :: plan
+    class(haloport_array), intent(in) :: from(:), to(:)
+    integer :: i
+    if (unpaired('haloport_redistribution_start', size(from), size(to), stat, errmsg)) return
+    call check(c_redistribution_start_many(plan%handle, size(from, kind=c_int), [(c_array(from(i)), i=1, &
+        size(from))], [(c_array(to(i)), i=1, size(to))]), stat, errmsg)
+  end subroutine
+
   !> Plans and runs once. Collective over the ranks of both arrays.
-  subroutine haloport_redistribute(from, to, axes, comm, name, stat, errmsg)
+  subroutine haloport_redistribute(from, to, axes, comm, name, stat, errmsg, resize)
     character(*), intent(in), optional :: name
     character(kind=c_char), allocatable, target :: kept_name(:)
     type(haloport_comm), intent(in), optional :: comm
@@ -7025,11 +7162,15 @@ contains
     type(c_redistribution_spec) :: spec
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
     class(haloport_array), intent(in) :: from, to
+    integer, intent(in), optional :: resize(:)
     spec%size = c_sizeof(spec)
     if (present(name)) call keep(name, kept_name, spec%name)
     if (present(comm)) spec%comm = comm%handle
     if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
+    if (present(resize)) call take('resize', resize, spec%resize(:min(size(resize), size(spec%resize))), fault)
+    if (refused('haloport_redistribute', fault, stat, errmsg)) return
     call check(c_redistribute(c_array(from), c_array(to), spec), stat, errmsg)
   end subroutine
 
@@ -9755,16 +9896,6 @@ contains
     type(haloport_channel), intent(inout) :: channel
     if (channel%owned) call c_channel_free(channel%handle)
     channel = haloport_channel()
-  end subroutine
-
-  !> Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
-  subroutine haloport_redistribution_start(plan, from, to, stat, errmsg)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(haloport_redistribution), intent(in) :: plan
-    class(haloport_array), intent(in) :: from
-    class(haloport_array), intent(in) :: to
-    call check(c_redistribution_start(plan%handle, c_array(from), c_array(to)), stat, errmsg)
   end subroutine
 
   !> Moves what it can without waiting, and tells whether this rank is done.

@@ -5,7 +5,7 @@ import re
 from c_api import Api, Function, UnknownError, Value
 
 # C++ has no such member, or one of another form.
-BY_HAND = re.compile(r"size|unused\w*|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary")
+BY_HAND = re.compile(r"size|resize|unused\w*|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary")
 
 
 def camel(name: str) -> str:

@@ -10,7 +10,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
+#include <ranges>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -24,6 +26,13 @@ template <class A>
 concept Distributed = std::derived_from<std::remove_cvref_t<A>, FieldBase> ||
     std::derived_from<std::remove_cvref_t<A>, MatrixBase>;
 
+/// Where an axis is padded with zeros if the target is longer than the source, or cut if it is shorter.
+enum class Resize {
+  none,    ///< nowhere: the two are equally long
+  end,     ///< after the last index, as for the half axis of a real FFT
+  middle,  ///< between the positive and the negative frequencies. Nyquist's mode counts as a negative one.
+};
+
 /// Options of a `Redistribution`.
 struct RedistributionSpec {
   /// For each axis of the target, the source's axis that it is: `{1, 0}` transposes. By default, the same.
@@ -33,6 +42,8 @@ struct RedistributionSpec {
   Comm comm{};
   /// What messages call the plan. Ranks compare it, which shows plans that were made in different orders.
   std::string name{};
+  /// For each axis of the target, how it may differ from the source's. By default none may.
+  std::vector<Resize> resize{};
 };
 
 namespace detail {
@@ -58,6 +69,53 @@ void* written(A& array) {
   return array.data();
 }
 
+// An entry of a list in braces, or of a range: an array, or a pointer to one.
+template <bool Written>
+struct ListedArray : ArrayRef {
+  template <Distributed A>
+  ListedArray(A&& array) : ArrayRef(array_ref(array, array.data())) {
+    refuse_temporaries<A>();
+    if constexpr (Written) written(array);
+  }
+  template <Distributed A>
+  ListedArray(A* array) : ListedArray(*array) {}
+};
+
+// The caller's arrays, read in place so that a run allocates nothing.
+struct ArrayList {
+  ArrayList(std::size_t count, const void* given, ArrayRef (*get)(const void*, std::size_t))
+      : size(count), list(given), entry(get) {}
+  explicit ArrayList(const ArrayRef& one)
+      : ArrayList(1, &one,
+                  [](const void* ref, std::size_t /*index*/) { return *static_cast<const ArrayRef*>(ref); }) {
+  }
+
+  ArrayRef operator[](std::size_t index) const { return entry(list, index); }
+
+  std::size_t size;
+  const void* list;
+  ArrayRef (*entry)(const void* list, std::size_t index);
+};
+
+template <bool Written>
+struct ArraysGiven : ArrayList {
+  using Listed = ListedArray<Written>;
+
+  explicit ArraysGiven(const ArrayList& arrays) : ArrayList(arrays) {}
+  ArraysGiven(std::initializer_list<Listed> arrays)
+      : ArrayList(arrays.size(), std::data(arrays), [](const void* first, std::size_t index) -> ArrayRef {
+          return static_cast<const Listed*>(first)[index];
+        }) {}
+  template <std::ranges::random_access_range R>
+  requires std::constructible_from<Listed, std::ranges::range_reference_t<R>> ArraysGiven(R&& arrays)
+      : ArrayList(std::ranges::size(arrays), &arrays, [](const void* range, std::size_t index) -> ArrayRef {
+          auto& all = *static_cast<std::remove_reference_t<R>*>(const_cast<void*>(range));
+          return Listed(std::ranges::begin(all)[static_cast<std::ptrdiff_t>(index)]);
+        }) {
+    if constexpr (!std::ranges::borrowed_range<R>) refuse_temporaries<std::ranges::range_value_t<R>>();
+  }
+};
+
 struct PlainArray {
   const void* data = nullptr;
   std::size_t elements = 0;
@@ -72,6 +130,11 @@ HALOPORT_API void redistribute_once(const ArrayRef& from, const ArrayRef& to, co
 HALOPORT_API void move_whole(const ArrayRef& array, PlainArray plain, bool gathering);
 
 }  // namespace detail
+
+/// Several fields or matrices as one argument: in braces, as in `{u, v}`, or a range of them or of pointers.
+using Sources = detail::ArraysGiven<false>;
+/// The same, of arrays that are written.
+using Targets = detail::ArraysGiven<true>;
 
 /// A redistribution or a shift in flight. It moves on whenever its ranks wait in Haloport, so they may finish
 /// several in any order. Destroying it unfinished cancels it.
@@ -101,7 +164,7 @@ namespace detail {
 HALOPORT_API void stop_advancing(const PendingMove& pending) noexcept;
 }  // namespace detail
 
-/// A plan for copying the owned cells of a field or matrix to another of the same shape, which may be divided
+/// A plan for copying the owned cells of a field or matrix to another, which may be divided
 /// and stored in any other way. It keeps layouts, never data, and serves any arrays that are laid out the
 /// same. A rank that a grid leaves out gives an empty field for it.
 class HALOPORT_API Redistribution {
@@ -111,7 +174,12 @@ class HALOPORT_API Redistribution {
   /// Collective over the ranks of both arrays.
   template <Distributed From, Distributed To>
   Redistribution(const From& from, const To& to, const RedistributionSpec& spec = {}) {
-    open(detail::array_ref(from, nullptr), detail::array_ref(to, nullptr), spec);
+    open(detail::ArrayList(detail::array_ref(from, nullptr)),
+         detail::ArrayList(detail::array_ref(to, nullptr)), spec);
+  }
+  /// For several sources and as many targets, which share their messages. The first pair gives the ranks.
+  Redistribution(const Sources& from, const Sources& to, const RedistributionSpec& spec = {}) {
+    open(from, to, spec);
   }
 
   Redistribution(Redistribution&&) noexcept = default;
@@ -120,21 +188,31 @@ class HALOPORT_API Redistribution {
   /// Copies. Every rank calls it, and waits only for its peers. Ghosts are left alone.
   template <Distributed From, Distributed To>
   void run(const From& from, To&& to) {
-    start(from, to).finish();
+    run(Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
+        Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
   }
+  /// The same for several pairs.
+  void run(const Sources& from, const Targets& to);
   /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the
   /// target.
   template <Distributed From, Distributed To>
   PendingMove start(const From& from, To&& to) {
     detail::refuse_temporaries<To>();
-    return start_arrays(detail::array_ref(from, from.data()), detail::array_ref(to, detail::written(to)));
+    return start(Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
+                 Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
   }
+  /// The same for several pairs.
+  PendingMove start(const Sources& from, const Targets& to);
   /// A temporary source would be gone before its last pieces are read, so this does not compile.
   template <Distributed From, Distributed To>
   requires detail::OwnsElements<From> PendingMove start(const From&& /*from*/, To&& /*to*/) {
     detail::refuse_temporaries<From>();
     return {};
   }
+
+  /// The way back, from the targets to the sources. It shares this plan's buffers and stream, so only one of
+  /// the two runs at a time. Involves no other rank.
+  [[nodiscard]] Redistribution reversed() const;
 
   /// For fields on a GPU: as `Halo::set_stream`.
   void set_stream(void* stream);
@@ -143,12 +221,12 @@ class HALOPORT_API Redistribution {
   explicit operator bool() const noexcept { return state_ != nullptr; }
 
  private:
-  void open(const detail::ArrayRef& from, const detail::ArrayRef& to, const RedistributionSpec& spec);
-  PendingMove start_arrays(const detail::ArrayRef& from, const detail::ArrayRef& to);
+  void open(const detail::ArrayList& from, const detail::ArrayList& to, const RedistributionSpec& spec);
 
   friend struct detail::Access;
   static constexpr const char* type_name = "Redistribution";
   std::shared_ptr<detail::MoveState> state_;
+  bool backwards_ = false;
 };
 
 /// Plans and runs a `Redistribution` once. Collective over the ranks of both arrays.

@@ -36,9 +36,11 @@ void set_up(CommState& state, std::unique_ptr<transport::Group> group) {
     agreement.same("the machine file has the checksum", described.checksum, "give every host the same file");
     agreement.same("HALOPORT_SHUFFLE is", settings().shuffle, pass_on);
     agreement.same("HALOPORT_CHECK is", settings().check ? 1 : 0, pass_on);
+    for (const auto& [name, member] : threshold_variables)
+      agreement.same(concat(name, " is"), thresholds().*member, pass_on);
   });
   agreement.settle();
-  group->find_node(settings().shared_memory ? node : -1, [&] { return agreement.waiting(); });
+  group->find_node(node, settings().shared_memory, [&] { return agreement.waiting(); });
   state.fingerprint = hash_of_values(std::vector{group->rank(), group->world_rank()});
   group->all_reduce_words({&state.fingerprint, 1}, Reduction::sum, [&] { return agreement.waiting(); });
   state.checks = settings().check;

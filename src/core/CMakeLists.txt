@@ -2,6 +2,7 @@ target_sources(
   haloport_objects
   PRIVATE accumulator.cpp
           checks.cpp
+          extraction.cpp
           long_number.cpp
           memory.cpp
           modules.cpp

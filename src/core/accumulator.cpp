@@ -1,4 +1,6 @@
-// Exact summation. A few terms go straight into the long number; many are first binned by exponent.
+// Exact summation. Where extraction does not serve, a few terms go straight into the long number, and many
+// are first binned by exponent.
+#include "core/extraction.hpp"
 #include "core/long_number.hpp"
 #include "core/text.hpp"
 
@@ -23,8 +25,7 @@ constexpr std::size_t bins = 4096;
 constexpr std::size_t tables = 2;
 constexpr std::size_t table_stride = bins + 40;
 
-// This many terms cannot overflow a bin that was empty.
-constexpr std::int64_t block_terms = 1024;
+static_assert(block_terms <= 1024, "a block must not overflow a bin that was empty");
 
 constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 constexpr std::uint64_t hidden_bit = std::uint64_t{1} << 52;
@@ -161,10 +162,14 @@ template <class T>
 void Accumulator::add_terms(Strided<T> terms, std::int64_t count) {
   record_zeros(words_, count,
                [&](std::int64_t i) { return Term(terms.first[i * terms.stride]).bits == sign_bit; });
+  bool extracts = true;  // after a block that it does not serve, the next are much alike
   for (std::int64_t done = 0; done < count; done += block_terms) {
     const T* const first = terms.first + done * terms.stride;
     const std::int64_t size = std::min(count - done, block_terms);
-    if ((count_terms(size) || count > terms_worth_a_table) && size >= 8) {
+    const bool many = count_terms(size) || count > terms_worth_a_table;
+    extracts = extracts && extract_sum(words_, Strided<T>{first, terms.stride}, size);
+    if (extracts) continue;
+    if (many && size >= 8) {
       sums_.resize(tables * table_stride);
       add_block(words_, sums_.data(), first, terms.stride, size);
     } else {
@@ -184,9 +189,14 @@ void Accumulator::add_pairs(Strided<T> a, Strided<T> b, std::int64_t count, bool
     const auto [x, y] = pair_at(i);
     return (x.zero() || y.zero()) && x.negative() != y.negative();
   });
+  bool extracts = true;
   for (std::int64_t done = 0; done < count; done += block_terms) {
     const std::int64_t stop = std::min(count, done + block_terms);
-    if (count_terms(stop - done) && count >= 4) products_.resize(2 * product_bins);
+    const bool many = count_terms(stop - done);
+    extracts = extracts && extract_dot(words_, Strided<T>{a.first + done * a.stride, a.stride},
+                                       Strided<T>{b.first + done * b.stride, b.stride}, stop - done, negate);
+    if (extracts) continue;
+    if (many && count >= 4) products_.resize(2 * product_bins);
     std::uint64_t* const table = products_.empty() ? nullptr : products_.data();
     std::int64_t i = done;
     for (; table != nullptr && i + 4 <= stop; i += 4) {

@@ -2,17 +2,28 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <limits>
 
 namespace haloport::detail {
 
 namespace long_number {
 
-void carry(Words& words) noexcept {
-  for (std::size_t i = 0; i + 1 < digits; ++i) {
-    words[i + 1] += words[i] >> 32;
-    words[i] &= 0xffffffff;
+std::span<std::int64_t> carry(Words& words) noexcept {
+  const auto is_used = [](std::int64_t digit) { return digit != 0; };
+  const std::span all = std::span(words).first<digits>();
+  auto first = std::ranges::find_if(all, is_used);
+  if (first == all.end()) return all.first(0);
+  auto last = std::find_if(all.rbegin(), all.rend(), is_used).base() - 1;
+  std::int64_t carried = 0;
+  auto digit = first;
+  for (; digit + 1 < all.end() && (digit < last || std::abs(*digit + carried) > 0xffffffff); ++digit) {
+    carried += *digit;
+    *digit = carried & 0xffffffff;
+    carried >>= 32;
   }
+  *digit += carried;
+  return {first, digit + 1};
 }
 
 namespace {
@@ -41,13 +52,13 @@ T rounded(Words words) {
   if (words[plus_infinity] != 0 || words[minus_infinity] != 0)
     return words[plus_infinity] != 0 ? Limits::infinity() : -Limits::infinity();
 
-  carry(words);
-  const bool negative = words[digits - 1] < 0;
+  std::span<std::int64_t> in_use = carry(words);
+  const bool negative = !in_use.empty() && in_use.back() < 0;
   if (negative) {
-    for (std::size_t i = 0; i < digits; ++i) words[i] = -words[i];
-    carry(words);
+    for (std::int64_t& digit : in_use) digit = -digit;
+    in_use = carry(words);
   }
-  std::size_t used = digits;
+  std::size_t used = static_cast<std::size_t>(in_use.data() - words.data()) + in_use.size();
   while (used > 0 && words[used - 1] == 0) --used;
   if (used == 0) return words[minus_zero] != 0 && words[other_term] == 0 ? -T{0} : T{0};
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace haloport::detail::long_number {
 
@@ -14,7 +15,7 @@ using Words = Accumulator::Words;
 /// Bit 0 is the square of the least subnormal.
 inline constexpr int lowest_exponent = -2148;
 
-/// Each digit holds 32 bits, and has room for the carries of 2^30 additions. The last holds the sign.
+/// Each digit holds 32 bits, and has room for the carries of 2^30 additions.
 inline constexpr std::size_t digits = 137;
 inline constexpr std::int64_t most_additions = std::int64_t{1} << 30;
 
@@ -31,7 +32,8 @@ inline void add(Words& words, Wide magnitude, unsigned position, bool negative) 
     words[++digit] += sign * static_cast<std::uint32_t>(magnitude);
 }
 
-/// Moves the carries up, so that every digit but the last is from 0 to 2^32 - 1.
-void carry(Words& words) noexcept;
+/// Moves the carries up, and returns the digits outside which all are 0. Each of those is from 0 to 2^32 - 1,
+/// but for the last, which has the sign.
+std::span<std::int64_t> carry(Words& words) noexcept;
 
 }  // namespace haloport::detail::long_number

@@ -3,6 +3,7 @@
 #include "core/parse.hpp"
 #include "core/text.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <string_view>
@@ -23,6 +24,22 @@ bool is_on(const char* name, std::string_view value) {
   if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
   if (word.empty() || word == "0" || word == "off" || word == "false" || word == "no") return false;
   fail(name, " is ", quoted(value), "; set it to 1 or 0");
+}
+
+void read_bytes(const char* name, std::string_view value, std::int64_t& bytes) {
+  if (value.empty()) return;
+  const std::size_t digits = std::min(value.find_first_not_of("0123456789"), value.size());
+  const std::optional<std::int64_t> number = parse_number<std::int64_t>(value.substr(0, digits));
+  const std::string suffix = lower_case(trimmed(value.substr(digits)));
+  for (int shift = 0; const std::string unit : {"", "k", "m", "g"}) {
+    const bool matches = suffix == unit || suffix == unit + "b" || suffix == unit + "ib";
+    if (number && matches && *number <= (std::int64_t{1} << (30 - shift)) && (*number << shift) >= 1024) {
+      bytes = *number << shift;
+      return;
+    }
+    shift += 10;
+  }
+  fail(name, " is ", quoted(value), "; set it to a size from 1K to 1G, such as 65000, 256K or 4M");
 }
 
 }  // namespace
@@ -49,6 +66,8 @@ Settings parse_settings(FunctionRef<const char*(const char*)> lookup) {
   result.poison = is_on("HALOPORT_POISON", read("HALOPORT_POISON"));
   result.profile = is_on("HALOPORT_PROFILE", read("HALOPORT_PROFILE"));
   result.device_mpi = is_on("HALOPORT_DEVICE_MPI", read("HALOPORT_DEVICE_MPI"));
+  for (const auto& [name, member] : threshold_variables)
+    read_bytes(name, read(name), result.thresholds.*member);
 
   if (const std::string_view shuffle = read("HALOPORT_SHUFFLE"); !shuffle.empty()) {
     const std::optional<std::uint64_t> seed = parse_number<std::uint64_t>(shuffle);
@@ -80,6 +99,11 @@ const Settings& settings() {
   static const auto* const once =
       new Settings(parse_settings([](const char* name) { return std::getenv(name); }));
   return *once;
+}
+
+Thresholds& thresholds() {
+  static Thresholds current = settings().thresholds;
+  return current;
 }
 
 }  // namespace haloport::detail

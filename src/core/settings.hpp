@@ -3,6 +3,8 @@
 
 #include "core/function_ref.hpp"
 
+#include <haloport/thresholds.hpp>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -34,6 +36,7 @@ struct Settings {
   bool profile = false;                    ///< HALOPORT_PROFILE
   bool device_mpi = false;                 ///< HALOPORT_DEVICE_MPI
   std::uint64_t shuffle = 0;               ///< HALOPORT_SHUFFLE: a seed, or 0
+  Thresholds thresholds;
   Launch launch;
   Slurm slurm;
 };

@@ -15,7 +15,7 @@ std::int64_t cost_of(const CompiledPlan::Copies& copies) {
 
 // An edge that was sized for another plan may be too small, and then this one streams over its first lane.
 Pieces pieces_over(const EdgeCache::Entry& entry, const PeerTransfers& peer, const ExchangePlan& plan) {
-  Pieces pieces(peer, plan, entry.edge->route());
+  Pieces pieces(peer, plan, entry.link);
   return fits_into(pieces.window, entry.lanes) ? pieces : Pieces(peer, entry.lanes.front());
 }
 
@@ -40,6 +40,7 @@ CompiledPlan::CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, co
   const ExchangePlan& plan = detour ? *detour : given;
   ordering = plan.ordering;
   buffered = plan.buffered;
+  backwards = plan.backwards;
   for (const std::int64_t bytes : plan.scratch) arrays.push_back(own(static_cast<std::size_t>(bytes)));
 
   std::map<int, std::size_t> earlier_pieces;
@@ -55,6 +56,7 @@ CompiledPlan::CompiledPlan(const ExchangePlan& given, const EdgeCache& edges, co
       peer.first_lane = earlier_pieces[peer.rank] % peer.window;
       earlier_pieces[peer.rank] += peer.pieces;
       compiled.pieces += peer.pieces;
+      if (entry.link == Link::network) compiled.own_steps = 16;
       compiled.most_at_once = std::max(compiled.most_at_once, std::min(peer.pieces, peer.window));
       streams |= peer.pieces > peer.window;
       largest = std::max(largest, std::ranges::max(entry.lanes));
@@ -90,9 +92,10 @@ auto CompiledPlan::compile(const Stage& stage, const ExchangePlan& plan) -> Comp
   compiled.peers.reserve(stage.peers.size());
   // Copies that fill idle time are short, so that no peer waits long for its next piece. Those of a device
   // take no time of the host's.
-  compiled.while_sending = compile_each(
-      stage.while_sending,
-      ordering == Ordering::none && packer->queue() == nullptr ? streamed_piece(plan) : all_bytes);
+  compiled.while_sending =
+      compile_each(stage.while_sending, ordering == Ordering::none && packer->queue() == nullptr
+                                            ? std::max(cached_piece, plan.send_ahead / 2)
+                                            : all_bytes);
   for (const Sliced& local : compiled.while_sending)
     compiled.local_slices += static_cast<std::size_t>(local.count());
   compiled.after_receiving = compile_each(stage.after_receiving, all_bytes);
@@ -111,12 +114,26 @@ auto CompiledPlan::compile(const PeerTransfers& transfers, const Pieces& pieces)
   return {.pieces = pieces.count,
           .window = pieces.window.size(),
           .limit = pieces.limit,
-          .sends = compile_each(transfers.sends, pieces.limit, into_buffer),
-          .receives = compile_each(transfers.receives, pieces.limit, from_buffer),
+          .one_mark = pieces.one_mark,
+          .sends = compile_each(transfers.sends, pieces.limit.first, into_buffer),
+          .receives = compile_each(transfers.receives, pieces.limit.first, from_buffer),
           .bytes_sent = total_bytes(transfers.sends),
           .bytes_received = total_bytes(transfers.receives),
           .rank = transfers.rank,
           .label = transfers.label};
+}
+
+std::span<std::byte> CompiledPlan::run_of(const Peer& peer, bool sending, SlicePosition& at) const noexcept {
+  std::byte* first = nullptr;
+  bool is_one_run = true;
+  const auto extend = [&](const Sliced& each, const Slice& slice, std::int64_t offset) {
+    std::byte* const start =
+        sending ? arrays[each.from_array] + slice.from : arrays[each.to_array] + slice.to;
+    if (offset == 0) first = start;
+    is_one_run = is_one_run && each.copy_of(slice).is_one_run() && start == first + offset;
+  };
+  const std::int64_t bytes = next_piece(sending ? peer.sends : peer.receives, peer.limit, at, extend);
+  return {first, is_one_run ? static_cast<std::size_t>(bytes) : 0};
 }
 
 std::byte* CompiledPlan::own(std::size_t bytes, std::span<const std::byte> first_bytes) {

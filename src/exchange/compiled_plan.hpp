@@ -23,6 +23,8 @@ struct CompiledPlan {
       std::size_t taken = 0;
       SlicePosition sends{};
       SlicePosition receives{};
+      SlicePosition posted{};     ///< of the receives, ahead of those that were taken
+      std::size_t borrowing = 0;  ///< pieces up to the last one that MPI moves from or to the caller's arrays
       bool in_parallel = false;
     };
 
@@ -36,7 +38,8 @@ struct CompiledPlan {
     std::size_t pieces = 0;
     std::size_t window = 0;
     std::size_t first_lane = 0;  ///< an earlier stage may have used the same edge
-    std::int64_t limit = 0;
+    PieceLimit limit{};
+    bool one_mark = false;
     Copies sends{};
     Copies receives{};
     std::int64_t bytes_sent = 0;
@@ -53,6 +56,9 @@ struct CompiledPlan {
     Copies after_receiving;
     Copies fused;
     std::size_t local_slices = 0;  ///< of `while_sending`
+    /// The pieces or slices of its own that this rank copies in one turn. A look at a peer through MPI may
+    /// cost a system call, which takes as long as one such copy.
+    std::size_t own_steps = 1;
   };
 
   /// Involves no other rank. `name` is for messages and the profile.
@@ -76,6 +82,9 @@ struct CompiledPlan {
                              receive.to_array, receive.to_array);
                });
   }
+  /// Where the piece at `at` lies in one run, among a peer's sends or its receives. Empty if it does not. It
+  /// moves `at` too.
+  [[nodiscard]] std::span<std::byte> run_of(const Peer& peer, bool sending, SlicePosition& at) const noexcept;
   void copy(const Sliced& local, const Slice& slice) const noexcept {
     packer->run(local.copy_of(slice), arrays[local.from_array] + slice.from,
                 arrays[local.to_array] + slice.to, local.from_array, local.to_array);
@@ -92,6 +101,7 @@ struct CompiledPlan {
   Ordering ordering = Ordering::by_stage;
   std::optional<Reduction> how;
   bool buffered = false;
+  bool backwards = false;
   bool takes_in_order = false;  ///< whether a peer's pieces wait for those of the peers before it
   bool forwards = false;        ///< whether a start leaves anything to be sent later
   diagnosis::ProfileCounters* counters;

@@ -26,19 +26,23 @@ transport::Lanes marked_lanes(Capacities capacities) {
   return {std::move(capacities), alignment};
 }
 
+Link link_through_mpi(const transport::Group* group, int peer) {
+  return group != nullptr && group->on_another_node(peer) ? Link::network : Link::mpi_on_node;
+}
+
 }  // namespace
 
 void EdgeSizes::add(const ExchangePlan& plan) {
   for (const Stage& stage : plan.stages) {
     for (const PeerTransfers& peer : stage.peers) {
-      enlarge(peers[peer.rank].shared, Pieces(peer, plan, Route::shared_memory).window);
-      enlarge(peers[peer.rank].mpi, Pieces(peer, plan, Route::mpi).window);
+      enlarge(peers[peer.rank].shared, Pieces(peer, plan, Link::memory).window);
+      enlarge(peers[peer.rank].mpi, Pieces(peer, plan, link_through_mpi(group, peer.rank)).window);
     }
   }
 }
 
 void EdgeSizes::add_if_cheap(const ExchangePlan& plan) {
-  EdgeSizes wanted;
+  EdgeSizes wanted{group};
   wanted.add(plan);
   for (const auto& [rank, lanes] : wanted.peers) {
     enlarge_if_cheap(peers[rank].shared, lanes.shared);
@@ -70,7 +74,8 @@ void EdgeCache::open(transport::Group& group, const EdgeSizes& sizes, const Plan
   for (auto& edge : opened) {
     const int rank = request++->peer;
     const Capacities& lanes = sizes.peers.at(rank).on(edge->route());
-    edges_[rank] = {std::move(edge), lanes};
+    const Link link = edge->route() == Route::mpi ? link_through_mpi(&group, rank) : Link::memory;
+    edges_[rank] = {std::move(edge), lanes, link};
     ++version_;
   }
 }

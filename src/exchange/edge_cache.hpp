@@ -29,7 +29,8 @@ struct EdgeSizes {
   /// stream over one lane.
   void add_if_cheap(const ExchangePlan& plan);
 
-  std::map<int, ByRoute> peers;
+  const transport::Group* group = nullptr;  ///< without one, all peers are on this node
+  std::map<int, ByRoute> peers{};
 };
 
 class EdgeCache {
@@ -37,6 +38,7 @@ class EdgeCache {
   struct Entry {
     std::unique_ptr<transport::Edge> edge;
     Capacities lanes;
+    Link link;
   };
 
   /// Opens the edges that are missing or too small. Collective, right after an agreement.

@@ -11,9 +11,11 @@ namespace haloport::detail {
 namespace {
 
 // By mark. A piece without one is empty, and comes from a rank that has given up.
-constexpr std::array<std::string_view, mark_unit> operations{"", "exchange", "sum", "min", "max"};
+constexpr std::array<std::string_view, mark_unit> operations{"",    "exchange", "sum",        "min",
+                                                             "max", "run",      "reverse run"};
 
-std::size_t mark_of(std::optional<Reduction> how) {
+std::size_t mark_of(const CompiledPlan& plan, std::optional<Reduction> how) {
+  if (plan.ordering == Ordering::none) return plan.backwards ? 6 : 5;
   return !how ? 1 : how == Reduction::sum ? 2 : how == Reduction::min ? 3 : 4;
 }
 
@@ -22,7 +24,7 @@ std::size_t marked(std::int64_t bytes, std::size_t mark) {
 }
 
 template <class Copies>
-SlicePosition start_of_piece(const Copies& transfers, std::int64_t limit, std::size_t piece) {
+SlicePosition start_of_piece(const Copies& transfers, PieceLimit limit, std::size_t piece) {
   SlicePosition at;
   for (; piece > 0; --piece) next_piece(transfers, limit, at, skip_slice);
   return at;
@@ -33,7 +35,7 @@ SlicePosition start_of_piece(const Copies& transfers, std::int64_t limit, std::s
 auto Executor::prepare(std::span<const ExchangePlan> plans, Agreement& agreement, const ExchangePlan& later)
     -> std::vector<PlanPointer> {
   if (state_ != State::running) discard_run();  // while its edges are still there
-  EdgeSizes sizes;
+  EdgeSizes sizes{group_};
   agreement.attempt([&] {
     for (const ExchangePlan& plan : plans) sizes.add(plan);
     sizes.add_if_cheap(later);
@@ -84,7 +86,7 @@ void Executor::start(const PlanPointer& plan, Arrays arrays, Mode mode, std::opt
   for (std::size_t array = 0; array < arrays.size(); ++array) plan->arrays[array] = arrays[array];
   opened_ = closed_ = taken_ = copied_ = 0;
   idle_copy_ = {};
-  mark_ = mark_of(how);
+  mark_ = mark_of(*plan, how);
   mode_ = mode;
   ++runs_;
   or_abandon([&] {
@@ -123,7 +125,7 @@ bool Executor::advance() {
 void Executor::finish() {
   claim();
   or_abandon([&] {
-    while (!proceed() && !failure_) wait_for_piece();
+    while (!proceed() && (!failure_ || has_lent())) wait_for_piece();
     if (failure_) std::rethrow_exception(failure_);
   });
 }
@@ -159,6 +161,7 @@ bool Executor::proceed() {
     const std::size_t before = taken_;
     bool all = true;
     for (Peer& peer : stage.peers) {
+      for (std::size_t step = 1; step < stage.own_steps && peer.rank == rank_; ++step) take_piece(peer);
       all &= take_piece(peer);
       if (!all && plan_->takes_in_order) break;
     }
@@ -167,7 +170,8 @@ bool Executor::proceed() {
     } else if (plan_->ordering == Ordering::none && copied_ < stage.local_slices &&
                state_ == State::running) {
       // The local copies keep pace with the pieces, whose elements lie beside theirs.
-      copy_in_idle_time(stage, taken_ == before ? copied_ + 1 : stage.local_slices * taken_ / stage.pieces);
+      copy_in_idle_time(stage, taken_ == before ? std::min(copied_ + stage.own_steps, stage.local_slices)
+                                                : stage.local_slices * taken_ / stage.pieces);
     } else if (taken_ == before) {
       return false;
     }
@@ -186,8 +190,10 @@ void Executor::open_stages() {
 void Executor::open(PlanStage& stage) {
   for (Peer& peer : stage.peers) {
     peer.at = {.in_parallel = peer.pieces > 1 && peer.pieces <= peer.window && state_ == State::running &&
+                              !peer.one_mark &&
                               memory_.packer.packs_in_parallel(peer.bytes_sent + peer.bytes_received)};
-    if (peer.first_lane == 0) peer.edge->expect(std::min(peer.pieces, peer.window));
+    if (peer.first_lane == 0)
+      peer.edge->expect(peer.one_mark && can_lend() ? 1 : std::min(peer.pieces, peer.window));
     if (plan_->counters != nullptr)
       plan_->counters->add_bytes(peer.edge->route(), static_cast<std::size_t>(peer.bytes_sent));
   }
@@ -212,9 +218,38 @@ void Executor::close(const PlanStage& stage) {
 }
 
 void Executor::send_piece(Peer& peer) {
+  if (peer.one_mark && peer.at.sent > 0 && state_ != State::given_up) return send_unmarked(peer);
   const std::size_t lane = peer.lane(peer.at.sent++);
   if (state_ == State::given_up) return hand_over(peer, lane, 0);
   hand_over(peer, lane, marked(plan_->pack(peer, peer.at.sends, peer.edge->buffer(lane)), mark_));
+}
+
+// MPI cannot give memory back at once, so only a run that cannot be cancelled lends it the caller's arrays.
+bool Executor::can_lend() const noexcept {
+  return mode_ == Mode::blocking && !transport::waits_are_interruptible();
+}
+
+bool Executor::has_lent() const noexcept {
+  return std::ranges::any_of(plan_->stages[closed_].peers,
+                             [](const Peer& peer) { return peer.at.taken < peer.at.borrowing; });
+}
+
+void Executor::send_unmarked(Peer& peer) {
+  Peer::Cursor& at = peer.at;
+  const std::size_t lane = peer.lane(at.sent++);
+  if (at.sent == 2) next_piece(peer.receives, peer.limit, at.posted, skip_slice);
+  SlicePosition sends = at.sends;
+  std::span<std::byte> out = can_lend() ? plan_->run_of(peer, true, at.sends) : std::span<std::byte>();
+  std::span<std::byte> in = can_lend() ? plan_->run_of(peer, false, at.posted) : std::span<std::byte>();
+  if (!out.empty() || !in.empty()) at.borrowing = at.sent;
+  if (out.empty()) {
+    out = {peer.edge->buffer(lane),
+           static_cast<std::size_t>(plan_->pack(peer, sends, peer.edge->buffer(lane)))};
+    at.sends = sends;
+  }
+  // Until its mark is seen, the peer may be running in reverse, and sending as much as this rank does.
+  if (at.taken == 0 && in.size() < out.size()) in = {};
+  peer.edge->send_in_place(lane, out, in);
 }
 
 // A device has yet to pack the piece, and may still be reading the buffer.
@@ -258,10 +293,16 @@ bool Executor::take_piece(Peer& peer) {
   const std::span<const std::byte> piece = peer.edge->take(lane);
   ++taken_;
   const bool done = ++peer.at.taken == peer.pieces;
-  if (piece.size() % mark_unit != mark_) refuse_piece(peer, piece.size() % mark_unit);
+  if (peer.one_mark && peer.at.taken > 1) {
+    if (piece.empty() && peer.at.receives.transfer < peer.receives.size()) refuse_piece(peer, 0);
+  } else if (piece.size() % mark_unit != mark_) {
+    refuse_piece(peer, piece.size() % mark_unit);
+  }
   // Two pieces of a sum may add to one element, so only one thread may unpack them.
   const bool in_parallel = peer.at.in_parallel && plan_->ordering != Ordering::by_peer;
-  if (state_ != State::given_up && !in_parallel) {
+  if (peer.one_mark && piece.data() != peer.edge->buffer(lane)) {
+    next_piece(peer.receives, peer.limit, peer.at.receives, skip_slice);  // it came in place
+  } else if (state_ != State::given_up && !in_parallel) {
     memory_.packer.prefetch(piece);
     plan_->unpack(peer, peer.at.receives, piece.data());
   } else if (state_ != State::given_up && done) {

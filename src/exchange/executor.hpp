@@ -88,6 +88,9 @@ class Executor final : public transport::StartedOperation {
   void close(const PlanStage& stage);
   void send_piece(Peer& peer);
   [[gnu::noinline]] void send_in_parallel(Peer& peer);
+  [[gnu::noinline]] void send_unmarked(Peer& peer);
+  [[nodiscard]] bool can_lend() const noexcept;
+  [[nodiscard, gnu::noinline]] bool has_lent() const noexcept;
   void hand_over(Peer& peer, std::size_t lane, std::size_t bytes);
   void flush() {
     if (memory_.packer.queue() != nullptr) flush_device();

@@ -1,5 +1,7 @@
 #include "exchange/pieces.hpp"
 
+#include <haloport/thresholds.hpp>
+
 #include <algorithm>
 #include <bit>
 #include <functional>
@@ -8,27 +10,47 @@ namespace haloport::detail {
 
 namespace {
 
-// One piece is packed while the other travels.
-constexpr std::int64_t streaming_window = 2;
+// A message above MPI's eager limit waits for a handshake. Up to this many smaller ones are faster.
+std::int64_t few_pieces(Link link) { return link == Link::mpi_on_node && HALOPORT_OPEN_MPI == 0 ? 8 : 4; }
 
 // For a plan that sends all at once.
-std::int64_t piece_limit(std::int64_t total, Route route) {
+std::int64_t piece_limit(std::int64_t total, Link link) {
   constexpr std::int64_t kib = 1024;
   constexpr std::int64_t most_pieces = 32;
   // In shared memory both ends pack at the same time, so small pieces hide no wait. Each only adds the trip
   // of a cache line between the cores.
-  if (route != Route::mpi) return std::max(128 * kib, total / most_pieces);
-  // A message above Open MPI's eager limit on a node waits for a handshake. A few smaller ones are faster.
-  constexpr std::int64_t eager = 4000;
-  return total <= 4 * eager ? eager : std::max(512 * kib, total / most_pieces);
+  if (link == Link::memory) return std::max(128 * kib, total / most_pieces);
+  const std::int64_t eager = link == Link::network ? thresholds().network_eager : thresholds().node_eager;
+  if (total <= few_pieces(link) * eager) return eager;
+  return std::max(link == Link::network ? thresholds().network_piece : 512 * kib, total / most_pieces);
+}
+
+struct Stream {
+  PieceLimit limit;
+  std::int64_t lanes = 2;  // one piece is packed while the other travels
+};
+
+Stream stream_of(const ExchangePlan& plan, std::int64_t total, Link link) {
+  if (plan.ordering == Ordering::in_place) return {{all_bytes}};
+  if (plan.send_ahead > 0) return {{std::max(cached_piece, plan.send_ahead / 2)}};
+  constexpr std::int64_t least_piece = 4096;
+  const Thresholds& given = thresholds();
+  const std::int64_t share = given.buffers / 2 / plan.most_peers;  // a lane has two buffers
+  const std::int64_t most = std::max(share / 2, least_piece);
+  if (link == Link::memory) return {{std::min(cached_piece, most)}};
+  // The first piece goes without a handshake, and carries the mark.
+  const std::int64_t piece = std::min(given.network_piece, most);
+  const std::int64_t first = std::min(piece, link == Link::network ? given.network_eager : cached_piece);
+  const std::int64_t later = total <= few_pieces(link) * first ? first : piece;
+  return {{first, later}, std::max<std::int64_t>(std::min(given.network_window, share) / later, 2)};
 }
 
 // The bytes of each piece, in the direction in which it is larger.
-Capacities piece_sizes(const PeerTransfers& peer, std::int64_t limit) {
+Capacities piece_sizes(const PeerTransfers& peer, PieceLimit limit) {
   Capacities both{0};
   for (const std::vector<Transfer>* transfers : {&peer.sends, &peer.receives}) {
     std::vector<Slicer> slicers;
-    for (const Transfer& transfer : *transfers) slicers.emplace_back(transfer, limit);
+    for (const Transfer& transfer : *transfers) slicers.emplace_back(transfer, limit.first);
     Capacities sizes;
     for (SlicePosition at; at.transfer < slicers.size();)
       sizes.push_back(static_cast<std::size_t>(next_piece(slicers, limit, at, skip_slice)));
@@ -49,22 +71,24 @@ bool fits_into(const Capacities& needed, const Capacities& lanes) {
          std::equal(needed.begin(), needed.end(), lanes.begin(), std::less_equal());
 }
 
-std::int64_t streamed_piece(const ExchangePlan& plan) {
-  return plan.ordering == Ordering::in_place ? all_bytes
-                                             : std::max(cached_piece, plan.send_ahead / streaming_window);
-}
-
-Pieces::Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Route route) {
+Pieces::Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Link link) {
   const bool streamed = plan.send_ahead != all_bytes;
-  limit = streamed ? streamed_piece(plan)
-                   : piece_limit(std::max(total_bytes(peer.sends), total_bytes(peer.receives)), route);
+  const std::int64_t total = std::max(total_bytes(peer.sends), total_bytes(peer.receives));
+  const Stream stream = streamed ? stream_of(plan, total, link) : Stream{{piece_limit(total, link)}};
+  limit = stream.limit;
+  one_mark = limit.later > limit.first;
   window = piece_sizes(peer, limit);
   count = window.size();
-  // Rounding up lets later plans use the same edge.
-  if (streamed) window = Capacities(streaming_window, std::bit_ceil(std::ranges::max(window)));
+  if (!streamed) return;
+  // The stages of a shift take turns on their lanes. Rounding up lets later plans use the same edge.
+  const auto lanes = static_cast<std::size_t>(stream.lanes);
+  const std::size_t largest = std::ranges::max(window);
+  window =
+      Capacities(plan.ordering == Ordering::in_place ? lanes : std::min(lanes, count),
+                 std::max(largest, std::min(std::bit_ceil(largest), static_cast<std::size_t>(limit.later))));
 }
 
 Pieces::Pieces(const PeerTransfers& peer, std::size_t capacity)
-    : limit(static_cast<std::int64_t>(capacity)), count(piece_sizes(peer, limit).size()), window{capacity} {}
+    : limit{static_cast<std::int64_t>(capacity)}, count(piece_sizes(peer, limit).size()), window{capacity} {}
 
 }  // namespace haloport::detail

@@ -17,12 +17,19 @@ struct SlicePosition {
   std::int64_t slice = 0;
 };
 
-/// A piece is as many slices as fit into `limit` bytes, and at least one. This calls `visit(transfer, slice,
+/// The most bytes in a peer's pieces.
+struct PieceLimit {
+  std::int64_t first = 0;  ///< also of a slice
+  std::int64_t later = first;
+};
+
+/// A piece is as many slices as fit into its limit, and at least one. This calls `visit(transfer, slice,
 /// offset in the piece)` for those of the piece at `at`, moves `at` to the next, and returns the piece's
 /// bytes.
 template <class Sliced, class Visit>
-std::int64_t next_piece(const std::vector<Sliced>& transfers, std::int64_t limit, SlicePosition& at,
+std::int64_t next_piece(const std::vector<Sliced>& transfers, PieceLimit limits, SlicePosition& at,
                         const Visit& visit) {
+  const std::int64_t limit = at.transfer == 0 && at.slice == 0 ? limits.first : limits.later;
   std::int64_t bytes = 0;
   for (; at.transfer < transfers.size(); at = {at.transfer + 1, 0}) {
     const Sliced& transfer = transfers[at.transfer];
@@ -47,22 +54,24 @@ using Capacities = std::vector<std::size_t>;
 void enlarge(Capacities& lanes, const Capacities& other);
 bool fits_into(const Capacities& needed, const Capacities& lanes);
 
+/// What carries an edge's pieces.
+enum class Link { memory, mpi_on_node, network };
+
 /// Both ends of an edge come to the same.
 struct Pieces {
-  /// The route chooses the size of a piece and the window.
-  Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Route route);
+  /// The link chooses the size of a piece and the window.
+  Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Link link);
   /// One piece at a time, over a lane of this capacity.
   Pieces(const PeerTransfers& peer, std::size_t capacity);
 
-  std::int64_t limit = 0;  ///< the most bytes in a piece
-  std::size_t count = 0;   ///< in each direction: the shorter one is filled up with empty pieces
-  Capacities window;       ///< the lanes that they need
+  PieceLimit limit;
+  std::size_t count = 0;  ///< in each direction: the shorter one is filled up with empty pieces
+  Capacities window;      ///< the lanes that they need
+  /// Whether only the first piece has a mark. MPI can then move the others between the arrays themselves.
+  bool one_mark = false;
 };
 
 /// The size of a piece that stays in the cache from packing to unpacking.
 inline constexpr std::int64_t cached_piece = std::int64_t{32} << 10;
-
-/// The most bytes in a piece of a plan that is streamed.
-std::int64_t streamed_piece(const ExchangePlan& plan);
 
 }  // namespace haloport::detail

@@ -61,12 +61,17 @@ struct ExchangePlan {
   std::vector<ConstantFill> fills{};
   Ordering ordering = Ordering::by_stage;
   /// The bytes for each peer that a stage should send at once. With less than all, the rest is streamed.
+  /// With 0 the link chooses.
   std::int64_t send_ahead = all_bytes;
+  /// The most peers that any rank has. Where the link chooses, they share the cap on buffers.
+  std::int64_t most_peers = 1;
   /// Whether the caller's arrays are touched only by a first stage without peers, and by the last stage's
   /// `after_receiving`. Such a plan still serves its peers after it was cancelled.
   bool buffered = false;
   /// Whether a start sets every byte that is still to come to 0xFF.
   bool poisons = false;
+  /// Whether it is the reverse of another plan over the same edges. Peers that mix the two up are told so.
+  bool backwards = false;
 
   /// Returns the new array's number.
   std::size_t add_scratch(std::int64_t bytes = 0);

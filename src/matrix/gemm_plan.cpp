@@ -119,7 +119,7 @@ class GemmPlanner {
         const std::size_t lag = mover.operand == operand_c ? 2 : 0;
         if (t >= lag && t - lag < plan_->tasks.size()) add_move(transfers, plan_->tasks[t - lag], mover);
       }
-      ExchangePlan& move = plan_->moves.emplace_back(streamed_plan(std::move(transfers), rank_, false));
+      ExchangePlan& move = plan_->moves.emplace_back(streamed_plan(std::move(transfers), rank_));
       move.arrays = 2 * first_target;
       move.send_ahead = bytes_ahead();
     }

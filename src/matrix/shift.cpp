@@ -61,13 +61,13 @@ Shift::Shift(const MatrixBase& matrix, int axis, std::int64_t distance) {
   const std::int64_t by = agree_on_shift(agreement, shape, axis, distance);
   ExchangePlan plan;
   agreement.attempt([&] { plan = plan_shift(shape.distribution(), static_cast<std::size_t>(axis), by); });
-  state_ = std::make_shared<MoveState>(shape.processes.comm(), plan, agreement);
-  state_->target = ExpectedArray(array_ref(matrix, nullptr));
+  state_ = std::make_shared<MoveState>(shape.processes.comm(), std::span(&plan, 1), agreement);
+  state_->expected.emplace_back(array_ref(matrix, nullptr));
 }
 
 PendingMove Shift::start_matrix(const MatrixBase& matrix, void* data) {
   MoveState& state = Access::state(*this);
-  state.target.check(array_ref(matrix, data), state.call(), "matrix");
+  state.expected.front().check(array_ref(matrix, data), state.call(), "matrix");
   state.start(std::array{static_cast<std::byte*>(data)});
   return Access::wrap<PendingMove>(state_);
 }

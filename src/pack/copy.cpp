@@ -16,11 +16,13 @@ SerialCopy::SerialCopy(const Transfer& transfer) : inner_{.effect = transfer.eff
     return taken;
   };
   inner_.run = static_cast<std::size_t>(take(loops.begin()).count);
-  if (transfer.traversal == Traversal::in_order) {
+  if (transfer.traversal == Traversal::in_order || transfer.traversal == Traversal::past_cache) {
     if (!loops.empty() && loops.front().count == 2) inner_.pair = take(loops.begin());
     inner_.rows = take(loops.begin());
     inner_.planes = take(loops.begin());
-    kernel_ = transfer.effect.copies() ? copying_kernel(inner_) : arithmetic_kernel(inner_);
+    kernel_ = !transfer.effect.copies()                     ? arithmetic_kernel(inner_)
+              : transfer.traversal == Traversal::past_cache ? copying_kernel_past_cache(inner_)
+                                                            : copying_kernel(inner_);
   } else {
     inner_.rows = take(std::ranges::min_element(loops, {}, &Loop::to));
     inner_.planes = take(std::ranges::min_element(loops, {}, &Loop::from));
@@ -33,6 +35,11 @@ std::int64_t SerialCopy::cost() const noexcept {
   std::int64_t runs = inner_.pair.count * inner_.rows.count * inner_.planes.count;
   for (const Loop& loop : outer_) runs *= loop.count;
   return runs * static_cast<std::int64_t>(inner_.run + cache_line);
+}
+
+bool SerialCopy::is_one_run() const noexcept {
+  return inner_.effect.copies() && outer_.empty() &&
+         inner_.pair.count * inner_.rows.count * inner_.planes.count == 1;
 }
 
 void SerialCopy::combine_by(Reduction how) {

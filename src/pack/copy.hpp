@@ -25,6 +25,8 @@ class SerialCopy {
 
   /// An estimate of its time: its bytes, and a cache line more for each contiguous run.
   [[nodiscard]] std::int64_t cost() const noexcept;
+  /// Whether it is a plain copy of bytes that are contiguous at both ends.
+  [[nodiscard]] bool is_one_run() const noexcept;
 
   /// Changes the reduction, if it has one.
   void combine_by(Reduction how);
@@ -48,6 +50,7 @@ class Copy : SerialCopy {
   }
 
   using SerialCopy::cost;
+  using SerialCopy::is_one_run;
   void combine_by(Reduction how);
 
  private:

@@ -7,6 +7,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace haloport::detail {
 
 namespace {
@@ -55,6 +59,30 @@ struct WideRun {
   std::size_t last;
 };
 
+struct RunPastCache {
+  explicit RunPastCache(const Inner& inner) : bytes(inner.run) {}
+  void operator()(const std::byte* from, std::byte* to) const noexcept {
+    std::size_t at = -reinterpret_cast<std::uintptr_t>(to) % cache_line;
+    std::memcpy(to, from, at);
+    for (; at + cache_line <= bytes; at += cache_line) {
+      prefetch_at(from + at, 1024);
+      for (std::size_t part = at; part < at + cache_line; part += sizeof(__m128i))
+        _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+    }
+    std::memcpy(to + at, from + at, bytes - at);
+  }
+  std::size_t bytes;
+};
+
+struct Fenced {
+  template <class Run, bool Paired, bool Prefetch>
+  static void kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
+    Portable::kernel<Run, Paired, false>(inner, source, target);
+    _mm_sfence();  // a release store does not order what went past the cache
+  }
+};
+
 struct WithAvx2 {
   template <class Run, bool Paired, bool Prefetch>
   [[gnu::target("avx2"), gnu::flatten]] static void kernel(const Inner& inner, const std::byte* source,
@@ -90,6 +118,13 @@ Kernel portable_copying_kernel(Inner& inner) {
   if (inner.run < 64) return kernel_for<ChunkedRun<16>>(inner);
   if (inner.run <= 256) return kernel_for<ChunkedRun<32>>(inner);
   return kernel_for<LongRun>(inner);
+}
+
+Kernel copying_kernel_past_cache(Inner& inner) {
+#ifdef __x86_64__
+  if (inner.run >= 1024) return kernel_for<RunPastCache, Fenced>(inner);
+#endif
+  return copying_kernel(inner);
 }
 
 Kernel copying_kernel(Inner& inner) {

@@ -31,6 +31,8 @@ using Kernel = void (*)(const Inner&, const std::byte* source, std::byte* target
 /// These two choose a kernel for the run, the loops and the effect, and set `ahead` and `arithmetic` for it.
 Kernel copying_kernel(Inner& inner);
 Kernel arithmetic_kernel(Inner& inner);
+/// Long runs go straight to memory, which saves reading each cache line before it is overwritten.
+Kernel copying_kernel_past_cache(Inner& inner);
 /// What `copying_kernel` gives on a processor without wide vectors.
 Kernel portable_copying_kernel(Inner& inner);
 /// For a plain copy in which `rows` is the target's fastest loop, and `planes` the source's.

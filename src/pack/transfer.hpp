@@ -31,8 +31,9 @@ struct Effect {
 /// A planner's hint for the choice of a kernel.
 enum class Traversal {
   in_order,
+  past_cache,              ///< for a target so large that little of it would stay in the cache
   transposing,             ///< the source is dense, and the target's fastest loop is another one
-  transposing_past_cache,  ///< the same, for a target so large that little of it would stay in the cache
+  transposing_past_cache,  ///< both
 };
 
 /// Arrays are numbered as in the plan. Offsets count bytes from the start of an array.

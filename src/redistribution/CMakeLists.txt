@@ -5,6 +5,7 @@ target_sources(
           axis_overlap.cpp
           distribution.cpp
           field_distribution.cpp
+          move_plan.cpp
           move_state.cpp
           redistribution.cpp
           transfers_by_rank.cpp)

@@ -23,6 +23,10 @@ std::string layout_text(const Distribution& distribution) {
 
 }  // namespace
 
+std::string role_text(std::string_view role, std::optional<std::size_t> number) {
+  return number ? concat(role, " ", *number) : std::string(role);
+}
+
 ExpectedArray::ExpectedArray(const ArrayRef& array)
     : fingerprint_(array.fingerprint), residence_(array.residence) {
   if (array.shape == nullptr) return;
@@ -31,24 +35,25 @@ ExpectedArray::ExpectedArray(const ArrayRef& array)
   footprint_ = Footprint(distribution);
 }
 
-void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role) const {
+void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role,
+                          std::optional<std::size_t> number) const {
   if (given.fingerprint == fingerprint_) {
     if (given.residence != residence_)
-      check_residence(given.residence, residence_, std::string(call), concat("the ", role));
+      check_residence(given.residence, residence_, std::string(call), "the " + role_text(role, number));
     return;
   }
   const std::string text = ExpectedArray(given).text_;
-  fail(call, ": the ", role, " is ", text, ", but the plan was made for ",
+  fail(call, ": the ", role_text(role, number), " is ", text, ", but the plan was made for ",
        text == text_ ? "one with other ranks or ghosts" : text_,
        "; give one that is laid out like the plan's, or make another plan");
 }
 
-MoveState::MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement, PlanMemory memory)
+MoveState::MoveState(Comm comm, std::span<const ExchangePlan> plans, Agreement& agreement, PlanMemory memory)
     : comm_(std::move(comm)),
       executor_(std::make_shared<Executor>(group_of(comm_), std::move(memory))),
-      plan_(executor_->prepare({&plan, 1}, agreement).front()) {}
+      plans_(executor_->prepare(plans, agreement)) {}
 
-void MoveState::start(Arrays arrays) {
+void MoveState::start(Arrays arrays, Mode mode, bool backwards) {
   if (run == Run::abandoned) {
     fail(call(),
          ": a run was dropped or cancelled, and never finished; finish every run, or make a new plan on "
@@ -56,8 +61,9 @@ void MoveState::start(Arrays arrays) {
   }
   if (run == Run::in_flight)
     fail(call(), ": a run is still in flight; finish it first, or make a second plan");
-  if (plan_->counters != nullptr) plan_->counters->add_call();
-  executor_->start(plan_, arrays, Mode::background);
+  const Executor::PlanPointer& plan = plans_[backwards ? 1 : 0];
+  if (plan->counters != nullptr) plan->counters->add_call();
+  executor_->start(plan, arrays, mode);
   run = Run::in_flight;
 }
 

@@ -13,14 +13,18 @@
 
 namespace haloport::detail {
 
+/// "source", or "source 2".
+std::string role_text(std::string_view role, std::optional<std::size_t> number);
+
 /// What a plan remembers of an array, to tell whether another is laid out the same.
 class ExpectedArray {
  public:
   ExpectedArray() = default;
   explicit ExpectedArray(const ArrayRef& array);
 
-  /// Throws unless `given` fits. `role` is "source", "target" or "matrix".
-  void check(const ArrayRef& given, std::string_view call, std::string_view role) const;
+  /// Throws unless `given` fits. `role` is "source", "target" or "matrix", and `number` its place in a list.
+  void check(const ArrayRef& given, std::string_view call, std::string_view role,
+             std::optional<std::size_t> number = {}) const;
   [[nodiscard]] const Footprint& footprint() const noexcept { return footprint_; }
 
  private:
@@ -32,24 +36,24 @@ class ExpectedArray {
 
 class MoveState {
  public:
-  /// Settles the agreement under which the plan was made. Collective.
-  MoveState(Comm comm, const ExchangePlan& plan, Agreement& agreement, PlanMemory memory = {});
+  /// Settles the agreement under which the plans were made: one, or one and its reverse. Collective.
+  MoveState(Comm comm, std::span<const ExchangePlan> plans, Agreement& agreement, PlanMemory memory = {});
 
-  [[nodiscard]] const std::string& call() const noexcept { return plan_->call; }
+  [[nodiscard]] const std::string& call() const noexcept { return plans_.front()->call; }
   [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
 
   /// Throws unless the last run was finished.
-  void start(Arrays arrays);
+  void start(Arrays arrays, Mode mode = Mode::background, bool backwards = false);
 
   enum class Run { finished, in_flight, abandoned };
   Run run = Run::finished;
-  ExpectedArray source;
-  ExpectedArray target;
+  std::vector<ExpectedArray> expected;  ///< for each of the plan's arrays
+  std::vector<std::byte*> addresses;    ///< room for those of a run
 
  private:
   Comm comm_;  // keeps the executor's group alive
   std::shared_ptr<Executor> executor_;
-  Executor::PlanPointer plan_;
+  std::vector<Executor::PlanPointer> plans_;
 };
 
 }  // namespace haloport::detail

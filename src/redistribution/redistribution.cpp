@@ -5,8 +5,8 @@
 #include "device/memory.hpp"
 #include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
+#include "redistribution/move_plan.hpp"
 #include "redistribution/move_state.hpp"
-#include "redistribution/transfers_by_rank.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -60,14 +60,27 @@ void permute(Distribution& from, const Index& axes, const std::string& call) {
     axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
 }
 
-ExchangePlan plan_whole(const Distribution& from, const Distribution& to, int rank,
-                        const PlanMemory& memory) {
-  std::vector<Selection> selections;
-  selections.reserve(to.axes.size());
-  for (const DistributedAxis& axis : to.axes) selections.push_back({{0, axis.indices.extent()}});
-  TransfersByRank transfers;
-  add_transfers(transfers, from, to, selections);
-  return streamed_plan(std::move(transfers), rank, transposes_short_runs(from, to), memory);
+void check_alike(const Move& move, const RedistributionSpec& spec, const std::string& call,
+                 std::optional<std::size_t> number) {
+  const std::size_t axes = move.to.axes.size() - 1;
+  if (spec.resize.size() > axes) {
+    fail(call, ": resize has ", counted(std::ssize(spec.resize), "entry", "entries"), ", but the ",
+         role_text("target", number), " has ", counted(static_cast<std::int64_t>(axes), "axis", "axes"),
+         "; give one for each");
+  }
+  Distribution resized = move.from;
+  for (std::size_t axis = 0; axis < std::min(spec.resize.size(), resized.axes.size() - 1); ++axis) {
+    if (spec.resize[axis] != Resize::none) resized.axes[axis].indices = move.to.axes[axis].indices;
+  }
+  if (array_text(resized) == array_text(move.to)) return;
+  fail(call, ": the ", role_text("source", number), " is ", array_text(move.from),
+       spec.axes.empty() ? "" : " with its axes in the new order", ", but the ", role_text("target", number),
+       " is ", array_text(move.to),
+       "; give arrays of one shape and element type, or set resize for the axes that differ");
+}
+
+std::optional<std::size_t> number_in(const ArrayList& list, std::size_t index) {
+  return list.size > 1 ? std::optional(index) : std::nullopt;
 }
 
 void check_apart(const Footprint& from, const void* source, const Footprint& to, const void* target,
@@ -85,7 +98,7 @@ std::array<std::byte*, 2> arrays_of(const void* source, const void* target) {
 struct PlannedMove {
   Comm comm;
   Agreement agreement;  // not yet settled
-  ExchangePlan plan{};
+  std::vector<ExchangePlan> plans{};
   PlanMemory memory{};
 };
 
@@ -98,33 +111,92 @@ Comm comm_for(const std::optional<LocalDescription>& from, const std::optional<L
   return !from || (to && to->comm.size() > from->comm.size()) ? to->comm : from->comm;
 }
 
-PlannedMove plan_move(const ArrayRef& source, const ArrayRef& target, const RedistributionSpec& spec,
-                      std::string_view what) {
-  const std::optional<LocalDescription> own_from = described(source);
-  const std::optional<LocalDescription> own_to = described(target);
+std::string resize_text(std::span<const Resize> resize) {
+  while (!resize.empty() && resize.back() == Resize::none) resize = resize.first(resize.size() - 1);
+  std::string text;
+  for (const Resize how : resize)
+    text += concat(text.empty() ? "" : ", ", how == Resize::none  ? "none"
+                                             : how == Resize::end ? "end"
+                                                                  : "middle");
+  return "(" + text + ")";
+}
+
+// Pair i has the arrays 2i and 2i + 1. A plan that is `kept` gets its reverse too.
+PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const RedistributionSpec& spec,
+                      std::string_view what, bool kept) {
   const std::string call = spec.name.empty() ? std::string(what) : concat(what, " ", quoted(spec.name));
-  const Comm comm = spec.comm ? spec.comm : comm_for(own_from, own_to, call);
-  PlannedMove move{comm, Agreement(group_of(comm), call)};
+  const auto first_of = [](const ArrayList& list) { return described(list.size > 0 ? list[0] : ArrayRef{}); };
+  const Comm comm = spec.comm ? spec.comm : comm_for(first_of(sources), first_of(targets), call);
+  transport::Group& group = group_of(comm);
+  PlannedMove planned{comm, Agreement(group, call)};
 
-  Agreement opening(group_of(comm), call);
+  constexpr std::string_view same_spec = "give every rank the same RedistributionSpec";
+  Agreement opening(group, call);
   opening.same_name(spec.name);
-  opening.same("axes is", spec.axes, "give every rank the same RedistributionSpec");
-  opening.settle();
-  Distribution from = agree_on_distribution(comm, own_from, call, "source");
-  const Distribution to = agree_on_distribution(comm, own_to, call, "target");
-  move.memory = agree_on_memory(group_of(comm), std::array{source.residence, target.residence}, call);
-
-  move.agreement.attempt([&] {
-    permute(from, spec.axes, call);
-    if (array_text(from) != array_text(to)) {
-      fail(call, ": the source is ", array_text(from),
-           spec.axes.empty() ? "" : " with its axes in the new order", ", but the target is ", array_text(to),
-           "; give arrays of one shape and element type");
-    }
-    if (source.data != nullptr) check_apart(Footprint(from), source.data, Footprint(to), target.data, call);
-    move.plan = plan_whole(from, to, comm.rank(), move.memory);
+  opening.same("axes is", spec.axes, same_spec);
+  opening.same("resize is", resize_text(spec.resize), same_spec);
+  opening.same("the number of sources is", sources.size, "give every rank the same arrays");
+  opening.attempt([&] {
+    if (sources.size == targets.size && sources.size > 0) return;
+    fail(call, ": there are ", sources.size, " sources and ", targets.size,
+         " targets; give one or more pairs");
   });
-  return move;
+  opening.settle();
+  std::vector<Move> moves;
+  std::vector<Residence> residences;
+  for (std::size_t i = 0; i < sources.size; ++i) {
+    moves.push_back(
+        {agree_on_distribution(comm, described(sources[i]), call, role_text("source", number_in(sources, i))),
+         agree_on_distribution(comm, described(targets[i]), call, role_text("target", number_in(sources, i))),
+         {2 * i, 2 * i + 1}});
+    residences.insert(residences.end(), {sources[i].residence, targets[i].residence});
+  }
+  planned.memory = agree_on_memory(group, residences, call);
+
+  // Calls that run once share their edges, which may in the end reach every rank.
+  std::uint64_t peers = kept ? 1 : static_cast<std::uint64_t>(comm.size());
+  planned.agreement.attempt([&] {
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+      permute(moves[i].from, spec.axes, call);
+      check_alike(moves[i], spec, call, number_in(sources, i));
+    }
+    if (!kept)
+      check_apart(Footprint(moves[0].from), sources[0].data, Footprint(moves[0].to), targets[0].data, call);
+    const ExchangePlan& plan =
+        planned.plans.emplace_back(plan_moves(moves, spec.resize, comm.rank(), planned.memory));
+    peers = std::max<std::uint64_t>(peers, plan.stages.front().peers.size());
+    if (!kept) return;
+    for (Move& move : moves) {
+      std::swap(move.from, move.to);
+      std::swap(move.arrays.from, move.arrays.to);
+    }
+    planned.plans.emplace_back(plan_moves(moves, spec.resize, comm.rank(), planned.memory)).backwards = true;
+  });
+  if (kept) group.all_reduce_words({&peers, 1}, Reduction::max, [&] { return planned.agreement.waiting(); });
+  for (ExchangePlan& plan : planned.plans) plan.most_peers = static_cast<std::int64_t>(peers);
+  planned.plans.resize(kept ? 2 : 1);  // after a failure, which the agreement has yet to throw
+  return planned;
+}
+
+void start_move(MoveState& state, const ArrayList& from, const ArrayList& to, Mode mode, bool backwards) {
+  const std::size_t pairs = state.expected.size() / 2;
+  if (from.size != pairs || to.size != pairs) {
+    fail(state.call(), ": there are ", from.size, " sources and ", to.size,
+         " targets, but the plan was made for ", pairs, " of each; give as many, or make another plan");
+  }
+  for (std::size_t array = 0; array < 2 * pairs; ++array) {
+    const bool is_source = (array % 2 == 1) == backwards;
+    const ArrayRef given = (is_source ? from : to)[array / 2];
+    state.expected[array].check(given, state.call(), is_source ? "source" : "target",
+                                number_in(from, array / 2));
+    state.addresses[array] = static_cast<std::byte*>(const_cast<void*>(given.data));
+    for (std::size_t other = 0; other < array; ++other) {
+      if (is_source && other % 2 == array % 2) continue;
+      check_apart(state.expected[array].footprint(), given.data, state.expected[other].footprint(),
+                  state.addresses[other], state.call());
+    }
+  }
+  state.start(state.addresses, mode, backwards);
 }
 
 void prepare_plain(const Distribution& distribution, PlainArray& plain, const std::string& call) {
@@ -147,8 +219,8 @@ void prepare_plain(const Distribution& distribution, PlainArray& plain, const st
 
 void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
                                const char* call) {
-  PlannedMove move = plan_move(from, to, spec, call);
-  OneOffCalls::of(move.comm).run(move.plan, move.agreement, arrays_of(from.data, to.data),
+  PlannedMove move = plan_move(ArrayList(from), ArrayList(to), spec, call, false);
+  OneOffCalls::of(move.comm).run(move.plans.front(), move.agreement, arrays_of(from.data, to.data),
                                  std::move(move.memory));
 }
 
@@ -183,19 +255,31 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
     whole.ranks = {plain.root};
     whole.present = is_root;
     check_apart(Footprint(distribution), array.data, Footprint(whole), plain.data, call);
-    plan = gathering ? plan_whole(distribution, whole, comm.rank(), memory)
-                     : plan_whole(whole, distribution, comm.rank(), memory);
+    const Move move = gathering ? Move{distribution, whole} : Move{whole, distribution};
+    plan = plan_moves({&move, 1}, {}, comm.rank(), memory);
+    plan.most_peers = comm.size();
   });
   OneOffCalls::of(comm).run(plan, closing,
                             gathering ? arrays_of(array.data, plain.data) : arrays_of(plain.data, array.data),
                             std::move(memory));
 }
 
-void Redistribution::open(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec) {
-  PlannedMove move = plan_move(from, to, spec, "Redistribution");
-  state_ = std::make_shared<MoveState>(move.comm, move.plan, move.agreement, std::move(move.memory));
-  state_->source = ExpectedArray(from);
-  state_->target = ExpectedArray(to);
+void Redistribution::open(const ArrayList& from, const ArrayList& to, const RedistributionSpec& spec) {
+  PlannedMove move = plan_move(from, to, spec, "Redistribution", true);
+  state_ = std::make_shared<MoveState>(move.comm, move.plans, move.agreement, std::move(move.memory));
+  for (std::size_t i = 0; i < from.size; ++i) {
+    state_->expected.emplace_back(from[i]);
+    state_->expected.emplace_back(to[i]);
+  }
+  state_->addresses.resize(2 * from.size);
+}
+
+Redistribution Redistribution::reversed() const {
+  static_cast<void>(Access::state(*this));
+  Redistribution back;
+  back.state_ = state_;
+  back.backwards_ = !backwards_;
+  return back;
 }
 
 void Redistribution::set_stream(void* stream) {
@@ -205,12 +289,13 @@ void Redistribution::set_stream(void* stream) {
   state.executor().set_stream(stream, state.call());
 }
 
-PendingMove Redistribution::start_arrays(const ArrayRef& from, const ArrayRef& to) {
-  MoveState& state = Access::state(*this);
-  state.source.check(from, state.call(), "source");
-  state.target.check(to, state.call(), "target");
-  check_apart(state.source.footprint(), from.data, state.target.footprint(), to.data, state.call());
-  state.start(arrays_of(from.data, to.data));
+void Redistribution::run(const Sources& from, const Targets& to) {
+  start_move(Access::state(*this), from, to, Mode::blocking, backwards_);
+  Access::wrap<PendingMove>(state_).finish();
+}
+
+PendingMove Redistribution::start(const Sources& from, const Targets& to) {
+  start_move(Access::state(*this), from, to, Mode::background, backwards_);
   return Access::wrap<PendingMove>(state_);
 }
 

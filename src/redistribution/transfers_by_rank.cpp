@@ -82,10 +82,18 @@ class TransferLister {
                  std::size_t array, std::vector<Transfer> PeerTransfers::*list)
       : mine_(&mine), theirs_(&theirs), order_(&order), array_(array), list_(list) {}
 
-  void add_to(TransfersByRank& transfers, std::span<const Selection> selections) {
+  void add_to(TransfersByRank& transfers, std::span<const Selection> selections,
+              std::span<const std::int64_t> displacements) {
     if (!mine_->present) return;
-    for (const std::size_t axis : order_->axes)
-      shared_.push_back(axis_overlaps(mine_->axes[axis], theirs_->axes[axis].indices, selections[axis]));
+    for (const std::size_t axis : order_->axes) {
+      Selection own = selections[axis];
+      std::int64_t displacement = displacements.empty() ? 0 : displacements[axis];
+      if (list_ == &PeerTransfers::receives) {
+        for (Interval& part : own) part = {part.start + displacement, part.stop + displacement};
+        displacement = -displacement;
+      }
+      shared_.push_back(axis_overlaps(mine_->axes[axis], theirs_->axes[axis].indices, own, displacement));
+    }
     visit(transfers, 0);
   }
 
@@ -127,6 +135,16 @@ class TransferLister {
   std::vector<const AxisOverlap*> chosen_;
 };
 
+// Transposing writes short rows, whose lines the hardware cannot fetch ahead, so it gains at a smaller size.
+void bypass_cache(std::span<Transfer> transfers, std::int64_t written) {
+  const std::int64_t mib = written >> 20;
+  for (Transfer& each : transfers) {
+    if (each.traversal == Traversal::in_order && mib >= 8) each.traversal = Traversal::past_cache;
+    if (each.traversal == Traversal::transposing && mib >= 2)
+      each.traversal = Traversal::transposing_past_cache;
+  }
+}
+
 }  // namespace
 
 Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t array,
@@ -140,44 +158,57 @@ Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t arra
   return block;
 }
 
-bool transposes_short_runs(const Distribution& from, const Distribution& to) {
+void mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+                      std::size_t target) {
   const WireOrder order(from, to);
   auto run = static_cast<double>(from.element.size);
   for (std::size_t place = order.transposed + 1; place < order.axes.size(); ++place)
     run *= static_cast<double>(from.axes[order.axes[place]].indices.extent());
-  return order.transposed > 0 && run < cache_line;
+  if (order.transposed == 0 || run >= cache_line) return;
+  for (auto& entry : transfers) {
+    for (Transfer& receive : entry.second.receives) {
+      if (receive.to_array == target) receive.traversal = Traversal::transposing;
+    }
+  }
 }
 
 void add_transfers(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
-                   std::span<const Selection> selections, ArrayPair arrays) {
+                   std::span<const Selection> selections, ArrayPair arrays,
+                   std::span<const std::int64_t> displacements) {
   const WireOrder order(from, to);
-  TransferLister(from, to, order, arrays.from, &PeerTransfers::sends).add_to(transfers, selections);
-  TransferLister(to, from, order, arrays.to, &PeerTransfers::receives).add_to(transfers, selections);
+  TransferLister(from, to, order, arrays.from, &PeerTransfers::sends)
+      .add_to(transfers, selections, displacements);
+  TransferLister(to, from, order, arrays.to, &PeerTransfers::receives)
+      .add_to(transfers, selections, displacements);
 }
 
-ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes, const PlanMemory& memory) {
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, const PlanMemory& memory) {
   Stage stage;
-  // When transposing, this rank's own tiles pass through a buffer too. Read straight from the source, their
-  // rows would compete for a few sets of the cache. So does what goes between the host and a device.
-  const bool through_buffer = memory.packer.queue() != nullptr ? !memory.packer.only_device() : transposes;
-  if (const auto own = transfers.find(rank); own != transfers.end() && !through_buffer) {
-    for (std::size_t i = 0; i < own->second.sends.size(); ++i)
-      stage.while_sending.push_back(joined(own->second.sends[i], own->second.receives[i]));
-    transfers.erase(own);
+  if (const auto own = transfers.extract(rank)) {
+    for (std::size_t i = 0; i < own.mapped().sends.size(); ++i) {
+      const Transfer& send = own.mapped().sends[i];
+      const Transfer& receive = own.mapped().receives[i];
+      // When transposing, this rank's own tiles pass through a buffer too. Read straight from the source,
+      // their rows would compete for a few sets of the cache. So does what goes between the host and a
+      // device.
+      if (memory.packer.queue() != nullptr ? memory.packer.only_device()
+                                           : receive.traversal == Traversal::in_order) {
+        stage.while_sending.push_back(joined(send, receive));
+        continue;
+      }
+      transfers[rank].rank = rank;
+      transfers[rank].sends.push_back(send);
+      transfers[rank].receives.push_back(receive);
+    }
   }
-  std::int64_t received = 0;
+  std::int64_t written = total_bytes(stage.while_sending);
   for (auto& entry : transfers)
-    received += total_bytes(stage.peers.emplace_back(std::move(entry.second)).receives);
+    written += total_bytes(stage.peers.emplace_back(std::move(entry.second)).receives);
   // Each rank begins with the next, so that not all send to the same one at once.
   std::rotate(stage.peers.begin(), std::ranges::upper_bound(stage.peers, rank, {}, &PeerTransfers::rank),
               stage.peers.end());
-  constexpr std::int64_t least_bytes_past_cache = std::int64_t{2} << 20;
-  const Traversal traversal = !transposes                         ? Traversal::in_order
-                              : received < least_bytes_past_cache ? Traversal::transposing
-                                                                  : Traversal::transposing_past_cache;
-  for (PeerTransfers& peer : stage.peers) {
-    for (Transfer& receive : peer.receives) receive.traversal = traversal;
-  }
+  for (PeerTransfers& peer : stage.peers) bypass_cache(peer.receives, written);
+  bypass_cache(stage.while_sending, written);
   // Each piece costs a GPU a launch and a wait, so its pieces are large. All peers together take 256 MiB at
   // most.
   const std::int64_t send_ahead =

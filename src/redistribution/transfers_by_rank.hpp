@@ -25,15 +25,18 @@ struct ArrayPair {
   std::size_t to = 1;
 };
 
-/// Adds what moves the indices in `selections`, one for each axis, from one distribution to the other.
+/// Adds what moves the indices in `selections`, one for each axis, from one distribution to the other. In the
+/// target they are larger by `displacements`, if there are any.
 void add_transfers(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
-                   std::span<const Selection> selections, ArrayPair arrays = {});
+                   std::span<const Selection> selections, ArrayPair arrays = {},
+                   std::span<const std::int64_t> displacements = {});
 
-/// Whether the two store their axes in orders that leave less than a cache line contiguous in both.
-bool transposes_short_runs(const Distribution& from, const Distribution& to);
+/// Asks for transposing kernels into the array `target`, if the two store their axes in orders that leave
+/// less than a cache line contiguous in both.
+void mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+                      std::size_t target = 1);
 
 /// The streamed plan of `rank`, for a source and a target that do not overlap.
-ExchangePlan streamed_plan(TransfersByRank transfers, int rank, bool transposes,
-                           const PlanMemory& memory = {});
+ExchangePlan streamed_plan(TransfersByRank transfers, int rank, const PlanMemory& memory = {});
 
 }  // namespace haloport::detail

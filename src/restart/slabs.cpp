@@ -98,7 +98,10 @@ ExchangePlan SlabPlan::plan(std::int64_t round, IoDirection direction, const Pla
     if (window.present || std::ranges::equal(field_.axes, box, owns_some))
       add_transfers(transfers, from, to, box);
   }
-  return streamed_plan(std::move(transfers), rank_, transposes_short_runs(from, to), memory);
+  mark_transposing(transfers, from, to);
+  ExchangePlan plan = streamed_plan(std::move(transfers), rank_, memory);
+  plan.most_peers = std::ssize(field_.ranks);
+  return plan;
 }
 
 }  // namespace haloport::detail

@@ -41,9 +41,13 @@ class Edge {
   virtual void expect(std::size_t /*lanes*/) {}
   /// Gives the buffer away.
   virtual void send(std::size_t lane, std::size_t bytes) = 0;
+  /// Only an edge through MPI has this. It is `send` from any bytes, and the peer's piece goes to `in` unless
+  /// that is empty. Both are lent until the lane has `arrived`, and `expect` must not have covered the lane.
+  virtual void send_in_place(std::size_t /*lane*/, std::span<const std::byte> /*out*/,
+                             std::span<std::byte> /*in*/) {}
   /// After `send`: whether the peer's buffer can be taken.
   [[nodiscard]] virtual bool arrived(std::size_t lane) = 0;
-  /// After `arrived`: what the peer sent. It lies in the buffer to fill next.
+  /// After `arrived`: what the peer sent. It lies in the buffer to fill next, unless it came in place.
   virtual std::span<std::byte> take(std::size_t lane) noexcept = 0;
 };
 

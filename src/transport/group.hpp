@@ -75,10 +75,12 @@ class Group {
   void begin_collective() noexcept { ++collectives_; }
   [[nodiscard]] std::int64_t collectives() const noexcept { return collectives_; }
 
-  /// Finds the ranks to share memory with: those on this host that give the same `node`, unless it is
-  /// negative. It comes before any `connect`.
-  virtual void find_node(int node, Describe what) = 0;
-  /// Those ranks and this one, in order.
+  /// Finds the ranks of this node: those on this host that give the same `node`. It comes before any
+  /// `connect`.
+  virtual void find_node(int node, bool shares_memory, Describe what) = 0;
+  /// Whether a network lies between the two.
+  [[nodiscard]] virtual bool on_another_node(int peer) const = 0;
+  /// This rank and those to share memory with, in order.
   [[nodiscard]] virtual std::span<const int> node_ranks() const = 0;
   /// The lowest rank on this rank's host, whatever `find_node` was given.
   [[nodiscard]] int first_on_host() const noexcept { return first_on_host_; }

@@ -57,6 +57,8 @@ std::string rounds_text(Route route, std::int64_t begun, std::int64_t delivered,
                         ", the other has delivered ", delivered);
 }
 
+bool waits_are_interruptible() noexcept { return interruption_check != nullptr; }
+
 WaitsOfCall::WaitsOfCall(std::string_view call, detail::FunctionRef<void()> look) noexcept
     : call_(call), look_(look), outer_(std::exchange(waits_of_call, this)) {}
 

@@ -53,6 +53,9 @@ class WaitsOfCall {
   const WaitsOfCall* outer_;
 };
 
+/// Whether a wait of this thread may end in an exception of the caller's, as for Ctrl-C in Python.
+bool waits_are_interruptible() noexcept;
+
 /// The state of a wait that has gone beyond spinning. Times are in seconds from then.
 struct LongWait {
   std::chrono::steady_clock::time_point since{};

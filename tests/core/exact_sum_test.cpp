@@ -42,6 +42,44 @@ TEST(ExactSum, EqualsMpfrOnHardDoubles) { expect_exact_on_hard_terms<double>(); 
 
 TEST(ExactSum, EqualsMpfrOnHardFloats) { expect_exact_on_hard_terms<float>(); }
 
+// Vector registers take blocks whose terms are not too far apart, anywhere but at the ends of the range.
+template <class T>
+void expect_exact_on_close_terms() {
+  using Limits = std::numeric_limits<T>;
+  Random random(sizeof(T));
+  for (int round = 0; round < 1500; ++round) {
+    const std::int64_t count = round % 30 == 0 ? random.between(1000, 3000) : random.between(8, 40);
+    const auto close_terms = [&] {
+      const std::int64_t top = random.between(Limits::min_exponent - Limits::digits, Limits::max_exponent);
+      const std::int64_t spread = random.pick({0, 3, 60, 150});
+      const bool one_sign = random.one_in(2);
+      std::vector<T> terms;
+      while (std::ssize(terms) < count) {
+        const std::int64_t most = (std::int64_t{1} << Limits::digits) - 1;
+        const auto whole = static_cast<T>(random.one_in(4)   ? most
+                                          : random.one_in(9) ? 0
+                                                             : random.between(one_sign ? 0 : -most, most));
+        terms.push_back(
+            std::ldexp(whole, static_cast<int>(top - random.between(0, spread)) - Limits::digits));
+      }
+      return terms;
+    };
+    // The second half cancels all but the lowest bits of the first.
+    std::vector<T> a = close_terms();
+    std::vector<T> b = close_terms();
+    for (std::size_t i = 0; i < a.size() / 2 && round % 2 == 0; ++i) {
+      a[a.size() - 1 - i] = -std::nextafter(a[i], T{0});
+      b[a.size() - 1 - i] = b[i];
+    }
+    expect_exact(a, b);
+  }
+}
+
+TEST(ExactSum, EqualsMpfrOnTermsThatAreCloseTogether) {
+  expect_exact_on_close_terms<double>();
+  expect_exact_on_close_terms<float>();
+}
+
 template <class T>
 void expect_exact_on_edges() {
   using Limits = std::numeric_limits<T>;

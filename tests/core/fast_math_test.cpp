@@ -66,6 +66,13 @@ void check_exact_sums(const hp::Comm& world) {
     expect_units("exact_dot", world.exact_dot(terms, std::vector<T>(terms.size(), -2)), -2 * total);
   }
 
+  // A small term beside large ones, whose rounding would show in any other mode.
+  std::vector<T> mixed(16, T{3});
+  for (std::size_t i = 0; i < 7; ++i) mixed[i] = T{-3};
+  mixed[7] = T{-0x1.fffffep-80};
+  mixed[8] = T{0x1p-79};
+  expect_bits("mixed terms", world.split(world.rank()).exact_sum(mixed), std::bit_cast<Bits<T>>(T{0x1p-103}));
+
   hp::ExactSum<std::complex<T>> product;
   product.add_product({units<T>(1), units<T>(2)}, {3, 5});
   product += {units<T>(-20), units<T>(100)};

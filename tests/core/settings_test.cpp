@@ -55,6 +55,15 @@ TEST(Settings, DiagnosisIsOffButForTheWarning) {
   EXPECT_REFUSED(from_variables({{"HALOPORT_PROFILE", "out.txt"}}), "HALOPORT_PROFILE", "out.txt", "1 or 0");
 }
 
+TEST(Settings, ThresholdsAreSizesInBytes) {
+  for (const char* const size : {"262144", "256K", "256k", "256 KiB\r", "256kB"})
+    EXPECT_EQ(from_variables({{"HALOPORT_NETWORK_PIECE", size}}).thresholds.network_piece, 262144) << size;
+  EXPECT_EQ(from_variables({{"HALOPORT_BUFFERS", "1G"}}).thresholds.buffers, 1 << 30);
+  for (const char* const size : {"0", "1023", "-4K", "1.5M", "2G", "M", "4X", "99999999999999999999"})
+    EXPECT_REFUSED(from_variables({{"HALOPORT_NODE_EAGER", size}}), "HALOPORT_NODE_EAGER", size,
+                   "from 1K to 1G");
+}
+
 TEST(Settings, ABatchScriptAloneIsNoLaunch) {
   EXPECT_EQ(from_variables({{"SLURM_NTASKS", "64"}}).launch.ranks, 1);
   EXPECT_EQ(from_variables({{"SLURM_STEP_NUM_TASKS", "64"}}).launch.ranks, 64);

@@ -55,6 +55,28 @@ TEST_F(Device, ARedistributionChangesTheOrderAndTheMemory) {
   });
 }
 
+TEST_F(Device, SeveralFieldsArePaddedAndComeBack) {
+  on_ranks({1, 2}, [](const Comm& comm) {
+    const Grid narrow(comm, {.cells = {4, 5, 3}, .ranks = {0, 1, 1}});
+    const Grid wide(comm, {.cells = {6, 5, 4}, .ranks = {1, 0, 1}});
+    const RedistributionSpec spec{.resize = {Resize::middle, Resize::none, Resize::end}};
+    Field<double> host = numbered_field<double>(narrow, {});
+    Field<double> expected(wide);
+    redistribute(host, expected, spec);
+    for (const Memory memory : {Memory::device, Memory::host}) {
+      std::vector sources(2, numbered_field<double>(narrow, on_device()));
+      std::vector targets{numbered_field<double>(wide, on_device()),
+                          numbered_field<double>(wide, {.memory = memory})};
+      Redistribution plan(sources, targets, spec);
+      plan.run(sources, targets);
+      for (const Field<double>& target : targets) EXPECT_EQ(storage_of(target), storage_of(expected));
+      sources[1].fill(0.0);
+      plan.reversed().run(targets, sources);
+      EXPECT_EQ(storage_of(sources[1]), storage_of(host));
+    }
+  });
+}
+
 TEST_F(Device, GathersScattersAndFilesGoThroughTheHost) {
   on_ranks({1, 3}, [](const Comm& comm) {
     const Grid grid(comm, {.cells = {7, 5, 4}});

@@ -15,7 +15,7 @@ namespace haloport::test {
 /// For plans whose ranks all have the same stages, or none.
 class PlayedRanks {
  public:
-  explicit PlayedRanks(Route route) : route_(route) {}
+  explicit PlayedRanks(detail::Link link) : link_(link) {}
 
   /// The next rank.
   void add(detail::ExchangePlan plan, std::vector<std::byte*> arrays) {
@@ -63,10 +63,10 @@ class PlayedRanks {
     for (const Rank& rank : ranks_) {
       if (stage >= rank.plan.stages.size()) continue;
       for (const detail::PeerTransfers& peer : rank.plan.stages[stage].peers) {
-        const detail::Pieces pieces(peer, rank.plan, route_);
+        const detail::Pieces pieces(peer, rank.plan, link_);
         std::vector<Sliced> sends;
         for (const auto& each : peer.sends)
-          sends.emplace_back(packed(each), detail::Slicer(each, pieces.limit));
+          sends.emplace_back(packed(each), detail::Slicer(each, pieces.limit.first));
         Message& message = mail_[{&rank - ranks_.data(), peer.rank}] = {pieces.window};
         detail::SlicePosition at;
         for (const std::size_t capacity : pieces.window) {
@@ -85,13 +85,13 @@ class PlayedRanks {
     for (const Rank& rank : ranks_) {
       if (stage >= rank.plan.stages.size()) continue;
       for (const detail::PeerTransfers& peer : rank.plan.stages[stage].peers) {
-        const detail::Pieces pieces(peer, rank.plan, route_);
+        const detail::Pieces pieces(peer, rank.plan, link_);
         const auto message = mail_.extract({peer.rank, &rank - ranks_.data()});
         ASSERT_FALSE(message.empty());
         ASSERT_EQ(message.mapped().window, pieces.window);
         std::vector<Sliced> receives;
         for (const auto& each : peer.receives)
-          receives.emplace_back(unpacked(each), detail::Slicer(each, pieces.limit));
+          receives.emplace_back(unpacked(each), detail::Slicer(each, pieces.limit.first));
         detail::SlicePosition at;
         for (const std::vector<std::byte>& piece : message.mapped().pieces) {
           const auto unpack = [&](const Sliced& each, const detail::Slice& slice, std::int64_t offset) {
@@ -104,7 +104,7 @@ class PlayedRanks {
     }
   }
 
-  Route route_;
+  detail::Link link_;
   std::vector<Rank> ranks_;
   std::deque<std::vector<std::byte>> scratch_;
   std::map<std::pair<long, long>, Message> mail_;

@@ -25,11 +25,11 @@ Decomposition decomposition_of(const GridSpec& spec) {
   return result;
 }
 
-void play(const HaloCase& problem, Route route) {
+void play(const HaloCase& problem, Link link) {
   SCOPED_TRACE(describe(problem));
   const Decomposition decomposition = decomposition_of(problem.grid);
   std::vector<std::vector<TestArray>> arrays(static_cast<std::size_t>(Box{0, problem.grid.ranks}.volume()));
-  test::PlayedRanks ranks(route);
+  test::PlayedRanks ranks(link);
   std::vector<Nesting> wires;
   for (std::size_t rank = 0; rank < arrays.size(); ++rank) {
     const Box owned = decomposition.owned(static_cast<int>(rank));
@@ -96,7 +96,7 @@ class RandomFields {
     auto storage = result.begin();
     HaloSpec spec = spec_;
     spec.corners = corners;
-    test::PlayedRanks ranks(Route::mpi);
+    test::PlayedRanks ranks(Link::mpi_on_node);
     for (std::size_t rank = 0; rank < fields_.size(); ++rank) {
       const auto plan_of = [&](Flow of) {
         return plan_halo(grid_, static_cast<int>(rank), fields_[rank], spec, of);
@@ -143,13 +143,13 @@ TEST(HaloPlan, StagesThatTheLibraryChoseGiveTheBitsOfDirectMessages) {
 
 TEST(HaloPlan, FillsEveryGhostOfSmallRandomGrids) {
   for (int seed = 0; seed < 600; ++seed)
-    play(test::random_halo_case(static_cast<std::uint64_t>(seed), 1 + seed % 12, 400), Route::shared_memory);
+    play(test::random_halo_case(static_cast<std::uint64_t>(seed), 1 + seed % 12, 400), Link::memory);
 }
 
 TEST(HaloPlan, FillsEveryGhostWhenMessagesGoInPieces) {
   for (int seed = 0; seed < 60; ++seed) {
     play(test::random_halo_case(1000 + static_cast<std::uint64_t>(seed), 2 + seed % 3, 40000),
-         seed % 2 == 0 ? Route::mpi : Route::shared_memory);
+         seed % 2 == 0 ? Link::mpi_on_node : Link::memory);
   }
 }
 
@@ -157,16 +157,16 @@ TEST(HaloPlan, FillsEveryGhostOnThousandsOfRanks) {
   const test::FieldCase field{.element = 4, .spec = {.ghosts = Ghosts::low_high({1, 3, 1}, {2, 1, 1})}};
   play({.grid = {.cells = {37, 20, 50}, .ranks = {16, 12, 14}, .periodic = {true, true, false}},
         .fields = {field}},
-       Route::mpi);
+       Link::mpi_on_node);
   play({.grid = {.cells = {3000, 3, 2}, .ranks = {4099, 1, 1}, .periodic = {true, false, true}},
         .fields = {field}},
-       Route::mpi);
+       Link::mpi_on_node);
 }
 
 TEST(HaloPlan, CutsAnElementLargerThanAPiece) {
   const test::FieldCase field{.element = 40000, .spec = {.ghosts = {2, 1}}};
   play({.grid = {.cells = {4, 3}, .ranks = {2, 1}, .periodic = {true, true}}, .fields = {field}},
-       Route::shared_memory);
+       Link::memory);
 }
 
 ExchangePlan plan_of_cube(const GridSpec& spec, int rank, Stencil stencil) {

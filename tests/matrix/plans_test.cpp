@@ -38,6 +38,18 @@ std::size_t port_bytes(std::span<const ExchangePlan> plans) {
   return total;
 }
 
+TEST(RedistributionPlan, ThePeersShareTheCapOnBuffers) {
+  for (const std::int64_t peers : {1, 15, 511, 4095}) {
+    const PeerTransfers peer{.rank = 1, .sends = {{.element = 8, .loops = {{1 << 22, 8, 8}}}}};
+    const Pieces pieces(peer, {.ordering = Ordering::none, .send_ahead = 0, .most_peers = peers},
+                        Link::network);
+    const std::int64_t bytes =
+        2 * peers * std::ssize(pieces.window) * static_cast<std::int64_t>(pieces.window.front());
+    EXPECT_LE(bytes, 64 << 20);
+    EXPECT_GE(bytes, std::min<std::int64_t>(peers * (4 << 20), 64 << 20) / 2);
+  }
+}
+
 TEST(RedistributionPlan, DoesNotGrowWithTheData) {
   const auto transfers_for = [](std::int64_t side) {
     TransfersByRank transfers;

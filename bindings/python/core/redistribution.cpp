@@ -9,28 +9,32 @@ namespace {
 
 using PyRedistribution = Held<Redistribution>;
 using FieldOrMatrix = std::variant<PyField*, PyMatrix*>;
+using Listed = std::vector<std::optional<FieldOrMatrix>>;
 
-const haloport_array* array_in(const std::optional<FieldOrMatrix>& given) {
+haloport_array* array_in(const std::optional<FieldOrMatrix>& given) {
   if (!given) return nullptr;
-  return std::visit([](const haloport_array* array) { return array; }, *given);
+  return std::visit([](haloport_array* array) { return array; }, *given);
 }
 
-std::optional<PyRedistribution> plan_or_run(const std::optional<FieldOrMatrix>& from,
-                                            const std::optional<FieldOrMatrix>& to,
+std::vector<haloport_array*> arrays_in(const Listed& given) {
+  std::vector<haloport_array*> arrays(given.size());
+  std::ranges::transform(given, arrays.begin(), array_in);
+  return arrays;
+}
+
+std::optional<PyRedistribution> plan_or_run(const Listed& from, const Listed& to,
                                             const RedistributionSpec& spec, bool run) {
-  return unless_empty(
-      bindings::with_arrays(array_in(from), array_in(to), [&](const auto& source, const auto& target) {
-        if (!run) return Redistribution(source, target, spec);
-        redistribute(source, target, spec);
-        return Redistribution();
-      }));
+  if (!run)
+    return unless_empty(Redistribution(bindings::array_list<Sources>(arrays_in(from)),
+                                       bindings::array_list<Sources>(arrays_in(to)), spec));
+  bindings::with_arrays(array_in(from.at(0)), array_in(to.at(0)),
+                        [&](const auto& source, const auto& target) { redistribute(source, target, spec); });
+  return std::nullopt;
 }
 
-PyPending<PendingMove> start_redistribution(PyRedistribution& plan, const std::optional<FieldOrMatrix>& from,
-                                            const std::optional<FieldOrMatrix>& to) {
-  return held_pending(bindings::with_arrays(
-      array_in(from), array_in(to),
-      [&](const auto& source, const auto& target) { return plan.start(source, target); }));
+PyPending<PendingMove> start_redistribution(PyRedistribution& plan, const Listed& from, const Listed& to) {
+  return held_pending(plan.start(bindings::array_list<Sources>(arrays_in(from)),
+                                 bindings::array_list<Targets>(arrays_in(to))));
 }
 
 void move_whole_array(FieldOrMatrix array, const Array& whole, int root, Order order, bool gathering) {
@@ -45,9 +49,12 @@ void move_whole_array(FieldOrMatrix array, const Array& whole, int root, Order o
 void bind_redistribution(nb::module_& module) {
   spec_class<RedistributionSpec>()
       .def_rw("axes", &RedistributionSpec::axes)
+      .def_rw("resize", &RedistributionSpec::resize)
       .def_rw("comm", &RedistributionSpec::comm);
   nb::class_<PyRedistribution>(module, "Redistribution")
       .def("start", start_redistribution, Locked())
+      .def(
+          "reversed", [](const PyRedistribution& plan) { return *unless_empty(plan.reversed()); }, Locked())
       .def("set_stream", set_stream<PyRedistribution>, Locked());
   module.def("plan_or_run", plan_or_run, InCollective()).def("move_whole", move_whole_array, InCollective());
 }

@@ -1,13 +1,14 @@
 """Copying fields and matrices between decompositions, and to and from one rank."""
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from . import _components, _core
 from ._arguments import Index, PerAxis, choice, integer, spec_of
 from ._arrays import NAMES, AnyArray, Array, check_like, dense, output, readable, target_for
-from ._choices import Order
+from ._choices import Order, Resize
 from ._comm import Comm, CommLike
 from ._device import handle_of
 from ._field import Field
@@ -16,6 +17,7 @@ from ._pending import PendingMove
 
 Distributed: TypeAlias = Field | Matrix
 _Given: TypeAlias = Distributed | None
+_Several: TypeAlias = _Given | Sequence[_Given]
 _Held: TypeAlias = _core.Field | _core.Matrix
 
 
@@ -31,10 +33,16 @@ def _held(call: str, name: str, array: Distributed, written: bool = False) -> _H
     return array._core
 
 
-def _both(call: str, source: _Given, target: _Given) -> tuple[_Held | None, _Held | None]:
+def _listed(arrays: _Several) -> tuple[_Given, ...]:
+    return tuple(arrays) if isinstance(arrays, list | tuple) else (cast(_Given, arrays),)
+
+
+def _both(
+    call: str, sources: Sequence[_Given], targets: Sequence[_Given]
+) -> tuple[list[_Held | None], list[_Held | None]]:
     return (
-        None if source is None else _held(call, "source", source),
-        None if target is None else _held(call, "target", target, True),
+        [None if source is None else _held(call, "source", source) for source in sources],
+        [None if target is None else _held(call, "target", target, True) for target in targets],
     )
 
 
@@ -50,20 +58,34 @@ def _keys(*arrays: object) -> list[str]:
     return [array._numbering.key if isinstance(array, Field) else "" for array in arrays]
 
 
-def _plan_or_run(call: str, source: _Given, target: _Given, comm: CommLike | None, **options: object) -> Any:
+def _plan_or_run(
+    call: str,
+    sources: Sequence[_Given],
+    targets: Sequence[_Given],
+    comm: CommLike | None,
+    resize: Sequence[Resize],
+    **options: object,
+) -> Any:
+    firsts = (*sources[:1], *targets[:1])
     if comm is not None:
         ranks = Comm(comm)._core
-    elif given := [_comm_of(array) for array in (source, target) if isinstance(array, Field | Matrix)]:
+    elif given := [_comm_of(array) for array in firsts if isinstance(array, Field | Matrix)]:
         ranks = max(given, key=_core.Comm.size)
     else:
-        _both(call, source, target)
+        _both(call, sources, targets)
         raise _core.Error(
             f"{call}: the source and the target are both None on this rank; leave it out of the call, or "
             "give comm"
         )
     with _core.Collective(ranks, call, several_steps=True):
-        arguments = *_both(call, source, target), spec_of(_core.RedistributionSpec, options, comm=ranks)
-        _components.agree(ranks, call, _numberings(source=source, target=target))
+        if isinstance(resize, str):
+            raise TypeError(f"{call}: resize is one word; give a tuple with one for each axis")
+        resizes = [choice("resize", word, _core.Resize) for word in resize]
+        spec = spec_of(_core.RedistributionSpec, options, comm=ranks, resize=resizes)
+        arguments = *_both(call, sources, targets), spec
+        _components.agree(
+            ranks, call, *[_numberings(source=a, target=b) for a, b in zip(sources, targets, strict=False)]
+        )
         return _core.plan_or_run(*arguments, call == "redistribute")
 
 
@@ -74,7 +96,9 @@ class Redistribution:
     laid out the same. A rank that a grid leaves out gives None for its field.
 
     Args:
+        source: One array, or a list of them that share their messages. `target` has as many.
         axes: For each axis of the target, the source's axis that it is: (1, 0) transposes.
+        resize: For each axis of the target, where it is padded with zeros or cut: "none", "end" or "middle".
         comm: The ranks that make the call. By default those of the array that has more.
         name: What messages call the plan.
     """
@@ -83,35 +107,45 @@ class Redistribution:
 
     def __init__(
         self,
-        source: Distributed | None,
-        target: Distributed | None,
+        source: _Several,
+        target: _Several,
         *,
         axes: PerAxis | None = None,
+        resize: Sequence[Resize] = (),
         comm: CommLike | None = None,
         name: str = "",
     ) -> None:
+        sources, targets = _listed(source), _listed(target)
         self._core: _core.Redistribution = _plan_or_run(
-            "Redistribution", source, target, comm, axes=axes, name=name
+            "Redistribution", sources, targets, comm, resize, axes=axes, name=name
         )
-        self._keys = _keys(source, target)
+        self._keys = _keys(*sources), _keys(*targets)
+
+    def reversed(self) -> "Redistribution":
+        """The way back, on the same buffers: only one of the two runs at a time. Involves no other rank."""
+        back = Redistribution.__new__(Redistribution)
+        back._core, back._keys = self._core.reversed(), self._keys[::-1]
+        return back
 
     def set_stream(self, stream: object) -> None:
         """For fields on a GPU, as `Halo.set_stream`."""
         self._core.set_stream(handle_of(stream))
 
-    def run(self, source: Distributed | None, target: Distributed | None) -> None:
+    def run(self, source: _Several, target: _Several) -> None:
         """Copies, without the ghosts. Every rank calls it, and waits only for its peers."""
         with self.start(source, target):
             pass
 
-    def start(self, source: Distributed | None, target: Distributed | None) -> PendingMove:
+    def start(self, source: _Several, target: _Several) -> PendingMove:
         """Sends the first pieces and returns. Until it is finished, write neither, nor read the target."""
-        if _keys(source, target) != self._keys:
-            raise ValueError(
-                "Redistribution: the dimensions of components lie in memory in different orders than the "
-                "plan's; store them alike, or make another plan"
-            )
-        return PendingMove(self._core.start(*_both("Redistribution", source, target)), (source, target))
+        arrays = _listed(source), _listed(target)
+        for listed, keys in zip(arrays, self._keys, strict=True):
+            if len(listed) == len(keys) and _keys(*listed) != keys:
+                raise ValueError(
+                    "Redistribution: the dimensions of components lie in memory in different orders than the "
+                    "plan's; store them alike, or make another plan"
+                )
+        return PendingMove(self._core.start(*_both("Redistribution", *arrays)), arrays)
 
 
 def redistribute(
@@ -119,11 +153,12 @@ def redistribute(
     target: Distributed | None,
     *,
     axes: PerAxis | None = None,
+    resize: Sequence[Resize] = (),
     comm: CommLike | None = None,
     name: str = "",
 ) -> None:
-    """Plans and runs a `Redistribution` once. Collective over the ranks of both."""
-    _plan_or_run("redistribute", source, target, comm, axes=axes, name=name)
+    """Plans and runs a `Redistribution` of one array once. Collective over the ranks of both."""
+    _plan_or_run("redistribute", [source], [target], comm, resize, axes=axes, name=name)
 
 
 def transpose(source: Distributed | None, target: Distributed | None) -> None:

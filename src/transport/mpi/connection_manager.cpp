@@ -33,7 +33,10 @@ class ConnectionManager::MpiEdgeHandle final : public Edge {
   [[nodiscard]] Route route() const noexcept override { return Route::mpi; }
   [[nodiscard]] std::byte* buffer(std::size_t lane) const noexcept override { return edge_->buffer(lane); }
   void expect(std::size_t lanes) override { edge_->expect(lanes); }
-  void send(std::size_t lane, std::size_t bytes) override { edge_->send(lane, bytes); }
+  void send(std::size_t lane, std::size_t bytes) override { edge_->send(lane, {edge_->buffer(lane), bytes}); }
+  void send_in_place(std::size_t lane, std::span<const std::byte> out, std::span<std::byte> in) override {
+    edge_->send(lane, out, in);
+  }
   [[nodiscard]] bool arrived(std::size_t lane) override { return edge_->arrived(lane); }
   std::span<std::byte> take(std::size_t lane) noexcept override { return edge_->take(lane); }
 

@@ -27,11 +27,13 @@ void MpiEdge::allocate(const Lanes& lanes) {
   }
 }
 
-void MpiEdge::post_receive(Lane& lane) {
+void MpiEdge::post_receive(Lane& lane, std::span<std::byte> in) {
   if (closed_) refuse_after_finalize();
   if (lane.message >= 0) return;
-  const ByteCount room(lane.capacity);
-  check(MPI_Irecv(lane.spare, room.count(), room.type(), peer_, receive_tag_, comm_, &lane.receiving));
+  lane.incoming = in.empty() ? std::span(lane.spare, lane.capacity) : in;
+  const ByteCount room(lane.incoming.size());
+  check(MPI_Irecv(lane.incoming.data(), room.count(), room.type(), peer_, receive_tag_, comm_,
+                  &lane.receiving));
   lane.message = posted_++;
 }
 
@@ -39,13 +41,13 @@ void MpiEdge::expect(std::size_t lanes) {
   for (Lane& lane : std::span(lanes_).first(lanes)) post_receive(lane);
 }
 
-void MpiEdge::send(std::size_t lane, std::size_t bytes) {
+void MpiEdge::send(std::size_t lane, std::span<const std::byte> out, std::span<std::byte> in) {
   Lane& state = lanes_[lane];
   if (closed_) refuse_after_finalize();
-  const ByteCount size(bytes);
-  check(MPI_Isend(state.mine, size.count(), size.type(), peer_, send_tag_, comm_, &state.sending));
+  const ByteCount size(out.size());
+  check(MPI_Isend(out.data(), size.count(), size.type(), peer_, send_tag_, comm_, &state.sending));
   ++sent_;
-  post_receive(state);
+  post_receive(state, in);
 }
 
 // The send must have ended too: on many networks it moves only while this rank is inside MPI, and the peer
@@ -58,7 +60,7 @@ bool MpiEdge::arrived(std::size_t lane) {
     MPI_Status status;
     check(MPI_Test(&state.receiving, &done, &status));
     if (done == 0) return false;
-    state.received = ByteCount(state.capacity).received(status);
+    state.incoming = state.incoming.first(ByteCount(state.incoming.size()).received(status));
   }
   return state.sending == MPI_REQUEST_NULL || test_all({&state.sending, 1});
 }
@@ -67,7 +69,7 @@ std::span<std::byte> MpiEdge::take(std::size_t lane) noexcept {
   Lane& state = lanes_[lane];
   std::swap(state.mine, state.spare);
   state.message = -1;
-  return {state.mine, state.received};
+  return state.incoming;
 }
 
 void MpiEdge::close(Mailbox& mailbox) {

@@ -29,7 +29,7 @@ class MpiEdge {
   /// As in `Edge`.
   [[nodiscard]] std::byte* buffer(std::size_t lane) const noexcept { return lanes_[lane].mine; }
   void expect(std::size_t lanes);
-  void send(std::size_t lane, std::size_t bytes);
+  void send(std::size_t lane, std::span<const std::byte> out, std::span<std::byte> in = {});
   [[nodiscard]] bool arrived(std::size_t lane);
   std::span<std::byte> take(std::size_t lane) noexcept;
 
@@ -45,13 +45,13 @@ class MpiEdge {
     std::byte* mine = nullptr;
     std::byte* spare = nullptr;
     std::size_t capacity = 0;
-    std::size_t received = 0;
+    std::span<std::byte> incoming{};  // the room of the posted receive, and then what it has got
     std::int64_t message = -1;  // which of the peer's messages the posted receive gets, if one is posted
     MPI_Request receiving = MPI_REQUEST_NULL;
     MPI_Request sending = MPI_REQUEST_NULL;
   };
 
-  void post_receive(Lane& lane);
+  void post_receive(Lane& lane, std::span<std::byte> in = {});
   void discard_unread(std::int64_t peer_sent);
   [[nodiscard]] bool quiet();
 

@@ -113,13 +113,14 @@ std::unique_ptr<Group> MpiGroup::group_on(MPI_Comm part, bool for_users, Describ
   return group;
 }
 
-void MpiGroup::find_node(int node, Describe what) {
+void MpiGroup::find_node(int node, bool shares_memory, Describe what) {
   struct Member {
     int rank;
     int node;
+    bool shares_memory;
     cpu_set_t cores;
   };
-  Member self{.rank = rank(), .node = node, .cores = {}};
+  Member self{.rank = rank(), .node = node, .shares_memory = shares_memory, .cores = {}};
   sched_getaffinity(0, sizeof self.cores, &self.cores);
 
   MPI_Comm host = MPI_COMM_NULL;
@@ -139,7 +140,9 @@ void MpiGroup::find_node(int node, Describe what) {
   node_ranks_.clear();
   for (const Member& member : members) {
     CPU_OR(&self.cores, &self.cores, &member.cores);
-    if (member.rank == rank() || (node >= 0 && member.node == node)) node_ranks_.push_back(member.rank);
+    if (member.node != node) continue;
+    near_ranks_.push_back(member.rank);
+    if (member.rank == rank() || (shares_memory && member.shares_memory)) node_ranks_.push_back(member.rank);
   }
   const int cores = CPU_COUNT(&self.cores);  // 0 on a host with more cores than a cpu_set_t holds
   if (cores > 0 && std::ssize(members) > cores) detail::crowded_cores = true;
@@ -149,6 +152,8 @@ void MpiGroup::find_node(int node, Describe what) {
 }
 
 bool MpiGroup::on_node(int peer) const { return std::ranges::binary_search(node_ranks_, peer); }
+
+bool MpiGroup::on_another_node(int peer) const { return !std::ranges::binary_search(near_ranks_, peer); }
 
 Route MpiGroup::route_to(int peer) const {
   if (peer == rank()) return Route::self;

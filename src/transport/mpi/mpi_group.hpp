@@ -33,7 +33,8 @@ class MpiGroup final : public Group {
   [[nodiscard]] int world_size() const override { return size_of(MPI_COMM_WORLD); }
   [[nodiscard]] int world_rank_of(int rank) const override;
 
-  void find_node(int node, Describe what) override;
+  void find_node(int node, bool shares_memory, Describe what) override;
+  [[nodiscard]] bool on_another_node(int peer) const override;
   [[nodiscard]] std::span<const int> node_ranks() const override { return node_ranks_; }
   [[nodiscard]] Route route_to(int peer) const override;
   [[nodiscard]] std::string fallback_to(int peer) const override;
@@ -74,7 +75,8 @@ class MpiGroup final : public Group {
 
   std::shared_ptr<ConnectionManager> manager_;
   std::vector<int> node_ranks_;
-  detail::Bytes incoming_;  // for `ShortCollectives`
+  std::vector<int> near_ranks_;  // those of the node, whether they share memory or not
+  detail::Bytes incoming_;       // for `ShortCollectives`
   // Lines that have no group yet use this one, maybe from several threads. So the two maps need
   // `control_lock()`.
   std::array<std::atomic<bool>, first_edge_tag - first_subgroup_tag>

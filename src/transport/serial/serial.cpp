@@ -21,7 +21,8 @@ class SoloGroup final : public Group {
   [[nodiscard]] int world_rank_of(int /*rank*/) const override { return 0; }
   [[nodiscard]] int world_size() const override { return 1; }
 
-  void find_node(int /*node*/, Describe /*what*/) override {}
+  void find_node(int /*node*/, bool /*shares_memory*/, Describe /*what*/) override {}
+  [[nodiscard]] bool on_another_node(int /*peer*/) const override { return false; }
   [[nodiscard]] std::span<const int> node_ranks() const override { return {&only_rank_, 1}; }
   [[nodiscard]] Route route_to(int /*peer*/) const override { return Route::self; }
   [[nodiscard]] std::string fallback_to(int /*peer*/) const override { return {}; }

@@ -29,6 +29,7 @@ contains
     call one_plan()
     call masks()
     call work_arrays()
+    call padded_spectra()
     call sums_over_axes()
     call lines()
     call messages()
@@ -120,6 +121,42 @@ contains
     call haloport_halo_free(small_halo)
     call haloport_field_free(field)
     call haloport_field_free(small_field)
+  end subroutine
+
+  ! Two fields go to rank 0, with 2 modes in the middle of axis 1, and 1 after the end of axis 2.
+  subroutine padded_spectra()
+    real(real64), allocatable, target :: u(:, :), v(:, :), wide_u(:, :), wide_v(:, :)
+    type(haloport_grid) :: first_rank
+    type(haloport_field) :: narrow(2), wide(2)
+    type(haloport_redistribution) :: plan, back
+    integer :: i, j
+    integer, parameter :: resize(2) = [haloport_resize_middle, haloport_resize_end]
+    call haloport_grid_create(world, first_rank, [nx + 2, ny + 1], ranks=[1, 1], leave_out=.true.)
+    allocate (u(i0:i1, j0:j1), v(i0:i1, j0:j1), wide_u(nx + 2, ny + 1), wide_v(nx + 2, ny + 1), source=-1.0_real64)
+    do concurrent(i=i0:i1, j=j0:j1)
+      u(i, j) = point(i, j, 1)
+      v(i, j) = point(i, j, 2)
+    end do
+    call haloport_field_create(grid, u, narrow(1))
+    call haloport_field_create(grid, v, narrow(2))
+    if (me == 0) call haloport_field_create(first_rank, wide_u, wide(1))
+    if (me == 0) call haloport_field_create(first_rank, wide_v, wide(2))
+    call haloport_redistribution_create(narrow, wide, plan, resize=resize)
+    call haloport_redistribution_run(plan, narrow, wide(:1), stat, message)
+    call refused('one target for each source')
+    call haloport_redistribution_run(plan, narrow, wide)
+    if (me == 0) call expect(all(nint(wide_v(:, 2)) == [(point(i, 2, 2), i=1, 6), 0, 0, (point(i, 2, 2), i=7, nx)]) &
+                             .and. all(nint(wide_u(:, ny + 1)) == 0), 'padding')
+    call haloport_redistribution_reversed(plan, back)
+    call haloport_redistribution_start(back, wide, [narrow(2), narrow(1)])
+    call haloport_redistribution_finish(back)
+    call expect(all(nint([u]) == [((point(i, j, 2), i=i0, i1), j=j0, j1)]), 'the way back')
+    call haloport_redistribution_free(plan)
+    call haloport_redistribution_free(back)
+    call haloport_redistribution_create(narrow(1), wide(1), plan, resize=resize)
+    call haloport_redistribution_reversed(plan, back)
+    call haloport_redistribution_run(back, wide_u, u)
+    call expect(all(nint([u]) == [((point(i, j, 1), i=i0, i1), j=j0, j1)]), 'the way back on bare arrays')
   end subroutine
 
   ! The arrays of the plan are gone when it runs. Its target is transposed, and on rank 0 alone.

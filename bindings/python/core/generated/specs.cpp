@@ -54,6 +54,10 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("none", Op::none)
       .value("transpose", Op::transpose)
       .value("conjugate_transpose", Op::conjugate_transpose);
+  nb::enum_<Resize>(module, "Resize")
+      .value("none", Resize::none)
+      .value("end", Resize::end)
+      .value("middle", Resize::middle);
   nb::class_<SessionSpec>(module, "SessionSpec").def(nb::init<>()).def_rw("threads", &SessionSpec::threads);
   nb::class_<PlacementSpec>(module, "PlacementSpec")
       .def(nb::init<>())

@@ -16,6 +16,11 @@ HALOPORT_C_API haloport_array* haloport_field_array(haloport_field* field);
 /// The same handle as an array; null for null.
 HALOPORT_C_API haloport_array* haloport_matrix_array(haloport_matrix* matrix);
 
+/// Where an axis is padded with zeros or cut.
+typedef int haloport_resize;
+/// As in `haloport::Resize`.
+enum { HALOPORT_RESIZE_NONE, HALOPORT_RESIZE_END, HALOPORT_RESIZE_MIDDLE };
+
 /// Options of a redistribution, as in `haloport::RedistributionSpec`.
 typedef struct haloport_redistribution_spec {
   size_t size;                ///< set by the defaults
@@ -24,11 +29,12 @@ typedef struct haloport_redistribution_spec {
   const int* axes;            ///< for each of the target's `axis_count` axes, the source's axis that it is
   int axis_count;
   int unused;
+  haloport_resize resize[HALOPORT_MAX_AXES];  ///< for each axis of the target
 } haloport_redistribution_spec;
 
 /// The axes stay as they are.
 static inline haloport_redistribution_spec haloport_redistribution_spec_defaults(void) {
-  const haloport_redistribution_spec spec = {sizeof spec, NULL, NULL, NULL, 0, 0};
+  const haloport_redistribution_spec spec = {sizeof spec, NULL, NULL, NULL, 0, 0, {0}};
   return spec;
 }
 
@@ -37,15 +43,31 @@ HALOPORT_C_API haloport_status haloport_redistribution_create(const haloport_arr
                                                               const haloport_array* to,
                                                               const haloport_redistribution_spec* spec,
                                                               haloport_redistribution** plan);
+/// The same for `count` pairs, which share their messages.
+HALOPORT_C_API haloport_status haloport_redistribution_create_many(int count, haloport_array* const* from,
+                                                                   haloport_array* const* to,
+                                                                   const haloport_redistribution_spec* spec,
+                                                                   haloport_redistribution** plan);
+/// The way back, on the same buffers, so that only one of the two runs at a time. Involves no other rank.
+HALOPORT_C_API haloport_status haloport_redistribution_reversed(const haloport_redistribution* plan,
+                                                                haloport_redistribution** back);
 /// Copies the owned cells. Every rank calls it, and waits only for its peers.
 HALOPORT_C_API haloport_status haloport_redistribution_run(haloport_redistribution* plan,
                                                            const haloport_array* from, haloport_array* to);
+/// The same for `count` pairs.
+HALOPORT_C_API haloport_status haloport_redistribution_run_many(haloport_redistribution* plan, int count,
+                                                                haloport_array* const* from,
+                                                                haloport_array* const* to);
 /// The same for bare storage, laid out like that of the arrays which the plan was made for.
 HALOPORT_C_API haloport_status haloport_redistribution_run_on(haloport_redistribution* plan, const void* from,
                                                               void* to);
 /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
 HALOPORT_C_API haloport_status haloport_redistribution_start(haloport_redistribution* plan,
                                                              const haloport_array* from, haloport_array* to);
+/// The same for `count` pairs.
+HALOPORT_C_API haloport_status haloport_redistribution_start_many(haloport_redistribution* plan, int count,
+                                                                  haloport_array* const* from,
+                                                                  haloport_array* const* to);
 /// Moves what it can without waiting, and tells whether this rank is done.
 HALOPORT_C_API haloport_status haloport_redistribution_test(haloport_redistribution* plan, int* done);
 /// Waits until this rank is done.
