@@ -72,8 +72,8 @@ haloport_status haloport_redistribution_create_many(int count, haloport_array* c
                                                     const haloport_redistribution_spec* spec,
                                                     haloport_redistribution** plan) {
   return created(__func__, plan, [&] {
-    Redistribution made(listed<Sources>(count, from, "from"), listed<Sources>(count, to, "to"),
-                        redistribution_spec_of(spec));
+    Redistribution made(listed<detail::Sources>(count, from, "from"),
+                        listed<detail::Sources>(count, to, "to"), redistribution_spec_of(spec));
     return with_layouts(std::move(made), from[0], to[0]);
   });
 }
@@ -97,7 +97,7 @@ haloport_status haloport_redistribution_run(haloport_redistribution* plan, const
 haloport_status haloport_redistribution_run_many(haloport_redistribution* plan, int count,
                                                  haloport_array* const* from, haloport_array* const* to) {
   return guarded(__func__, [&] {
-    GIVEN(plan).run(listed<Sources>(count, from, "from"), listed<Targets>(count, to, "to"));
+    GIVEN(plan).run(listed<detail::Sources>(count, from, "from"), listed<detail::Targets>(count, to, "to"));
   });
 }
 
@@ -121,8 +121,8 @@ haloport_status haloport_redistribution_start(haloport_redistribution* plan, con
 haloport_status haloport_redistribution_start_many(haloport_redistribution* plan, int count,
                                                    haloport_array* const* from, haloport_array* const* to) {
   return guarded(__func__, [&] {
-    GIVEN(plan).pending =
-        GIVEN(plan).start(listed<Sources>(count, from, "from"), listed<Targets>(count, to, "to"));
+    GIVEN(plan).pending = GIVEN(plan).start(listed<detail::Sources>(count, from, "from"),
+                                            listed<detail::Targets>(count, to, "to"));
   });
 }
 

@@ -116,6 +116,10 @@ struct ArraysGiven : ArrayList {
   }
 };
 
+// Only for parameters. Calls take them as temporaries, since a stored one would outlive its list.
+using Sources = ArraysGiven<false>;
+using Targets = ArraysGiven<true>;
+
 struct PlainArray {
   const void* data = nullptr;
   std::size_t elements = 0;
@@ -130,11 +134,6 @@ HALOPORT_API void redistribute_once(const ArrayRef& from, const ArrayRef& to, co
 HALOPORT_API void move_whole(const ArrayRef& array, PlainArray plain, bool gathering);
 
 }  // namespace detail
-
-/// Several fields or matrices as one argument: in braces, as in `{u, v}`, or a range of them or of pointers.
-using Sources = detail::ArraysGiven<false>;
-/// The same, of arrays that are written.
-using Targets = detail::ArraysGiven<true>;
 
 /// A redistribution or a shift in flight. It moves on whenever its ranks wait in Haloport, so they may finish
 /// several in any order. Destroying it unfinished cancels it.
@@ -177,8 +176,9 @@ class HALOPORT_API Redistribution {
     open(detail::ArrayList(detail::array_ref(from, nullptr)),
          detail::ArrayList(detail::array_ref(to, nullptr)), spec);
   }
-  /// For several sources and as many targets, which share their messages. The first pair gives the ranks.
-  Redistribution(const Sources& from, const Sources& to, const RedistributionSpec& spec = {}) {
+  /// For several sources and as many targets, which share their messages. A list stands in braces, as in `{u,
+  /// v}`, or is a range of arrays or of pointers to them. The first pair gives the ranks.
+  Redistribution(detail::Sources&& from, detail::Sources&& to, const RedistributionSpec& spec = {}) {
     open(from, to, spec);
   }
 
@@ -188,21 +188,21 @@ class HALOPORT_API Redistribution {
   /// Copies. Every rank calls it, and waits only for its peers. Ghosts are left alone.
   template <Distributed From, Distributed To>
   void run(const From& from, To&& to) {
-    run(Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
-        Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
+    run(detail::Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
+        detail::Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
   }
   /// The same for several pairs.
-  void run(const Sources& from, const Targets& to);
+  void run(detail::Sources&& from, detail::Targets&& to);
   /// Sends the first pieces and returns. Until it is finished, write neither array and do not read the
   /// target.
   template <Distributed From, Distributed To>
   PendingMove start(const From& from, To&& to) {
     detail::refuse_temporaries<To>();
-    return start(Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
-                 Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
+    return start(detail::Sources(detail::ArrayList(detail::array_ref(from, from.data()))),
+                 detail::Targets(detail::ArrayList(detail::array_ref(to, detail::written(to)))));
   }
   /// The same for several pairs.
-  PendingMove start(const Sources& from, const Targets& to);
+  PendingMove start(detail::Sources&& from, detail::Targets&& to);
   /// A temporary source would be gone before its last pieces are read, so this does not compile.
   template <Distributed From, Distributed To>
   requires detail::OwnsElements<From> PendingMove start(const From&& /*from*/, To&& /*to*/) {

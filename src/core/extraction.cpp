@@ -55,6 +55,12 @@ struct Passes {
   return static_cast<std::uint64_t>(_mm256_max_epu32(lanes, _mm256_permute4x64_epi64(lanes, 0b10110001))[0]);
 }
 
+// Some compilers reorder sums by default, and would find that nothing is left.
+[[gnu::target("avx2,fma")]] __m256d opaque(__m256d values) {
+  asm("" : "+x"(values));
+  return values;
+}
+
 // The numbers beyond `count` are 0.
 template <class T>
 [[gnu::target("avx2,fma"), gnu::always_inline]] inline __m256d four_at(Strided<T> terms, std::int64_t at,
@@ -88,8 +94,8 @@ template <class T>
 #pragma GCC unroll 2
     for (; at < count; at += vector_lanes) {
       const __m256d term = _mm256_load_pd(terms + at);
-      const __m256d shifted = term + shift;
-      const __m256d rest = term - (shifted - shift);
+      const __m256d shifted = opaque(term + shift);
+      const __m256d rest = term - opaque(shifted - shift);
       _mm256_store_pd(terms + at, rest);
       sums = _mm256_add_epi64(sums, _mm256_castpd_si256(shifted));
       rests = larger(rests, rest);
@@ -127,7 +133,7 @@ template <class T>
   for (std::int64_t at = 0; at < count; at += vector_lanes) {
     const __m256d x = four_at(a, at, count);
     const __m256d y = four_at(b, at, count);
-    const __m256d product = x * y;
+    const __m256d product = opaque(x * y);
     const __m256d error = _mm256_fmsub_pd(x, y, product);
     _mm256_store_pd(products.data() + at, product);
     _mm256_store_pd(errors.data() + at, error);

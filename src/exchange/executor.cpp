@@ -1,6 +1,7 @@
 #include "exchange/executor.hpp"
 
 #include "core/text.hpp"
+#include "transport/runtime.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,6 +18,15 @@ constexpr std::array<std::string_view, mark_unit> operations{"",    "exchange", 
 std::size_t mark_of(const CompiledPlan& plan, std::optional<Reduction> how) {
   if (plan.ordering == Ordering::none) return plan.backwards ? 6 : 5;
   return !how ? 1 : how == Reduction::sum ? 2 : how == Reduction::min ? 3 : 4;
+}
+
+// For an error of MPI's while it holds the caller's arrays, which unwinding would free.
+[[noreturn, gnu::cold, gnu::noinline]] void end_job() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    transport::abort_job(error.what(), 1);
+  }
 }
 
 std::size_t marked(std::int64_t bytes, std::size_t mark) {
@@ -73,6 +83,7 @@ auto Executor::or_abandon(const Step& step) {
   try {
     return step();
   } catch (...) {
+    if (mode_ == Mode::blocking && has_lent()) end_job();
     abandon();
     throw;
   }
@@ -230,7 +241,8 @@ bool Executor::can_lend() const noexcept {
 }
 
 bool Executor::has_lent() const noexcept {
-  return std::ranges::any_of(plan_->stages[closed_].peers,
+  return closed_ < plan_->stages.size() &&
+         std::ranges::any_of(plan_->stages[closed_].peers,
                              [](const Peer& peer) { return peer.at.taken < peer.at.borrowing; });
 }
 

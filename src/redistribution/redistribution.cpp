@@ -289,12 +289,12 @@ void Redistribution::set_stream(void* stream) {
   state.executor().set_stream(stream, state.call());
 }
 
-void Redistribution::run(const Sources& from, const Targets& to) {
+void Redistribution::run(Sources&& from, Targets&& to) {
   start_move(Access::state(*this), from, to, Mode::blocking, backwards_);
   Access::wrap<PendingMove>(state_).finish();
 }
 
-PendingMove Redistribution::start(const Sources& from, const Targets& to) {
+PendingMove Redistribution::start(Sources&& from, Targets&& to) {
   start_move(Access::state(*this), from, to, Mode::background, backwards_);
   return Access::wrap<PendingMove>(state_);
 }

@@ -104,8 +104,8 @@ TEST(AnyOrder, AnAccumulationThatOutgrowsTheEdgesStillReadsAllAtItsStart) {
 
 TEST(AnyOrder, ACancelledRedistributionMakesThePeerThrowInItsOwnFinish) {
   on_ranks({2}, [](const Comm& comm) {
-    const Field<double> from(Grid(comm, {.cells = {512, 512}, .ranks = {2, 1}}));
-    Field<double> to(Grid(comm, {.cells = {512, 512}, .ranks = {1, 2}}));
+    const Field<double> from(Grid(comm, {.cells = {2048, 1024}, .ranks = {2, 1}}));
+    Field<double> to(Grid(comm, {.cells = {2048, 1024}, .ranks = {1, 2}}));
     Redistribution plan(from, to);
     PendingMove pending = plan.start(from, to);
     if (comm.rank() == 0) pending.cancel();

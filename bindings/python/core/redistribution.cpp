@@ -25,16 +25,16 @@ std::vector<haloport_array*> arrays_in(const Listed& given) {
 std::optional<PyRedistribution> plan_or_run(const Listed& from, const Listed& to,
                                             const RedistributionSpec& spec, bool run) {
   if (!run)
-    return unless_empty(Redistribution(bindings::array_list<Sources>(arrays_in(from)),
-                                       bindings::array_list<Sources>(arrays_in(to)), spec));
+    return unless_empty(Redistribution(bindings::array_list<detail::Sources>(arrays_in(from)),
+                                       bindings::array_list<detail::Sources>(arrays_in(to)), spec));
   bindings::with_arrays(array_in(from.at(0)), array_in(to.at(0)),
                         [&](const auto& source, const auto& target) { redistribute(source, target, spec); });
   return std::nullopt;
 }
 
 PyPending<PendingMove> start_redistribution(PyRedistribution& plan, const Listed& from, const Listed& to) {
-  return held_pending(plan.start(bindings::array_list<Sources>(arrays_in(from)),
-                                 bindings::array_list<Targets>(arrays_in(to))));
+  return held_pending(plan.start(bindings::array_list<detail::Sources>(arrays_in(from)),
+                                 bindings::array_list<detail::Targets>(arrays_in(to))));
 }
 
 void move_whole_array(FieldOrMatrix array, const Array& whole, int root, Order order, bool gathering) {
