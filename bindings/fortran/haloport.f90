@@ -1406,8 +1406,8 @@ module haloport_c_api
         name='haloport_redistribution_create_many')
       import
       integer(c_int), value :: count
-      type(c_ptr), optional :: from
-      type(c_ptr), optional :: to
+      type(c_ptr) :: from(*)
+      type(c_ptr) :: to(*)
       type(*) :: spec
       type(c_ptr), optional :: plan
     end
@@ -1427,8 +1427,8 @@ module haloport_c_api
       import
       type(c_ptr), value :: plan
       integer(c_int), value :: count
-      type(c_ptr), optional :: from
-      type(c_ptr), optional :: to
+      type(c_ptr) :: from(*)
+      type(c_ptr) :: to(*)
     end
     integer(c_int) function c_redistribution_run_on(plan, from, to) bind(C, name='haloport_redistribution_run_on')
       import
@@ -1447,8 +1447,8 @@ module haloport_c_api
       import
       type(c_ptr), value :: plan
       integer(c_int), value :: count
-      type(c_ptr), optional :: from
-      type(c_ptr), optional :: to
+      type(c_ptr) :: from(*)
+      type(c_ptr) :: to(*)
     end
     integer(c_int) function c_redistribution_test(plan, done) bind(C, name='haloport_redistribution_test')
       import
@@ -2128,10 +2128,9 @@ module haloport
 
   public :: haloport_redistribution_create
   !> `axes` gives, for each axis of the target, the source's axis that it is. Collective over both arrays' ranks.
-  ! gfortran loses the dynamic type of a polymorphic list's entries, so each list has one type.
   !> The same for several pairs, which share their messages.
   interface haloport_redistribution_create
-    module procedure redistribution_create_1, redistribution_create_2, redistribution_create_3
+    module procedure redistribution_create_1, redistribution_create_2
   end interface
 
   public :: haloport_redistribution_reversed
@@ -2143,13 +2142,13 @@ module haloport
   interface haloport_redistribution_run
     module procedure redistribution_run_1, redistribution_run_2, redistribution_run_3, redistribution_run_4, &
         redistribution_run_5, redistribution_run_6, redistribution_run_7, redistribution_run_8, redistribution_run_9, &
-        redistribution_run_10, redistribution_run_11
+        redistribution_run_10
   end interface
 
   public :: haloport_redistribution_start
   !> Sends the first pieces and returns. Until it is finished, write neither array and do not read the target.
   interface haloport_redistribution_start
-    module procedure redistribution_start_1, redistribution_start_2, redistribution_start_3
+    module procedure redistribution_start_1, redistribution_start_2
   end interface
 
   public :: haloport_redistribute
@@ -6908,7 +6907,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(:), allocatable :: fault
-    type(haloport_field), intent(in) :: from(:), to(:)
+    class(haloport_array), intent(in) :: from(:), to(:)
     type(haloport_redistribution), intent(out) :: plan
     integer, intent(in), optional :: resize(:)
     integer :: i
@@ -6920,34 +6919,8 @@ contains
     if (refused('haloport_redistribution_create', fault, stat, errmsg)) return
     if (unpaired('haloport_redistribution_create', size(from), size(to), stat, errmsg)) return
     plan = haloport_redistribution(c_null_ptr, .true., shape_of(from(1)), shape_of(to(1)))
-    call check(c_redistribution_create_many(size(from, kind=c_int), [(c_field_array(from(i)%handle), i=1, &
-        size(from))], [(c_field_array(to(i)%handle), i=1, size(to))], spec, plan%handle), stat, errmsg)
-  end subroutine
-
-  subroutine redistribution_create_3(from, to, plan, axes, comm, name, stat, errmsg, resize)
-    character(*), intent(in), optional :: name
-    character(kind=c_char), allocatable, target :: kept_name(:)
-    type(haloport_comm), intent(in), optional :: comm
-    integer, intent(in), optional :: axes(:)
-    integer(c_int), allocatable, target :: kept_axes(:)
-    type(c_redistribution_spec) :: spec
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    character(:), allocatable :: fault
-    type(haloport_matrix), intent(in) :: from(:), to(:)
-    type(haloport_redistribution), intent(out) :: plan
-    integer, intent(in), optional :: resize(:)
-    integer :: i
-    spec%size = c_sizeof(spec)
-    if (present(name)) call keep(name, kept_name, spec%name)
-    if (present(comm)) spec%comm = comm%handle
-    if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
-    if (present(resize)) call take('resize', resize, spec%resize(:min(size(resize), size(spec%resize))), fault)
-    if (refused('haloport_redistribution_create', fault, stat, errmsg)) return
-    if (unpaired('haloport_redistribution_create', size(from), size(to), stat, errmsg)) return
-    plan = haloport_redistribution(c_null_ptr, .true., shape_of(from(1)), shape_of(to(1)))
-    call check(c_redistribution_create_many(size(from, kind=c_int), [(c_matrix_array(from(i)%handle), i=1, &
-        size(from))], [(c_matrix_array(to(i)%handle), i=1, size(to))], spec, plan%handle), stat, errmsg)
+    call check(c_redistribution_create_many(size(from, kind=c_int), [(c_array(from(i)), i=1, size(from))], &
+        [(c_array(to(i)), i=1, size(to))], spec, plan%handle), stat, errmsg)
   end subroutine
 
   logical function unpaired(call_name, sources, targets, stat, errmsg)
@@ -6993,25 +6966,14 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
-    type(haloport_field), intent(in) :: from(:), to(:)
+    class(haloport_array), intent(in) :: from(:), to(:)
     integer :: i
     if (unpaired('haloport_redistribution_run', size(from), size(to), stat, errmsg)) return
-    call check(c_redistribution_run_many(plan%handle, size(from, kind=c_int), [(c_field_array(from(i)%handle), i=1, &
-        size(from))], [(c_field_array(to(i)%handle), i=1, size(to))]), stat, errmsg)
+    call check(c_redistribution_run_many(plan%handle, size(from, kind=c_int), [(c_array(from(i)), i=1, size(from))], &
+        [(c_array(to(i)), i=1, size(to))]), stat, errmsg)
   end subroutine
 
   subroutine redistribution_run_3(plan, from, to, stat, errmsg)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(haloport_redistribution), intent(in) :: plan
-    type(haloport_matrix), intent(in) :: from(:), to(:)
-    integer :: i
-    if (unpaired('haloport_redistribution_run', size(from), size(to), stat, errmsg)) return
-    call check(c_redistribution_run_many(plan%handle, size(from, kind=c_int), [(c_matrix_array(from(i)%handle), i=1, &
-        size(from))], [(c_matrix_array(to(i)%handle), i=1, size(to))]), stat, errmsg)
-  end subroutine
-
-  subroutine redistribution_run_4(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7031,7 +6993,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_5(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_4(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7051,7 +7013,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_6(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_5(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7071,7 +7033,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_7(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_6(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7091,7 +7053,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_8(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_7(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7111,7 +7073,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_9(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_8(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7131,7 +7093,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_10(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_9(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7151,7 +7113,7 @@ contains
     if (allocated(to_copy)) call copy_back(to_copy, to)
   end subroutine
 
-  subroutine redistribution_run_11(plan, from, to, stat, errmsg)
+  subroutine redistribution_run_10(plan, from, to, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
@@ -7183,22 +7145,11 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(haloport_redistribution), intent(in) :: plan
-    type(haloport_field), intent(in) :: from(:), to(:)
+    class(haloport_array), intent(in) :: from(:), to(:)
     integer :: i
     if (unpaired('haloport_redistribution_start', size(from), size(to), stat, errmsg)) return
-    call check(c_redistribution_start_many(plan%handle, size(from, kind=c_int), [(c_field_array(from(i)%handle), i=1, &
-        size(from))], [(c_field_array(to(i)%handle), i=1, size(to))]), stat, errmsg)
-  end subroutine
-
-  subroutine redistribution_start_3(plan, from, to, stat, errmsg)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    type(haloport_redistribution), intent(in) :: plan
-    type(haloport_matrix), intent(in) :: from(:), to(:)
-    integer :: i
-    if (unpaired('haloport_redistribution_start', size(from), size(to), stat, errmsg)) return
-    call check(c_redistribution_start_many(plan%handle, size(from, kind=c_int), [(c_matrix_array(from(i)%handle), &
-        i=1, size(from))], [(c_matrix_array(to(i)%handle), i=1, size(to))]), stat, errmsg)
+    call check(c_redistribution_start_many(plan%handle, size(from, kind=c_int), [(c_array(from(i)), i=1, &
+        size(from))], [(c_array(to(i)), i=1, size(to))]), stat, errmsg)
   end subroutine
 
   !> Plans and runs once. Collective over the ranks of both arrays.

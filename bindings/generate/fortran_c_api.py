@@ -35,8 +35,8 @@ def dummy_of(api: Api, value: Value) -> str:
         return f"{type_of(api, value)}, value :: {value.name}"
     if value.type == "CFI_cdesc_t":
         return f"type(*), intent(in) :: {value.name}(..)"
-    if value.name == "fields":
-        return "type(c_ptr) :: fields(*)"
+    if value.pointers > 1 and value.name in ("fields", "from", "to"):
+        return f"type(c_ptr) :: {value.name}(*)"
     if value.pointers > 1:
         return f"type(c_ptr), optional :: {value.name}"
     if value.type == "void" or value.type in api.handles:
