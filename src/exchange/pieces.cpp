@@ -42,7 +42,8 @@ Stream stream_of(const ExchangePlan& plan, std::int64_t total, Link link) {
   const std::int64_t piece = std::min(given.network_piece, most);
   const std::int64_t first = std::min(piece, link == Link::network ? given.network_eager : cached_piece);
   const std::int64_t later = total <= few_pieces(link) * first ? first : piece;
-  return {{first, later}, std::max<std::int64_t>(std::min(given.network_window, share) / later, 2)};
+  return {{plan.transposes ? later : first, later},
+          std::max<std::int64_t>(std::min(given.network_window, share) / later, 2)};
 }
 
 // The bytes of each piece, in the direction in which it is larger.

@@ -70,6 +70,8 @@ struct ExchangePlan {
   bool buffered = false;
   /// Whether a start sets every byte that is still to come to 0xFF.
   bool poisons = false;
+  /// Whether it changes the storage order, so that no piece lies in one run at either end.
+  bool transposes = false;
   /// Whether it is the reverse of another plan over the same edges. Peers that mix the two up are told so.
   bool backwards = false;
 

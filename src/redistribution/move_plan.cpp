@@ -76,6 +76,7 @@ ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> res
                         const PlanMemory& memory) {
   TransfersByRank transfers;
   std::vector<ConstantFill> fills;
+  bool transposes = true;
   for (const Move& move : moves) {
     std::vector<KeptIndices> kept;
     for (std::size_t axis = 0; axis < move.to.axes.size(); ++axis) {
@@ -84,10 +85,11 @@ ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> res
     }
     add_kept(transfers, move, kept);
     add_padding(fills, move, kept);
-    mark_transposing(transfers, move.from, move.to, move.arrays.to);
+    transposes &= mark_transposing(transfers, move.from, move.to, move.arrays.to);
   }
   ExchangePlan plan = streamed_plan(std::move(transfers), rank, memory);
   plan.arrays = 2 * moves.size();
+  plan.transposes = transposes;
   plan.fills = std::move(fills);
   return plan;
 }

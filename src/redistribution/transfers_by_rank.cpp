@@ -158,18 +158,19 @@ Transfer block_of(std::span<const AxisOverlap* const> overlaps, std::size_t arra
   return block;
 }
 
-void mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+bool mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
                       std::size_t target) {
   const WireOrder order(from, to);
   auto run = static_cast<double>(from.element.size);
   for (std::size_t place = order.transposed + 1; place < order.axes.size(); ++place)
     run *= static_cast<double>(from.axes[order.axes[place]].indices.extent());
-  if (order.transposed == 0 || run >= cache_line) return;
+  if (order.transposed == 0 || run >= cache_line) return false;
   for (auto& entry : transfers) {
     for (Transfer& receive : entry.second.receives) {
       if (receive.to_array == target) receive.traversal = Traversal::transposing;
     }
   }
+  return true;
 }
 
 void add_transfers(TransfersByRank& transfers, const Distribution& from, const Distribution& to,

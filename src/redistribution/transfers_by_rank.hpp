@@ -32,8 +32,8 @@ void add_transfers(TransfersByRank& transfers, const Distribution& from, const D
                    std::span<const std::int64_t> displacements = {});
 
 /// Asks for transposing kernels into the array `target`, if the two store their axes in orders that leave
-/// less than a cache line contiguous in both.
-void mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
+/// less than a cache line contiguous in both. Tells whether they do.
+bool mark_transposing(TransfersByRank& transfers, const Distribution& from, const Distribution& to,
                       std::size_t target = 1);
 
 /// The streamed plan of `rank`, for a source and a target that do not overlap.
