@@ -22,7 +22,7 @@ endif()
 set(ghex ${PROJECT_BINARY_DIR}/ghex/installed)
 if(EXISTS ${ghex}/lib/libghex.so)
   add_executable(ghex_bench EXCLUDE_FROM_ALL ghex_bench.cpp)
-  target_include_directories(ghex_bench SYSTEM PRIVATE ${ghex}/include)
+  target_include_directories(ghex_bench SYSTEM PRIVATE ${ghex}/include ${ghex}/../ghex-0.9.0/ext/gridtools/include)
   list(TRANSFORM ghex APPEND /lib)
   target_link_libraries(ghex_bench PRIVATE haloport_bench ${ghex}/libghex.so ${ghex}/liboomph_mpi.so ${ghex}/liboomph_common.a
                                            ${ghex}/libhwmalloc.so)

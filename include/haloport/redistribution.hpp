@@ -72,7 +72,7 @@ void* written(A& array) {
 // An entry of a list in braces, or of a range: an array, or a pointer to one.
 template <bool Written>
 struct ListedArray : ArrayRef {
-  template <Distributed A>
+  template <Distributed A>  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the concept excludes it
   ListedArray(A&& array) : ArrayRef(array_ref(array, array.data())) {
     refuse_temporaries<A>();
     if constexpr (Written) written(array);
@@ -97,6 +97,10 @@ struct ArrayList {
   ArrayRef (*entry)(const void* list, std::size_t index);
 };
 
+template <class R, class Entry>
+concept RangeOf =
+    std::ranges::random_access_range<R> && std::constructible_from<Entry, std::ranges::range_reference_t<R>>;
+
 template <bool Written>
 struct ArraysGiven : ArrayList {
   using Listed = ListedArray<Written>;
@@ -106,8 +110,8 @@ struct ArraysGiven : ArrayList {
       : ArrayList(arrays.size(), std::data(arrays), [](const void* first, std::size_t index) -> ArrayRef {
           return static_cast<const Listed*>(first)[index];
         }) {}
-  template <std::ranges::random_access_range R>
-  requires std::constructible_from<Listed, std::ranges::range_reference_t<R>> ArraysGiven(R&& arrays)
+  template <RangeOf<Listed> R>  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): as above
+  ArraysGiven(R&& arrays)
       : ArrayList(std::ranges::size(arrays), &arrays, [](const void* range, std::size_t index) -> ArrayRef {
           auto& all = *static_cast<std::remove_reference_t<R>*>(const_cast<void*>(range));
           return Listed(std::ranges::begin(all)[static_cast<std::ptrdiff_t>(index)]);

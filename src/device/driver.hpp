@@ -89,6 +89,7 @@ struct Call<Result(Arguments...)> {
   CALL(close_import, cuIpcCloseMemHandle, (Address))
 
 struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are a name and part of a type
 #define HALOPORT_MEMBER(member, symbol, parameters) Call<Result parameters> member{#symbol, nullptr};
   HALOPORT_DRIVER_CALLS(HALOPORT_MEMBER)
 #undef HALOPORT_MEMBER
@@ -108,8 +109,8 @@ bool means_no_device(Result result) noexcept;
 
 inline Address address_of(const void* pointer) noexcept { return reinterpret_cast<std::uintptr_t>(pointer); }
 inline std::byte* pointer_to(Address address) noexcept {
-  return reinterpret_cast<std::byte*>(
-      static_cast<std::uintptr_t>(address));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers
+  return reinterpret_cast<std::byte*>(static_cast<std::uintptr_t>(address));
 }
 
 }  // namespace haloport::device

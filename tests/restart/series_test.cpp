@@ -145,6 +145,7 @@ TEST(Series, ThreadsWriteTheirOwnFilesAtOnce) {
     std::vector<Simulation> runs;
     for (const char* name : {"a.h5", "b.h5", "c.h5"}) runs.emplace_back(comm.split(0), folder / name);
     std::vector<std::jthread> threads;
+    threads.reserve(runs.size());
     for (Simulation& run : runs) {
       threads.emplace_back([&run] {
         for (int time = 0; time < 20; ++time) {
