@@ -11,6 +11,7 @@ if(HALOPORT_COMMAND)
     exact_suite.cpp
     halo_suite.cpp
     harness.cpp
+    index_map_suite.cpp
     neighbour_suite.cpp
     packed_runs.cpp
     payload.cpp

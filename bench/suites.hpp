@@ -16,6 +16,7 @@ std::vector<Table> collective_suite(const Harness& harness);
 std::vector<Table> exact_suite(const Harness& harness);
 std::vector<Table> neighbour_suite(const Harness& harness);
 std::vector<Table> halo_suite(const Harness& harness);
+std::vector<Table> index_map_suite(const Harness& harness);
 std::vector<Table> variant_suite(const Harness& harness);
 std::vector<Table> step_suite(const Harness& harness);
 std::vector<Table> plan_suite(const Harness& harness);
@@ -32,6 +33,7 @@ struct Suite {
 
 // Plans come first, while the heap has no freed memory that would hide theirs.
 inline constexpr std::array suites{Suite{"plan", plan_suite},
+                                   Suite{"maps", index_map_suite},
                                    Suite{"halo", halo_suite},
                                    Suite{"variants", variant_suite},
                                    Suite{"steps", step_suite},

@@ -86,8 +86,8 @@ std::vector<Table> tune_suite(const Harness& harness) {
   const Thresholds given = thresholds();
   const bool network = harness.route() == BenchRoute::network;
   std::vector<TunedCase> halos;
-  for (const std::int64_t kib : {2, 3, 5, 8, 12, 20, 32, 48, 80, 128})
-    halos.push_back(halo_case(world, kib << 10));
+  for (const std::int64_t kibibytes : {2, 3, 5, 8, 12, 20, 32, 48, 80, 128})
+    halos.push_back(halo_case(world, kibibytes << 10));
   std::vector<Table> tables{tune(harness, network ? &Thresholds::network_eager : &Thresholds::node_eager,
                                  {4000, 8192, 16000, 32000, 65000, 260000}, halos)};
   if (network) {

@@ -37,4 +37,10 @@ if(HALOPORT_FFTW)
   target_link_libraries(poisson PRIVATE example_common pencil_fft)
 endif()
 
+if(HALOPORT_METIS)
+  add_executable(fem fem/fem.cpp fem/mesh.cpp fem/stiffness.cpp)
+  target_include_directories(fem SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+  target_link_libraries(fem PRIVATE example_common ${METIS_LIBRARY})
+endif()
+
 add_subdirectory(matrix)

@@ -33,6 +33,7 @@ add_executable(
   comm/point_to_point_test.cpp
   comm/ports_test.cpp
   comm/sites_test.cpp
+  comm/sparse_exchange_test.cpp
   exchange/any_order_test.cpp
   field/field_sums_test.cpp
   field/field_test.cpp)
@@ -64,6 +65,7 @@ set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Unplaced.*:Ensemble.*:Si
 add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine
         "TEST_NODE_OF_RANK=1 3 0 2 3 2 1 0" ${placing_tests})
 add_job(ranks.three_nodes RANKS 24 ENV HALOPORT_MACHINE=cluster:3x8 ${rank_tests} --gtest_filter=Unplaced.*:Ensemble.*)
+add_job(ranks.sparse_exchange RANKS 36 COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=SparseExchange.Reaches*)
 add_job(ranks.line RANKS 8 ENV HALOPORT_MACHINE=mesh:8 "TEST_NODE_OF_RANK=0 1 2 3 4 5 6 7" ${placing_tests})
 
 add_executable(fast_math_test core/fast_math_test.cpp)

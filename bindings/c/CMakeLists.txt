@@ -8,6 +8,7 @@ add_library(
   generated/forwarders.cpp
   grid.cpp
   halo.cpp
+  index_map.cpp
   matrix.cpp
   ports.cpp
   redistribution.cpp

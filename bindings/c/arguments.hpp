@@ -79,12 +79,27 @@ std::size_t checked_count(std::int64_t count, const void* data, std::size_t elem
 
 template <class T>
 std::span<T> elements(const void* data, std::int64_t count, const char* name) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be handles
   return {static_cast<T*>(const_cast<void*>(data)), checked_count(count, data, sizeof(T), name)};
 }
 
 inline std::span<haloport_field* const> field_list(int count, haloport_field* const* fields) {
   if (count < 0 || (count > 0 && fields == nullptr)) checked_count(count, fields, 1, "fields");
   return {fields, static_cast<std::size_t>(count)};
+}
+
+/// The next `count` elements of a list that several messages or neighbours share. It moves `next` past them.
+template <class T>
+std::span<const T> take_elements(const T*& next, std::int64_t count, const char* name) {
+  const std::span taken = elements<const T>(next, count, name);
+  next += taken.size();
+  return taken;
+}
+
+/// For a list that its handle keeps.
+inline void lend_list(std::span<const std::int64_t> values, std::int64_t* count, const std::int64_t** list) {
+  GIVEN(count) = std::ssize(values);
+  GIVEN(list) = values.data();
 }
 
 int checked_axes(int axes);

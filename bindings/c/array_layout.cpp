@@ -9,15 +9,20 @@ namespace haloport::bindings {
 
 namespace {
 
-[[noreturn]] void refuse_shape(const Grid& grid, const ArrayLayout& array,
+std::string stored_text(const Grid& grid) {
+  return to_string(grid.owned().extents()) + " cells and their ghosts";
+}
+std::string stored_text(const IndexMap& /*map*/) { return "entries"; }
+
+template <class GridOrMap>
+[[noreturn]] void refuse_shape(const GridOrMap& grid, const ArrayLayout& array,
                                const std::vector<std::int64_t>& needed) {
   throw Error("Field: the array has the shape " + shape_text(array.shape) + ", but rank " +
               std::to_string(grid.comm().rank()) + " needs " + shape_text(needed) + " for its " +
-              to_string(grid.owned().extents()) +
-              " cells and their ghosts, with any dimensions of components " +
-              (array.components_at == 0             ? "before"
-               : array.components_at == grid.axes() ? "after"
-                                                    : "between") +
+              stored_text(grid) + ", with any dimensions of components " +
+              (array.components_at == 0                    ? "before"
+               : array.components_at == std::ssize(needed) ? "after"
+                                                           : "between") +
               " those");
 }
 
@@ -68,7 +73,8 @@ std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec
   return {extents.begin(), extents.end()};
 }
 
-haloport_field field_on_array(const Grid& grid, const ElementType& element, void* data,
+template <class GridOrMap>
+haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
                               const ArrayLayout& array, FieldSpec spec) {
   const std::vector<std::int64_t> needed = stored_extents(grid, spec);
   if (array.shape.size() < needed.size()) refuse_shape(grid, array, needed);
@@ -100,5 +106,9 @@ haloport_field field_on_array(const Grid& grid, const ElementType& element, void
           {grid, element, data, static_cast<std::size_t>(storage_size(grid, spec)), spec},
           numbering_of(components, spec)};
 }
+
+template haloport_field field_on_array(const Grid&, const ElementType&, void*, const ArrayLayout&, FieldSpec);
+template haloport_field field_on_array(const IndexMap&, const ElementType&, void*, const ArrayLayout&,
+                                       FieldSpec);
 
 }  // namespace haloport::bindings

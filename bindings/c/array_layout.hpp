@@ -18,9 +18,13 @@ struct ArrayLayout {
 
 /// The extents that a field with this spec has on this rank, without its components.
 std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec);
+inline std::vector<std::int64_t> stored_extents(const IndexMap& map, const FieldSpec& /*spec*/) {
+  return {map.size()};
+}
 
 /// The array gives the components and the strides. Throws unless its shape fits the rest of the spec.
-haloport_field field_on_array(const Grid& grid, const ElementType& element, void* data,
+template <class GridOrMap>
+haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
                               const ArrayLayout& array, FieldSpec spec);
 
 /// "(3, 4)".

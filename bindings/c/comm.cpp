@@ -111,3 +111,35 @@ haloport_status haloport_comm_transfer(const haloport_comm* comm, int from, int 
     });
   });
 }
+
+haloport_status haloport_comm_sparse_exchange(const haloport_comm* comm, haloport_type type, int count,
+                                              const int* ranks, const int64_t* counts, const void* data,
+                                              haloport_messages** received) {
+  return created(__func__, received, [&] {
+    auto came = std::make_unique<haloport_messages>();
+    with_type(element_of(type), [&]<class T>(T /*zero*/) {
+      const std::span lengths = elements<const std::int64_t>(counts, count, "counts");
+      std::vector<std::pair<int, std::span<const T>>> sent;
+      const T* next = static_cast<const T*>(data);
+      for (const int rank : elements<const int>(ranks, count, "ranks"))
+        sent.emplace_back(rank, take_elements(next, lengths[sent.size()], "data"));
+      for (const auto& [rank, values] : GIVEN(comm).sparse_exchange(sent)) {
+        const std::span bytes = std::as_bytes(std::span(values));
+        came->ranks.push_back(rank);
+        came->counts.push_back(std::ssize(values));
+        came->data.insert(came->data.end(), bytes.begin(), bytes.end());
+      }
+    });
+    return came.release();
+  });
+}
+
+haloport_status haloport_messages_contents(const haloport_messages* messages, int* count, const int** ranks,
+                                           const int64_t** counts, const void** data) {
+  return guarded(__func__, [&] {
+    GIVEN(count) = static_cast<int>(GIVEN(messages).ranks.size());
+    GIVEN(ranks) = messages->ranks.data();
+    GIVEN(counts) = messages->counts.data();
+    GIVEN(data) = messages->data.data();
+  });
+}

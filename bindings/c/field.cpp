@@ -71,6 +71,18 @@ haloport_status haloport_field_create(const haloport_grid* grid, haloport_type t
   });
 }
 
+haloport_status haloport_field_create_on_map(const haloport_index_map* map, haloport_type type, int64_t count,
+                                             void* data, const haloport_field_spec* spec,
+                                             haloport_field** field) {
+  return created(__func__, field, [&] {
+    const ElementType element = element_of(type);
+    return new haloport_field{
+        {},
+        AnyField(GIVEN(map), element, data, checked_count(count, data, element.size, "data"),
+                 field_spec_of(spec, element, 1))};
+  });
+}
+
 haloport_status haloport_field_rebind(haloport_field* field, void* data) {
   return guarded(__func__, [&] { GIVEN(field).rebind(data); });
 }

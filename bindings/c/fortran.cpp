@@ -34,6 +34,16 @@ void check_is_logical(const Wall& wall) {
   }
 }
 
+ArrayLayout column_major_layout(int dimensions, const std::int64_t* shape, int components_at, int padded) {
+  ArrayLayout array{.shape = {shape, shape + dimensions},
+                    .strides = {},
+                    .components_at = components_at,
+                    .padded = padded != 0};
+  for (std::int64_t stride = 1; const std::int64_t extent : array.shape)
+    array.strides.push_back(std::exchange(stride, stride * extent));
+  return array;
+}
+
 }  // namespace
 
 const char* haloport_fortran_text(const void* text) {
@@ -85,13 +95,20 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
         if (type >= HALOPORT_UINT8) check_is_logical(wall);
       }
     }
-    ArrayLayout array{.shape = {shape, shape + dimensions},
-                      .strides = {},
-                      .components_at = components_at,
-                      .padded = padded != 0};
-    for (std::int64_t stride = 1; const std::int64_t extent : array.shape)
-      array.strides.push_back(std::exchange(stride, stride * extent));
-    return new haloport_field(field_on_array(*grid, element_of(type), data, array, options));
+    return new haloport_field(
+        field_on_array<Grid>(*grid, element_of(type), data,
+                             column_major_layout(dimensions, shape, components_at, padded), options));
+  });
+}
+
+haloport_status haloport_fortran_field_create_on_map(const haloport_index_map* map, haloport_type type,
+                                                     int dimensions, const int64_t* shape, int components_at,
+                                                     int padded, void* data, const haloport_field_spec* spec,
+                                                     haloport_field** field) {
+  return created("haloport_field_create", field, [&] {
+    return new haloport_field(field_on_array<IndexMap>(
+        GIVEN(map), element_of(type), data, column_major_layout(dimensions, shape, components_at, padded),
+        field_spec_of(spec, element_of(type), 1)));
   });
 }
 

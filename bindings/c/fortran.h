@@ -17,6 +17,9 @@ HALOPORT_C_API haloport_status haloport_fortran_comm_mpi(const haloport_comm* co
 HALOPORT_C_API haloport_status haloport_fortran_field_create(
     const haloport_grid* grid, haloport_type type, int dimensions, const int64_t* shape, const int64_t* first,
     int components_at, int padded, void* data, const haloport_field_spec* spec, haloport_field** field);
+HALOPORT_C_API haloport_status haloport_fortran_field_create_on_map(
+    const haloport_index_map* map, haloport_type type, int dimensions, const int64_t* shape,
+    int components_at, int padded, void* data, const haloport_field_spec* spec, haloport_field** field);
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
 

@@ -50,3 +50,13 @@ haloport_status haloport_halo_peers(const haloport_halo* halo, int capacity, hal
     for (std::size_t i = 0; i < std::min(all.size(), room.size()); ++i) store(all[i], &room[i], "peers");
   });
 }
+
+haloport_status haloport_halo_rim_entries(const haloport_halo* halo, int64_t* count,
+                                          const int64_t** entries) {
+  return guarded(__func__, [&] { lend_list(GIVEN(halo).rim_entries(), count, entries); });
+}
+
+haloport_status haloport_halo_interior_entries(const haloport_halo* halo, int64_t* count,
+                                               const int64_t** entries) {
+  return guarded(__func__, [&] { lend_list(GIVEN(halo).interior_entries(), count, entries); });
+}

@@ -19,6 +19,12 @@ struct haloport_session {
 
 struct haloport_pending_sum : haloport::PendingSum {};
 
+struct haloport_messages {
+  std::vector<int> ranks;
+  std::vector<std::int64_t> counts;
+  std::vector<std::byte> data;
+};
+
 struct haloport_exact_sum {
   std::variant<haloport::ExactSum<float>, haloport::ExactSum<double>, haloport::ExactSum<std::complex<float>>,
                haloport::ExactSum<std::complex<double>>>
@@ -42,6 +48,10 @@ struct haloport_process_grid : haloport::ProcessGrid {
 
 struct haloport_grid : haloport::Grid {
   haloport_process_grid lent_processes{processes()};
+  haloport_comm lent_comm{comm()};
+};
+
+struct haloport_index_map : haloport::IndexMap {
   haloport_comm lent_comm{comm()};
 };
 
@@ -75,6 +85,7 @@ struct haloport_halo : haloport::bindings::WithPending<haloport::Halo, haloport:
 
   void start(List fields) { keep(Halo::start(fields)); }
   void start_accumulate(haloport::Reduction how, List fields) { keep(Halo::start_accumulate(how, fields)); }
+  void start_combine(haloport::Reduction how, List fields) { keep(Halo::start_combine(how, fields)); }
   void keep(haloport::PendingExchange started) {
     pending = std::move(started);
     has_started = true;

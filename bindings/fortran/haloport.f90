@@ -451,6 +451,30 @@ module haloport_c_api
       type(c_ptr), value :: in
       type(c_ptr), value :: out
     end
+    integer(c_int) function c_comm_sparse_exchange(comm, type, count, ranks, counts, data, received) bind(C, &
+        name='haloport_comm_sparse_exchange')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int), value :: type
+      integer(c_int), value :: count
+      integer(c_int), optional :: ranks(*)
+      integer(c_int64_t), optional :: counts(*)
+      type(c_ptr), value :: data
+      type(c_ptr), optional :: received
+    end
+    integer(c_int) function c_messages_contents(messages, count, ranks, counts, data) bind(C, &
+        name='haloport_messages_contents')
+      import
+      type(c_ptr), value :: messages
+      integer(c_int), optional :: count(*)
+      type(c_ptr), optional :: ranks
+      type(c_ptr), optional :: counts
+      type(c_ptr), optional :: data
+    end
+    subroutine c_messages_free(messages) bind(C, name='haloport_messages_free')
+      import
+      type(c_ptr), value :: messages
+    end
     integer(c_int) function c_machine_parse(spec_or_path, machine) bind(C, name='haloport_machine_parse')
       import
       character(kind=c_char) :: spec_or_path(*)
@@ -833,6 +857,79 @@ module haloport_c_api
       import
       type(c_ptr), value :: grid
     end
+    integer(c_int) function c_index_map_create(comm, owned_count, owned, ghost_count, ghosts, rings, map) bind(C, &
+        name='haloport_index_map_create')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int64_t), value :: owned_count
+      integer(c_int64_t), optional :: owned(*)
+      integer(c_int64_t), value :: ghost_count
+      integer(c_int64_t), optional :: ghosts(*)
+      integer(c_int64_t), optional :: rings(*)
+      type(c_ptr), optional :: map
+    end
+    integer(c_int) function c_index_map_shared(comm, count, ids, map) bind(C, name='haloport_index_map_shared')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), optional :: ids(*)
+      type(c_ptr), optional :: map
+    end
+    integer(c_int) function c_index_map_from_lists(comm, size, count, ranks, send_counts, send, receive_counts, &
+        receive, rings, map) bind(C, name='haloport_index_map_from_lists')
+      import
+      type(c_ptr), value :: comm
+      integer(c_int64_t), value :: size
+      integer(c_int), value :: count
+      integer(c_int), optional :: ranks(*)
+      integer(c_int64_t), optional :: send_counts(*)
+      integer(c_int64_t), optional :: send(*)
+      integer(c_int64_t), optional :: receive_counts(*)
+      integer(c_int64_t), optional :: receive(*)
+      integer(c_int64_t), optional :: rings(*)
+      type(c_ptr), optional :: map
+    end
+    subroutine c_index_map_free(map) bind(C, name='haloport_index_map_free')
+      import
+      type(c_ptr), value :: map
+    end
+    integer(c_int) function c_index_map_comm(map, comm) bind(C, name='haloport_index_map_comm')
+      import
+      type(c_ptr), value :: map
+      type(c_ptr), optional :: comm
+    end
+    integer(c_int) function c_index_map_size(map, size) bind(C, name='haloport_index_map_size')
+      import
+      type(c_ptr), value :: map
+      integer(c_int64_t), optional :: size(*)
+    end
+    integer(c_int) function c_index_map_owned_count(map, count) bind(C, name='haloport_index_map_owned_count')
+      import
+      type(c_ptr), value :: map
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_index_map_global_count(map, count) bind(C, name='haloport_index_map_global_count')
+      import
+      type(c_ptr), value :: map
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_index_map_owns(map, entry, owns) bind(C, name='haloport_index_map_owns')
+      import
+      type(c_ptr), value :: map
+      integer(c_int64_t), value :: entry
+      integer(c_int), optional :: owns(*)
+    end
+    integer(c_int) function c_index_map_ids(map, count, ids) bind(C, name='haloport_index_map_ids')
+      import
+      type(c_ptr), value :: map
+      integer(c_int64_t), optional :: count(*)
+      type(c_ptr), optional :: ids
+    end
+    integer(c_int) function c_index_map_describe(map, text) bind(C, name='haloport_index_map_describe')
+      import
+      type(c_ptr), value :: map
+      type(c_ptr), optional :: text
+    end
     integer(c_int) function c_field_storage_size(grid, spec, count) bind(C, name='haloport_field_storage_size')
       import
       type(c_ptr), value :: grid
@@ -842,6 +939,16 @@ module haloport_c_api
     integer(c_int) function c_field_create(grid, type, count, data, spec, field) bind(C, name='haloport_field_create')
       import
       type(c_ptr), value :: grid
+      integer(c_int), value :: type
+      integer(c_int64_t), value :: count
+      type(c_ptr), value :: data
+      type(*) :: spec
+      type(c_ptr), optional :: field
+    end
+    integer(c_int) function c_field_create_on_map(map, type, count, data, spec, field) bind(C, &
+        name='haloport_field_create_on_map')
+      import
+      type(c_ptr), value :: map
       integer(c_int), value :: type
       integer(c_int64_t), value :: count
       type(c_ptr), value :: data
@@ -1053,6 +1160,13 @@ module haloport_c_api
       integer(c_int), value :: count
       type(c_ptr) :: fields(*)
     end
+    integer(c_int) function c_halo_combine(halo, how, count, fields) bind(C, name='haloport_halo_combine')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int), value :: how
+      integer(c_int), value :: count
+      type(c_ptr) :: fields(*)
+    end
     integer(c_int) function c_halo_start(halo, count, fields) bind(C, name='haloport_halo_start')
       import
       type(c_ptr), value :: halo
@@ -1061,6 +1175,13 @@ module haloport_c_api
     end
     integer(c_int) function c_halo_start_accumulate(halo, how, count, fields) bind(C, &
         name='haloport_halo_start_accumulate')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int), value :: how
+      integer(c_int), value :: count
+      type(c_ptr) :: fields(*)
+    end
+    integer(c_int) function c_halo_start_combine(halo, how, count, fields) bind(C, name='haloport_halo_start_combine')
       import
       type(c_ptr), value :: halo
       integer(c_int), value :: how
@@ -1095,6 +1216,18 @@ module haloport_c_api
       type(c_ptr), value :: halo
       integer(c_int), optional :: count(*)
       type(*) :: rims
+    end
+    integer(c_int) function c_halo_rim_entries(halo, count, entries) bind(C, name='haloport_halo_rim_entries')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int64_t), optional :: count(*)
+      type(c_ptr), optional :: entries
+    end
+    integer(c_int) function c_halo_interior_entries(halo, count, entries) bind(C, name='haloport_halo_interior_entries')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int64_t), optional :: count(*)
+      type(c_ptr), optional :: entries
     end
     integer(c_int) function c_halo_peers(halo, capacity, peers, count) bind(C, name='haloport_halo_peers')
       import
@@ -1531,6 +1664,19 @@ module haloport_c_api
       type(*) :: spec
       type(c_ptr), optional :: field
     end
+    integer(c_int) function c_fortran_field_create_on_map(map, type, dimensions, shape, components_at, padded, data, &
+        spec, field) bind(C, name='haloport_fortran_field_create_on_map')
+      import
+      type(c_ptr), value :: map
+      integer(c_int), value :: type
+      integer(c_int), value :: dimensions
+      integer(c_int64_t), optional :: shape(*)
+      integer(c_int), value :: components_at
+      integer(c_int), value :: padded
+      type(c_ptr), value :: data
+      type(*) :: spec
+      type(c_ptr), optional :: field
+    end
     integer(c_int) function c_fortran_field_copy(field, copy) bind(C, name='haloport_fortran_field_copy')
       import
       type(c_ptr), value :: field
@@ -1642,6 +1788,13 @@ module haloport
     integer :: element = 0
   end type
 
+  !> The messages that a sparse exchange has brought.
+  type, public :: haloport_messages
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
   !> A sum that rounds only once, when it is read.
   type, public :: haloport_exact_sum
     type(c_ptr) :: handle = c_null_ptr
@@ -1679,6 +1832,13 @@ module haloport
 
   !> A box of cells, divided among the ranks of a process grid.
   type, public :: haloport_grid
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
+  !> The entries of each rank, and which of them are ghosts.
+  type, public :: haloport_index_map
     type(c_ptr) :: handle = c_null_ptr
     logical :: owned = .false.
     integer :: element = 0
@@ -1930,6 +2090,14 @@ module haloport
     module procedure comm_scatter_1, comm_scatter_2, comm_scatter_3, comm_scatter_4, comm_scatter_5, comm_scatter_6
   end interface
 
+  public :: haloport_comm_sparse_exchange
+  !> Sends messages to ranks that need not know of them. Message i goes to `ranks(i)`, and has the next `counts(i)`
+  !! elements of `data`. The last three get what came in the same form, by sender.
+  interface haloport_comm_sparse_exchange
+    module procedure comm_sparse_exchange_1, comm_sparse_exchange_2, comm_sparse_exchange_3, comm_sparse_exchange_4, &
+        comm_sparse_exchange_5, comm_sparse_exchange_6
+  end interface
+
   public :: haloport_comm_transfer
   !> Copies the data of rank `from` to rank `to`. Only those two need call it.
   interface haloport_comm_transfer
@@ -1987,9 +2155,11 @@ module haloport
   !> The array is a contiguous target or pointer, with any bounds, so that it cannot be a compiler's copy. Along each
   !! axis it has low ghosts + owned cells + high ghosts, or at least that many if `padded`. Further dimensions are the
   !! components: leading ones, or where `component_order` says. Not collective.
+  !> On an index map, the array's last dimension has the entries, or its first if the components are outermost.
   interface haloport_field_create
     module procedure field_create_1, field_create_2, field_create_3, field_create_4, field_create_5, field_create_6, &
-        field_create_7, field_create_8
+        field_create_7, field_create_8, field_create_9, field_create_10, field_create_11, field_create_12, &
+        field_create_13, field_create_14, field_create_15, field_create_16
   end interface
 
   public :: haloport_field_local
@@ -2035,7 +2205,7 @@ module haloport
   public :: haloport_grid_from_owned
   public :: haloport_grid_owned
   public :: haloport_halo_create
-  !> A plan for fields of one grid, which travel together. Collective.
+  !> A plan for fields of one grid or index map, which travel together. Collective.
   interface haloport_halo_create
     module procedure halo_create_1, halo_create_2
   end interface
@@ -2069,10 +2239,43 @@ module haloport
     module procedure halo_start_accumulate_1, halo_start_accumulate_2
   end interface
 
+  public :: haloport_halo_combine
+  !> For a shared index map: gives every entry the sum, min or max of all entries with its id, with the same bits on
+  !> every rank.
+  interface haloport_halo_combine
+    module procedure halo_combine_1, halo_combine_2, halo_combine_3, halo_combine_4, halo_combine_5, halo_combine_6, &
+        halo_combine_7, halo_combine_8, halo_combine_9, halo_combine_10
+  end interface
+
+  public :: haloport_halo_start_combine
+  !> The same for a combination. Until it is finished, leave the rim entries alone. The others are read only then.
+  interface haloport_halo_start_combine
+    module procedure halo_start_combine_1, halo_start_combine_2
+  end interface
+
   public :: haloport_halo_interior
   public :: haloport_halo_rims
   public :: haloport_halo_peers
   public :: haloport_halo_free
+  public :: haloport_index_map_create
+  !> From the global ids of the owned entries, and of the ghosts that follow them. `rings` has the ring of each ghost,
+  !! from 1. Collective.
+  interface haloport_index_map_create
+    module procedure index_map_create_1, index_map_create_2
+  end interface
+
+  public :: haloport_index_map_shared
+  !> From one id for each entry, which may come any number of times on any ranks. Such a map has no ghosts, and serves
+  !! `haloport_halo_combine`. Collective.
+  interface haloport_index_map_shared
+    module procedure index_map_shared_1, index_map_shared_2
+  end interface
+
+  public :: haloport_index_map_from_lists
+  public :: haloport_index_map_global_count
+  public :: haloport_index_map_ids
+  public :: haloport_halo_rim_entries
+  public :: haloport_halo_interior_entries
   public :: haloport_matrix_local_extents
   public :: haloport_matrix_storage_size
   public :: haloport_matrix_create
@@ -2335,6 +2538,12 @@ module haloport
   public :: haloport_grid_owner
   public :: haloport_grid_describe
   public :: haloport_grid_free
+  public :: haloport_index_map_free
+  public :: haloport_index_map_comm
+  public :: haloport_index_map_size
+  public :: haloport_index_map_owned_count
+  public :: haloport_index_map_owns
+  public :: haloport_index_map_describe
   public :: haloport_field_free
   public :: haloport_field_memory
   public :: haloport_field_owned
@@ -4220,6 +4429,143 @@ contains
         size(piece, kind=i8), address(piece), given_or(root, 0)), stat, errmsg)
   end subroutine
 
+  subroutine comm_sparse_exchange_1(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    real(single), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    real(single), intent(out), allocatable :: received(:)
+    real(single), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_float32, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  subroutine comm_sparse_exchange_2(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    real(c_double), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    real(c_double), intent(out), allocatable :: received(:)
+    real(c_double), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_float64, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  subroutine comm_sparse_exchange_3(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    complex(single), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    complex(single), intent(out), allocatable :: received(:)
+    complex(single), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_complex64, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  subroutine comm_sparse_exchange_4(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    complex(c_double), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    complex(c_double), intent(out), allocatable :: received(:)
+    complex(c_double), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_complex128, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  subroutine comm_sparse_exchange_5(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    integer(c_int32_t), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    integer(c_int32_t), intent(out), allocatable :: received(:)
+    integer(c_int32_t), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_int32, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  subroutine comm_sparse_exchange_6(comm, ranks, counts, data, senders, received_counts, received, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: ranks(:), counts(:)
+    integer(c_int64_t), intent(in), contiguous, target :: data(:)
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    integer(c_int64_t), intent(out), allocatable :: received(:)
+    integer(c_int64_t), pointer :: lent(:)
+    type(c_ptr) :: messages, came
+    if (.not. sent_sparsely(comm, as_int64, ranks, counts, data, messages, senders, received_counts, came, stat, &
+        errmsg)) return
+    allocate (received(sum(int(received_counts, i8))))
+    if (size(received, kind=i8) > 0) call c_f_pointer(came, lent, shape(received, i8))
+    if (size(received, kind=i8) > 0) received(:) = lent
+    call c_messages_free(messages)
+  end subroutine
+
+  logical function sent_sparsely(comm, element, ranks, counts, data, messages, senders, received_counts, came, stat, &
+      errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer(c_int), intent(in) :: element
+    integer, intent(in) :: ranks(:), counts(:)
+    type(*), intent(in), target :: data(..)
+    type(c_ptr), intent(out) :: messages, came
+    integer, intent(out), allocatable :: senders(:), received_counts(:)
+    type(c_ptr) :: their_ranks, their_counts
+    integer(c_int), pointer :: lent(:)
+    integer(c_int) :: count(1), status
+    call check_counts('counts', counts, size(ranks), 'data', elements_in(data), fault)
+    sent_sparsely = .not. refused('haloport_comm_sparse_exchange', fault, stat, errmsg)
+    if (.not. sent_sparsely) return
+    status = c_comm_sparse_exchange(comm%handle, element, size(ranks, kind=c_int), narrow(ranks), int(counts, i8), &
+        address(data), messages)
+    if (status == c_ok) status = c_messages_contents(messages, count, their_ranks, their_counts, came)
+    call check(status, stat, errmsg)
+    sent_sparsely = status == c_ok
+    if (.not. sent_sparsely) return
+    allocate (received_counts, source=int(lent_list(their_counts, int(count(1), i8))))
+    allocate (senders(count(1)))
+    if (count(1) > 0) call c_f_pointer(their_ranks, lent, count)
+    if (count(1) > 0) senders(:) = lent
+  end function
+
   subroutine comm_transfer_1(comm, from, to, data, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
     integer, intent(out), optional :: stat
@@ -5073,6 +5419,118 @@ contains
         walls_high, factors, stat, errmsg, memory)
   end subroutine
 
+  subroutine field_create_9(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_10(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_11(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_12(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_13(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_14(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_15(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    logical, intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_16(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &
       padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
     integer, intent(in), optional :: ghosts_low(..)
@@ -5853,7 +6311,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_float32, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5866,7 +6324,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_float64, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5879,7 +6337,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_complex64, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5892,7 +6350,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_complex128, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5905,7 +6363,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_int32, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5918,7 +6376,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_int64, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5931,7 +6389,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_logical, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5944,7 +6402,7 @@ contains
     type(c_ptr) :: data
     if (misfit('haloport_halo_exchange', halo%only, as_bool, array, stat, errmsg)) return
     if (.not. located('haloport_halo_exchange', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, stat=stat, errmsg=errmsg)
+    call exchange_at(halo, data, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -5997,7 +6455,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_float32, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6012,7 +6470,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_float64, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6027,7 +6485,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_complex64, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6042,7 +6500,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_complex128, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6057,7 +6515,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_int32, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6072,7 +6530,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_int64, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6087,7 +6545,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_logical, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6102,7 +6560,7 @@ contains
     if (misfit('haloport_halo_accumulate', halo%only, as_bool, array, stat, errmsg)) return
     if (adds_logicals('haloport_halo_accumulate', [halo%only%element], how, stat, errmsg)) return
     if (.not. located('haloport_halo_accumulate', array, copy, data, stat, errmsg)) return
-    call run_at(halo, data, int(given_or(how, haloport_sum)), stat, errmsg)
+    call reduce_at(c_halo_accumulate, halo, data, how, stat, errmsg)
     if (allocated(copy)) call copy_back(copy, array)
   end subroutine
 
@@ -6128,6 +6586,170 @@ contains
         [fields%handle]), stat, errmsg)
   end subroutine
 
+  subroutine halo_combine_1(halo, field, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_combine', [field%element], how, stat, errmsg)) return
+    call check(c_halo_combine(halo%handle, given_or(how, haloport_sum), size([field%axes], kind=c_int), &
+        [field%handle]), stat, errmsg)
+  end subroutine
+
+  subroutine halo_combine_2(halo, fields, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: fields(:)
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_combine', [fields%element], how, stat, errmsg)) return
+    call check(c_halo_combine(halo%handle, given_or(how, haloport_sum), size([fields%axes], kind=c_int), &
+        [fields%handle]), stat, errmsg)
+  end subroutine
+
+  subroutine halo_combine_3(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(inout), target :: array(..)
+    real(single), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_float32, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_4(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(inout), target :: array(..)
+    real(c_double), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_float64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_5(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(single), intent(inout), target :: array(..)
+    complex(single), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_complex64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_6(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(c_double), intent(inout), target :: array(..)
+    complex(c_double), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_complex128, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_7(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(inout), target :: array(..)
+    integer(c_int32_t), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_int32, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_8(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(inout), target :: array(..)
+    integer(c_int64_t), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_int64, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_9(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(inout), target :: array(..)
+    logical, allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_logical, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_combine_10(halo, array, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(inout), target :: array(..)
+    logical(c_bool), allocatable, target :: copy(:)
+    type(c_ptr) :: data
+    if (misfit('haloport_halo_combine', halo%only, as_bool, array, stat, errmsg)) return
+    if (adds_logicals('haloport_halo_combine', [halo%only%element], how, stat, errmsg)) return
+    if (.not. located('haloport_halo_combine', array, copy, data, stat, errmsg)) return
+    call reduce_at(c_halo_combine, halo, data, how, stat, errmsg)
+    if (allocated(copy)) call copy_back(copy, array)
+  end subroutine
+
+  subroutine halo_start_combine_1(halo, field, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_start_combine', [field%element], how, stat, errmsg)) return
+    call check(c_halo_start_combine(halo%handle, given_or(how, haloport_sum), size([field%axes], kind=c_int), &
+        [field%handle]), stat, errmsg)
+  end subroutine
+
+  subroutine halo_start_combine_2(halo, fields, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: fields(:)
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (adds_logicals('haloport_halo_start_combine', [fields%element], how, stat, errmsg)) return
+    call check(c_halo_start_combine(halo%handle, given_or(how, haloport_sum), size([fields%axes], kind=c_int), &
+        [fields%handle]), stat, errmsg)
+  end subroutine
+
   logical function adds_logicals(call_name, elements, how, stat, errmsg)
     character(*), intent(in) :: call_name
     integer, intent(in), optional :: how
@@ -6138,20 +6760,28 @@ contains
         'logical '// 'values have no sum; give how=haloport_max for .or., or how=haloport_min for .and.', stat, errmsg)
   end function
 
-  ! Points a plan's own field at `data` and exchanges it, or with `how` accumulates it.
-  subroutine run_at(halo, data, how, stat, errmsg)
+  ! These two point a plan's own field at `data` first.
+  subroutine exchange_at(halo, data, stat, errmsg)
     type(haloport_halo), intent(in) :: halo
-    integer, intent(in), optional :: how
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr), intent(in) :: data
     integer(c_int) :: status
     status = c_field_rebind(halo%only%handle, data)
-    if (status == c_ok .and. present(how)) then
-      status = c_halo_accumulate(halo%handle, narrow(how), 1_c_int, [halo%only%handle])
-    else if (status == c_ok) then
-      status = c_halo_exchange(halo%handle, 1_c_int, [halo%only%handle])
-    end if
+    if (status == c_ok) status = c_halo_exchange(halo%handle, 1_c_int, [halo%only%handle])
+    call check(status, stat, errmsg)
+  end subroutine
+
+  subroutine reduce_at(reduce, halo, data, how, stat, errmsg)
+    type(haloport_halo), intent(in) :: halo
+    integer, intent(in), optional :: how
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    procedure(c_halo_accumulate) :: reduce
+    type(c_ptr), intent(in) :: data
+    integer(c_int) :: status
+    status = c_field_rebind(halo%only%handle, data)
+    if (status == c_ok) status = reduce(halo%handle, given_or(how, haloport_sum), 1_c_int, [halo%only%handle])
     call check(status, stat, errmsg)
   end subroutine
 
@@ -6202,6 +6832,184 @@ contains
     call c_field_free(halo%only%handle)
     halo = haloport_halo(only=haloport_array())
   end subroutine
+
+  subroutine index_map_create_1(comm, owned, ghosts, map, rings, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer(c_int32_t), intent(in) :: owned(:), ghosts(:)
+    type(haloport_index_map), intent(out) :: map
+    integer, intent(in), optional :: rings(:)
+    integer(i8), allocatable :: wide(:)
+    call take_rings(rings, size(ghosts, kind=i8), wide, fault)
+    if (refused('haloport_index_map_create', fault, stat, errmsg)) return
+    map%owned = .true.
+    call check(c_index_map_create(comm%handle, size(owned, kind=i8), int(owned, i8), size(ghosts, kind=i8), &
+        int(ghosts, i8), wide, map%handle), stat, errmsg)
+  end subroutine
+
+  subroutine index_map_create_2(comm, owned, ghosts, map, rings, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer(c_int64_t), intent(in) :: owned(:), ghosts(:)
+    type(haloport_index_map), intent(out) :: map
+    integer, intent(in), optional :: rings(:)
+    integer(i8), allocatable :: wide(:)
+    call take_rings(rings, size(ghosts, kind=i8), wide, fault)
+    if (refused('haloport_index_map_create', fault, stat, errmsg)) return
+    map%owned = .true.
+    call check(c_index_map_create(comm%handle, size(owned, kind=i8), int(owned, i8), size(ghosts, kind=i8), &
+        int(ghosts, i8), wide, map%handle), stat, errmsg)
+  end subroutine
+
+  subroutine index_map_shared_1(comm, ids, map, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(in) :: ids(:)
+    type(haloport_index_map), intent(out) :: map
+    map%owned = .true.
+    call check(c_index_map_shared(comm%handle, size(ids, kind=i8), int(ids, i8), map%handle), stat, errmsg)
+  end subroutine
+
+  subroutine index_map_shared_2(comm, ids, map, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(in) :: ids(:)
+    type(haloport_index_map), intent(out) :: map
+    map%owned = .true.
+    call check(c_index_map_shared(comm%handle, size(ids, kind=i8), int(ids, i8), map%handle), stat, errmsg)
+  end subroutine
+
+  !> From a code's own lists, for arrays of `entries` entries. `send` has the entries for `ranks(1)`, then those for
+  !! `ranks(2)`, and so on, and `receive` has their ghosts likewise. Collective.
+  subroutine haloport_index_map_from_lists(comm, entries, ranks, send_counts, send, receive_counts, receive, map, &
+      rings, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer, intent(in) :: entries, ranks(:), send_counts(:), send(:), receive_counts(:), receive(:)
+    type(haloport_index_map), intent(out) :: map
+    integer, intent(in), optional :: rings(:)
+    integer(i8), allocatable :: wide(:)
+    call check_counts('send_counts', send_counts, size(ranks), 'send', size(send, kind=i8), fault)
+    call check_counts('receive_counts', receive_counts, size(ranks), 'receive', size(receive, kind=i8), fault)
+    call take_rings(rings, size(receive, kind=i8), wide, fault)
+    if (refused('haloport_index_map_from_lists', fault, stat, errmsg)) return
+    map%owned = .true.
+    call check(c_index_map_from_lists(comm%handle, int(entries, i8), size(ranks, kind=c_int), narrow(ranks), &
+        int(send_counts, i8), send - 1_i8, int(receive_counts, i8), receive - 1_i8, wide, map%handle), stat, errmsg)
+  end subroutine
+
+  ! `wide` stays unallocated without rings, and is then absent for C.
+  subroutine take_rings(rings, count, wide, fault)
+    character(:), allocatable, intent(inout) :: fault
+    integer, intent(in), optional :: rings(:)
+    integer(i8), intent(in) :: count
+    integer(i8), intent(out), allocatable :: wide(:)
+    if (.not. present(rings)) return
+    if (size(rings, kind=i8) /= count) call complain(fault, &
+        'rings has another size than the ghosts; give the ring of each')
+    allocate (wide, source=int(rings, i8))
+  end subroutine
+
+  subroutine check_counts(name, counts, ranks, what, total, fault)
+    character(*), intent(in) :: name
+    character(*), intent(in) :: what
+    character(:), allocatable, intent(inout) :: fault
+    integer, intent(in) :: counts(:), ranks
+    integer(i8), intent(in) :: total
+    if (size(counts) /= ranks) call complain(fault, name//' has another size than ranks; give a count for each rank')
+    if (sum(int(counts, i8)) /= total) call complain(fault, name//' does not add up to the size of '//what// &
+        '; give just the part of it that is in use')
+  end subroutine
+
+  !> The entries that all ranks own together: the number of different ids.
+  function haloport_index_map_global_count(map) result(count)
+    type(haloport_index_map), intent(in) :: map
+    integer(i8) :: count, found(1)
+    call check(c_index_map_global_count(map%handle, found))
+    count = found(1)
+  end function
+
+  !> The id of each entry. A map from lists has none.
+  function haloport_index_map_ids(map) result(ids)
+    type(haloport_index_map), intent(in) :: map
+    integer(i8), allocatable :: ids(:)
+    integer(i8) :: count(1)
+    type(c_ptr) :: list
+    call check(c_index_map_ids(map%handle, count, list))
+    allocate (ids, source=lent_list(list, count(1)))
+  end function
+
+  function lent_list(list, count) result(numbers)
+    type(c_ptr), intent(in) :: list
+    integer(i8), intent(in) :: count
+    integer(i8) :: numbers(count)
+    integer(i8), pointer :: lent(:)
+    if (count == 0) return
+    call c_f_pointer(list, lent, [count])
+    numbers = lent
+  end function
+
+  subroutine make_field_on_map(map, element, data, lower, extents, field, component_order, padded, stat, errmsg, memory)
+    integer, intent(in), optional :: component_order
+    integer, intent(in), optional :: memory
+    type(c_field_spec) :: spec
+    type(haloport_index_map), intent(in) :: map
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer(c_int), intent(in) :: element
+    type(c_ptr), intent(in) :: data
+    integer(i8), intent(in) :: lower(:), extents(:)
+    type(haloport_field), intent(out) :: field
+    integer :: along
+    if (any(lower < -huge(along) .or. lower - 1 > huge(along) - extents)) call complain(fault, &
+        "the array's bounds do not fit into default integers; give smaller ones")
+    spec%order = c_column_major
+    spec%factors(1, :) = 1
+    spec%size = c_sizeof(spec)
+    if (present(component_order)) spec%component_order = narrow(component_order)
+    if (present(memory)) spec%memory = narrow(memory)
+    if (refused('haloport_field_create', fault, stat, errmsg)) return
+    along = merge(1, size(extents), spec%component_order == c_outermost)
+    call check(c_fortran_field_create_on_map(map%handle, element, size(extents, kind=c_int), extents, &
+        flag(spec%component_order == c_outermost), flag(is_true(padded)), data, spec, field%handle), stat, errmsg)
+    if (.not. c_associated(field%handle)) return
+    field%first(1) = int(lower(along))
+    field%components = int(product(extents(:along - 1))*product(extents(along + 1:)))
+    call note_array(field, element, extents, [0])
+    field%domain(1) = haloport_index_map_global_count(map)
+  end subroutine
+
+  !> On an index map: the entries that another rank has as ghosts, or shares, for as long as `halo` lives.
+  function haloport_halo_rim_entries(halo, field) result(entries)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: field
+    integer, allocatable :: entries(:)
+    integer(i8) :: count(1)
+    type(c_ptr) :: list
+    call check(c_halo_rim_entries(halo%handle, count, list))
+    allocate (entries, source=int(lent_list(list, count(1))) + field%first(1))
+  end function
+
+  !> The other entries, without the ghosts, likewise.
+  function haloport_halo_interior_entries(halo, field) result(entries)
+    type(haloport_halo), intent(in) :: halo
+    type(haloport_field), intent(in) :: field
+    integer, allocatable :: entries(:)
+    integer(i8) :: count(1)
+    type(c_ptr) :: list
+    call check(c_halo_interior_entries(halo%handle, count, list))
+    allocate (entries, source=int(lent_list(list, count(1))) + field%first(1))
+  end function
 
   !> This rank's rows and columns. Blocks are 64 by 64 by default.
   function haloport_matrix_local_extents(processes, rows, cols, block_rows, block_cols, first_process_row, &
@@ -9458,6 +10266,59 @@ contains
     if (grid%owned) call c_grid_free(grid%handle)
     grid = haloport_grid()
   end subroutine
+
+  !> Never waits, and takes an empty handle. What was made from it lives on.
+  subroutine haloport_index_map_free(map)
+    type(haloport_index_map), intent(inout) :: map
+    if (map%owned) call c_index_map_free(map%handle)
+    map = haloport_index_map()
+  end subroutine
+
+  !> The ranks, for as long as `map` lives.
+  type(haloport_comm) function haloport_index_map_comm(map) result(answer)
+    type(haloport_index_map), intent(in) :: map
+    call check(c_index_map_comm(map%handle, answer%handle))
+  end function
+
+  !> This rank's entries, with the ghosts.
+  integer function haloport_index_map_size(map) result(answer)
+    type(haloport_index_map), intent(in) :: map
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_index_map_size(map%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The entries that this rank owns.
+  integer function haloport_index_map_owned_count(map) result(answer)
+    type(haloport_index_map), intent(in) :: map
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_index_map_owned_count(map%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> Whether this rank owns an entry. In a shared map, the owner of an id is its first entry on its lowest rank.
+  logical function haloport_index_map_owns(map, entry, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in) :: entry
+    integer(c_int) :: found(1)
+    found = 0
+    call check(c_index_map_owns(map%handle, int(entry, i8) - 1, found), stat, errmsg)
+    answer = found(1) /= 0
+  end function
+
+  !> This rank's entries and neighbours.
+  function haloport_index_map_describe(map) result(answer)
+    type(haloport_index_map), intent(in) :: map
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_index_map_describe(map%handle, found))
+    call from_c(c_fortran_text(found), answer)
+  end function
 
   !> Frees the handle, and leaves the data alone.
   subroutine haloport_field_free(field)

@@ -14,6 +14,7 @@ nanobind_add_module(
   core/generated/specs.cpp
   core/grid.cpp
   core/halo.cpp
+  core/index_map.cpp
   core/matrix.cpp
   core/module.cpp
   core/placement.cpp

@@ -105,6 +105,24 @@ void Picture::add_map(const std::string& title, const haloport::Grid& grid, cons
   add_panel(heading.str(), svg.str());
 }
 
+void Picture::add_mesh(const std::string& title, const std::vector<Patch>& patches, bool numbered) {
+  double largest = std::numeric_limits<double>::min();
+  for (const Patch& patch : patches) largest = std::max(largest, std::abs(patch.value));
+  std::ostringstream svg;
+  svg.precision(4);
+  svg << "<g stroke='#555' stroke-width='0.15'>\n";
+  for (const Patch& patch : patches) {
+    svg << "<polygon points='";
+    for (const auto& [x, y] : patch.corners) svg << side * (1 + x) / 2 << ',' << side * (1 - y) / 2 << ' ';
+    // The golden angle keeps the hues of any numbers apart.
+    svg << "' fill='"
+        << (numbered ? "hsl(" + std::to_string(std::lround(137.5 * patch.value) % 360) + ",60%,72%)"
+                     : colour(patch.value / largest))
+        << "'/>\n";
+  }
+  add_panel(title, svg.str() + "</g>\n");
+}
+
 void Picture::add_log_plot(const std::string& title, const std::vector<Curve>& curves) {
   constexpr int left = 40;
   constexpr int bottom = side - 18;

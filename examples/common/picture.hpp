@@ -2,6 +2,7 @@
 
 #include <haloport/grid.hpp>
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -22,7 +23,14 @@ struct Curve {
   std::vector<double> values;
 };
 
-/// An SVG of square panels in a row. Every rank makes the same calls, and rank 0's curves are drawn.
+/// A triangle within the square from -1 to 1, and what decides its colour.
+struct Patch {
+  std::array<std::array<double, 2>, 3> corners{};
+  double value = 0;
+};
+
+/// An SVG of square panels in a row. Every rank makes the same calls, and rank 0's curves and patches are
+/// drawn.
 class Picture {
  public:
   explicit Picture(haloport::Comm comm);
@@ -30,6 +38,8 @@ class Picture {
   /// Colours the cells of a slice, red for positive and blue for negative, and marks the cuts between ranks.
   void add_map(const std::string& title, const haloport::Grid& grid, const Slice& slice,
                const std::function<double(const haloport::LocalIndex&)>& value);
+  /// Colours triangles likewise, or with `numbered` by a hue for each whole number.
+  void add_mesh(const std::string& title, const std::vector<Patch>& patches, bool numbered);
   /// Draws curves on a logarithmic scale: the first solid, the others dashed.
   void add_log_plot(const std::string& title, const std::vector<Curve>& curves);
 

@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -44,7 +45,22 @@ enum class CommCall : std::uint8_t {
   pass_token,
   transfer,
   shift,
+  sparse_exchange,
 };
+
+// One message of a sparse exchange.
+struct SparseMessage {
+  int rank = 0;
+  std::size_t bytes = 0;
+  void* data = nullptr;
+};
+// Gets the messages that are coming, in rank order, and points each at its place.
+using MakeRoom = std::function<void(std::span<SparseMessage>)>;
+
+template <class R>
+concept MessageList = std::ranges::forward_range<const R> &&
+    std::is_lvalue_reference_v<std::ranges::range_reference_t<const R>> &&
+    Contiguous<typename std::ranges::range_value_t<R>::second_type>;
 
 template <class R>
 concept Resizable = Contiguous<R> && requires(R& range) {
@@ -253,6 +269,23 @@ class HALOPORT_API Comm {
     scatter_items(detail::items(all), detail::items(piece), root);
   }
 
+  /// Sends each range to its rank, which need not know that one is coming, or how long it is. `messages` is a
+  /// `std::map<int, std::vector<T>>`, or any list of such pairs. Returns such a map of what came, by sender.
+  template <detail::MessageList R>
+  [[nodiscard]] auto sparse_exchange(const R& messages) const {
+    using T = std::ranges::range_value_t<typename std::ranges::range_value_t<R>::second_type>;
+    std::vector<detail::SparseMessage> sent;
+    for (const auto& [rank, values] : messages)
+      sent.push_back(
+          {rank, std::ranges::size(values) * sizeof(T), const_cast<T*>(std::ranges::data(values))});
+    std::map<int, std::vector<T>> received;
+    sparse_exchange_items(sent, element_type<T>, [&](std::span<detail::SparseMessage> coming) {
+      for (detail::SparseMessage& message : coming)
+        message.data = received.try_emplace(message.rank, message.bytes / sizeof(T)).first->second.data();
+    });
+    return received;
+  }
+
   /// Copies `in` of rank `from` to `out` of rank `to`. Only those two need call it, and `from` may wait for
   /// `to`.
   template <Data In, WritableLike<In> Out>
@@ -345,6 +378,8 @@ class HALOPORT_API Comm {
   void gather_items(const detail::ConstItems& piece, const detail::Items& all,
                     std::span<const std::int64_t> offsets, detail::CommCall call, int root) const;
   void scatter_items(const detail::ConstItems& all, const detail::Items& piece, int root) const;
+  void sparse_exchange_items(std::span<detail::SparseMessage> sent, const ElementType& element,
+                             const detail::MakeRoom& make_room) const;
   void transfer_items(int from, int to, const detail::ConstItems& in, const detail::Items& out) const;
   void pass_token_items(const detail::Items& token, const detail::Items& received,
                         const std::function<void()>& visit) const;

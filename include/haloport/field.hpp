@@ -86,6 +86,11 @@ class FieldView : public FieldBase {
       : FieldBase(grid, spec, haloport::element_type<T>), data_(storage.data()) {
     check_storage(storage.data(), storage.size());
   }
+  /// The same on an index map.
+  FieldView(const IndexMap& map, std::span<T> storage, const FieldSpec& spec = {})
+      : FieldBase(map, spec, haloport::element_type<T>), data_(storage.data()) {
+    check_storage(storage.data(), storage.size());
+  }
 
   /// A read-only view of a writable one.
   template <class U>
@@ -124,23 +129,35 @@ class FieldView : public FieldBase {
     return {std::move(layout), size() > 0 ? data_ + number * component_stride() : data_};
   }
 
-  /// Sets the owned cells to `value(cell)` or `value(cell, component)`, where `cell` is a global `Index`.
+  /// Sets the owned cells to `value(cell)` or `value(cell, component)`, where `cell` is a global `Index`. On
+  /// an index map it sets all entries but the ghosts, and `cell[0]` is the id, or in a map without ids the
+  /// entry.
   template <class F>
   requires std::invocable<F&, const Index&> || std::invocable<F&, const Index&, std::int64_t>
   void fill(F&& value) const {
     const detail::HostStorage on_host(*this, data_);
     T* const elements = on_host.as<T>();
-    const Index first = grid().owned().start;
-    const std::int64_t count = components();
-    for (const Index& cell : owned()) {
-      LocalIndex at(cell);
-      for (int axis = 0; axis < at.size(); ++axis) at[axis] -= first[axis];
+    const auto set = [&, count = components()](const LocalIndex& at, const Index& cell) {
       for (std::int64_t number = 0; number < count; ++number) {
         if constexpr (std::invocable<F&, const Index&, std::int64_t>) {
           elements[offset(at, number)] = static_cast<T>(value(cell, number));
         } else {
           elements[offset(at, number)] = static_cast<T>(value(cell));
         }
+      }
+    };
+    if (const IndexMap& map = index_map()) {
+      const std::span<const std::int64_t> ids = map.ids();
+      for (std::int64_t entry = 0; entry < map.size(); ++entry) {
+        if (!is_ghost(entry))
+          set(LocalIndex{entry}, Index{ids.empty() ? entry : ids[static_cast<std::size_t>(entry)]});
+      }
+    } else {
+      const Index first = grid().owned().start;
+      for (const Index& cell : owned()) {
+        LocalIndex at(cell);
+        for (int axis = 0; axis < at.size(); ++axis) at[axis] -= first[axis];
+        set(at, cell);
       }
     }
     on_host.commit();
@@ -203,6 +220,8 @@ class Field : public FieldBase {
   /// Involves no other rank.
   explicit Field(const Grid& grid, const FieldSpec& spec = {})
       : FieldBase(grid, spec, haloport::element_type<T>), data_(allocate()) {}
+  explicit Field(const IndexMap& map, const FieldSpec& spec = {})
+      : FieldBase(map, spec, haloport::element_type<T>), data_(allocate()) {}
 
   Field(const Field& other) : FieldBase(other), data_(allocate()) { copy_elements(other); }
   Field& operator=(const Field& other) {
@@ -311,6 +330,11 @@ class AnyField : public FieldBase {
   AnyField(const Grid& grid, const ElementType& element, void* data, std::size_t elements,
            const FieldSpec& spec = {})
       : FieldBase(grid, spec, element), data_(data) {
+    check_storage(data, elements);
+  }
+  AnyField(const IndexMap& map, const ElementType& element, void* data, std::size_t elements,
+           const FieldSpec& spec = {})
+      : FieldBase(map, spec, element), data_(data) {
     check_storage(data, elements);
   }
 

@@ -31,11 +31,16 @@ constexpr T& element_at(T* origin, const std::array<std::int64_t, N>& strides, I
 
 }  // namespace detail
 
-/// What every kind of field knows: its grid, and where each cell lies in its storage.
+/// What every kind of field knows: its grid or index map, and where each cell lies in its storage. A field on
+/// an index map has one axis, along which its entries lie.
 class HALOPORT_API FieldBase {
  public:
-  /// The grid that the field lives on.
+  /// The grid that the field lives on. A field on an index map refuses this, and the boxes of owned cells.
   [[nodiscard]] const Grid& grid() const;
+  /// The index map that it lives on. Empty for a field on a grid.
+  [[nodiscard]] const IndexMap& index_map() const;
+  /// The ranks of its grid or index map.
+  [[nodiscard]] const Comm& comm() const;
   /// The spec that it was made with, its lists spelled out for each axis.
   [[nodiscard]] const FieldSpec& spec() const;
   /// The type of its elements.
@@ -50,7 +55,7 @@ class HALOPORT_API FieldBase {
   [[nodiscard]] const detail::Residence& residence() const noexcept { return residence_; }
   /// \endcond
   /// The number of axes.
-  [[nodiscard]] int axes() const { return grid().axes(); }
+  [[nodiscard]] int axes() const;
   /// Elements in each cell.
   [[nodiscard]] std::int64_t components() const { return spec().components; }
 
@@ -59,7 +64,7 @@ class HALOPORT_API FieldBase {
   /// The part of `local()` that belongs to these cells, such as an exchange's interior or a rim.
   [[nodiscard]] LocalBox local(const LocalBox& cells) const;
   /// `local()` in global indices.
-  [[nodiscard]] Box owned() const { return grid().to_global(local()); }
+  [[nodiscard]] Box owned() const;
   /// What all ranks own together.
   [[nodiscard]] Box domain() const;
   /// The owned cells and the ghosts.
@@ -78,7 +83,10 @@ class HALOPORT_API FieldBase {
  protected:
   FieldBase() = default;
   FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element);
+  FieldBase(const IndexMap& map, const FieldSpec& spec, const ElementType& element);
 
+  // Only for a field on an index map.
+  [[nodiscard]] bool is_ghost(std::int64_t entry) const;
   // Throws unless the caller's storage fits the layout, and notes where it lies.
   void check_storage(const void* data, std::size_t elements);
   // Zeroed, where the spec says, or for a copy where the original lies.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <haloport/grid.hpp>
+#include <haloport/index_map.hpp>
 #include <haloport/memory.hpp>
 #include <haloport/per_axis.hpp>
 #include <haloport/walls.hpp>
@@ -92,5 +93,7 @@ struct FieldSpec {
 /// high ghosts (+ 1 if staggered), times the components. With strides, the fewest that reach the last
 /// element.
 [[nodiscard]] HALOPORT_API std::int64_t storage_size(const Grid& grid, const FieldSpec& spec);
+/// The same for a field on an index map: its entries times the components.
+[[nodiscard]] HALOPORT_API std::int64_t storage_size(const IndexMap& map, const FieldSpec& spec);
 
 }  // namespace haloport

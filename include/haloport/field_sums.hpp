@@ -1,6 +1,6 @@
 /// \file
 /// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
-/// A field on a GPU is first copied to the host.
+/// On an index map they count each id once. A field on a GPU is first copied to the host.
 #pragma once
 
 #include <haloport/exact_sum.hpp>
@@ -67,7 +67,7 @@ Total plain_sum(const FieldBase& a, const FieldBase& b, const Term& term) {
       part += term(line.a + i * line.a_stride, line.b + i * line.b_stride);
     total += part;
   });
-  return a.grid().comm().sum(total);
+  return a.comm().sum(total);
 }
 
 template <class F>
@@ -127,7 +127,7 @@ template <TypedField F>
   detail::for_each_line(u, u, [&](const detail::Line& line) {
     local.add(line.count, on_host.as<detail::ElementOf<F>>() + line.a, line.a_stride);
   });
-  return u.grid().comm().exact_sum(local);
+  return u.comm().exact_sum(local);
 }
 
 /// The same over some axes only, such as `{2, 3}`: a sum for each cell of the other axes, in row-major order,
@@ -154,7 +154,7 @@ requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
   detail::for_each_line(a, b, [&](const detail::Line& line) {
     local.add_dot(line.count, first.as<T>() + line.a, line.a_stride, second.as<T>() + line.b, line.b_stride);
   });
-  return a.grid().comm().exact_sum(local);
+  return a.comm().exact_sum(local);
 }
 
 }  // namespace haloport

@@ -39,7 +39,7 @@ enum class Corners {
   axis_by_axis,  ///< with the faces, one axis after another: two messages an axis
 };
 
-/// Options of a `Halo`.
+/// Options of a `Halo`. One on an index map takes only `name`, `layers` and `components`.
 struct HaloSpec {
   Stencil stencil = Stencil::box;
   /// What messages call the plan. Ranks compare it, which shows plans that were made in different orders.
@@ -50,6 +50,7 @@ struct HaloSpec {
   /// The sides whose ghosts are filled.
   Sides sides = Sides::both;
   /// The most ghost layers to fill or to carry along, for each axis and side. By default all that are stored.
+  /// On an index map it is one number: the last ring to fill.
   Ghosts layers{};
   /// The components that travel. By default all.
   std::vector<std::int64_t> components{};
@@ -154,8 +155,8 @@ struct GetWritable {
 
 }  // namespace detail
 
-/// An exchange or an accumulation in flight, to be finished or cancelled. Destroying it never waits. If it
-/// was neither, and no exception is unwinding, the plan's next use is refused.
+/// An exchange, an accumulation or a combination in flight, to be finished or cancelled. Destroying it never
+/// waits. If it was neither, and no exception is unwinding, the plan's next use is refused.
 class [[nodiscard]] HALOPORT_API PendingExchange {
  public:
   /// Nothing in flight.
@@ -175,6 +176,9 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
   /// As `Halo::interior` and `Halo::rims`. The interior of an accumulation gets nothing from other ranks.
   [[nodiscard]] LocalBox interior() const;
   [[nodiscard]] std::span<const LocalBox> rims() const;
+  /// As `Halo::interior_entries` and `Halo::rim_entries`.
+  [[nodiscard]] std::span<const std::int64_t> interior_entries() const;
+  [[nodiscard]] std::span<const std::int64_t> rim_entries() const;
 
  private:
   friend class Halo;
@@ -193,7 +197,7 @@ class HALOPORT_API Halo {
   /// No plan, until one is assigned.
   Halo() = default;
 
-  /// A plan for these fields of one grid, which travel together. Collective over the grid's ranks.
+  /// A plan for these fields of one grid or index map, which travel together. Collective over its ranks.
   template <FieldLike... F>
   explicit Halo(const F&... fields) : Halo(HaloSpec{}, fields...) {}
   template <FieldLike First, FieldLike... Rest>
@@ -287,6 +291,52 @@ class HALOPORT_API Halo {
     return start_accumulate_list(how, {fields, detail::GetWritable{}});
   }
 
+  /// For a shared index map: gives every entry the sum of all entries with its id, with the same bits on
+  /// every rank. Every rank calls it, and waits only for its neighbours.
+  template <FieldLike... F>
+  void combine(F&&... fields) {
+    combine(Reduction::sum, fields...);
+  }
+  template <FieldRange R>
+  void combine(R&& fields) {
+    detail::refuse_copies<R>();
+    combine(Reduction::sum, fields);
+  }
+  /// The same with `Reduction::min` or `Reduction::max`.
+  template <FieldLike... F>
+  void combine(Reduction how, F&&... fields) {
+    start_combine(how, fields...).finish();
+  }
+  template <FieldRange R>
+  void combine(Reduction how, R&& fields) {
+    detail::refuse_copies<R>();
+    start_combine(how, fields).finish();
+  }
+
+  /// Sends the rim entries and returns. Leave those alone until it is finished. The interior entries are read
+  /// only then, by `finish` or by a `test` that returns true, so they can be computed meanwhile.
+  template <FieldLike... F>
+  PendingExchange start_combine(F&&... fields) {
+    detail::refuse_temporaries<F...>();
+    return start_combine(Reduction::sum, fields...);
+  }
+  template <FieldRange R>
+  PendingExchange start_combine(R&& fields) {
+    detail::refuse_copies<R>();
+    return start_combine(Reduction::sum, fields);
+  }
+  template <FieldLike... F>
+  PendingExchange start_combine(Reduction how, F&&... fields) {
+    detail::refuse_temporaries<F...>();
+    const std::array<detail::FieldRef, sizeof...(F)> refs{detail::writable(fields)...};
+    return start_combine_list(how, {refs, detail::GetRef{}});
+  }
+  template <FieldRange R>
+  PendingExchange start_combine(Reduction how, R&& fields) {
+    detail::refuse_copies<R>();
+    return start_combine_list(how, {fields, detail::GetWritable{}});
+  }
+
   /// For fields on a GPU: from now on the plan's work comes after what is queued on this `cudaStream_t`, and
   /// before what is queued later. Without a stream, each call waits for the whole GPU, before and after.
   void set_stream(void* stream);
@@ -296,6 +346,11 @@ class HALOPORT_API Halo {
   [[nodiscard]] LocalBox interior() const;
   /// The other owned cells, in disjoint boxes.
   [[nodiscard]] std::span<const LocalBox> rims() const;
+  /// On an index map, in place of `rims`: the entries that another rank has as ghosts, or shares, in
+  /// ascending order.
+  [[nodiscard]] std::span<const std::int64_t> rim_entries() const;
+  /// In place of `interior`: the other entries, without the ghosts.
+  [[nodiscard]] std::span<const std::int64_t> interior_entries() const;
 
   /// The other ranks that an exchange talks to, in rank order.
   [[nodiscard]] std::vector<HaloPeer> peers() const;
@@ -310,6 +365,7 @@ class HALOPORT_API Halo {
   void exchange_list(const detail::FieldList& fields);
   PendingExchange start_list(const detail::FieldList& fields);
   PendingExchange start_accumulate_list(Reduction how, const detail::FieldList& fields);
+  PendingExchange start_combine_list(Reduction how, const detail::FieldList& fields);
 
   friend struct detail::Access;
   static constexpr const char* type_name = "Halo";

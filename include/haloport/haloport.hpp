@@ -14,6 +14,7 @@
 #include <haloport/grid.hpp>
 #include <haloport/halo.hpp>
 #include <haloport/hdf5.hpp>
+#include <haloport/index_map.hpp>
 #include <haloport/machine.hpp>
 #include <haloport/matrix.hpp>
 #include <haloport/memory.hpp>

@@ -169,7 +169,8 @@ HALOPORT_API void stop_advancing(const PendingMove& pending) noexcept;
 
 /// A plan for copying the owned cells of a field or matrix to another, which may be divided
 /// and stored in any other way. It keeps layouts, never data, and serves any arrays that are laid out the
-/// same. A rank that a grid leaves out gives an empty field for it.
+/// same. A rank that a grid leaves out gives an empty field for it. Between two index maps with the same
+/// ids, entries go by their ids.
 class HALOPORT_API Redistribution {
  public:
   /// No plan, until one is assigned.
@@ -241,7 +242,8 @@ void redistribute(const From& from, To&& to, const RedistributionSpec& spec = {}
 }
 
 /// Copies all owned cells into `whole` on the rank `root` of the array's communicator: dense, in `order`,
-/// with the components innermost. Other ranks' `whole` is ignored. Collective.
+/// with the components innermost. An index map's entries come in the order of their ids. Other ranks' `whole`
+/// is ignored. Collective.
 template <Distributed From, WritableRange Whole>
 void gather(const From& from, Whole&& whole, int root = 0, Order order = Order::row_major) {
   const auto span = detail::as_span(whole);

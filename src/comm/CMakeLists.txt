@@ -19,6 +19,7 @@ target_sources(
           signature.cpp
           signed_message.cpp
           sites.cpp
+          sparse_exchange.cpp
           wiring.cpp)
 
 if(HALOPORT_MPI)

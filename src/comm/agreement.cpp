@@ -28,6 +28,17 @@ void Agreement::attempt(FunctionRef<void()> work) {
   }
 }
 
+void Agreement::attempt_for_others(FunctionRef<void()> work) {
+  attempt([&] {
+    try {
+      work();
+    } catch (const Error&) {
+      names_rank_ = false;
+      throw;
+    }
+  });
+}
+
 void Agreement::settle() {
   const std::string mine = serialised();
   const std::uint64_t hash = hash_of(mine);
@@ -39,8 +50,9 @@ void Agreement::settle() {
   const auto [low_hash, not_high_hash, first_failed, all_failed] = least;
 
   if (first_failed < size) {
-    const std::string cause = broadcast(failure_, static_cast<int>(first_failed));
-    throw Error(all_failed != 0 ? cause : concat(cause, " (on rank ", first_failed, ")"));
+    const std::string cause =
+        all_failed == 0 && names_rank_ ? concat(failure_, " (on rank ", rank, ")") : failure_;
+    throw Error(broadcast(cause, static_cast<int>(first_failed)));
   }
   if (low_hash != ~not_high_hash) {
     const std::string difference = difference_from(broadcast(mine, 0));

@@ -19,6 +19,9 @@ class Agreement {
 
   /// Runs local work, unless earlier work has failed. `settle` rethrows its error on every rank.
   void attempt(FunctionRef<void()> work);
+  /// The same for work on other ranks' data, whose error names them and not this rank.
+  void attempt_for_others(FunctionRef<void()> work);
+  [[nodiscard]] bool has_failed() const noexcept { return !failure_.empty(); }
 
   /// A value that must be the same on every rank. A difference reads
   /// "`subject` 2`unit` on rank 3 but 1 on rank 0; `remedy`".
@@ -36,8 +39,12 @@ class Agreement {
   /// The lowest rank that passes true, or the group's size if none does. Collective.
   int first_rank_with(bool claim);
 
+  /// The root's text. Collective.
+  std::string broadcast(std::string text, int root);
+
   /// Describes this call, for the report of a long wait.
   [[nodiscard]] transport::Wait waiting() const;
+  [[nodiscard]] transport::Group& group() const noexcept { return *group_; }
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
 
  private:
@@ -50,12 +57,12 @@ class Agreement {
 
   [[nodiscard]] std::string serialised() const;
   [[nodiscard]] std::string difference_from(std::string_view first_rank) const;
-  std::string broadcast(std::string text, int root);
 
   transport::Group* group_;
   std::string call_;
   std::vector<Term> terms_;
   std::string failure_;
+  bool names_rank_ = true;
 };
 
 /// Runs `work`, whose collective steps must each start with an Agreement. A rank that runs out of memory

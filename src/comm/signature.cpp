@@ -26,6 +26,7 @@ const char* name_of(CommCall call) {
     case CommCall::pass_token: return "Comm::pass_token";
     case CommCall::transfer: return "Comm::transfer";
     case CommCall::shift: return "ProcessGrid::shift";
+    case CommCall::sparse_exchange: return "Comm::sparse_exchange";
     case CommCall::none: break;
   }
   return "no call";

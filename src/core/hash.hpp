@@ -9,14 +9,18 @@
 
 namespace haloport::detail {
 
-/// FNV-1a, and then SplitMix64's last step, so that every bit depends on every byte. `std::hash` may differ
-/// from one process to the next.
+/// SplitMix64's last step, after which every bit depends on every other.
+constexpr std::uint64_t mixed(std::uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
+
+/// FNV-1a, mixed. `std::hash` may differ from one process to the next.
 constexpr std::uint64_t hash_of(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
-  hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
-  return hash ^ hash >> 31;
+  return mixed(hash);
 }
 
 template <std::ranges::contiguous_range R>

@@ -28,11 +28,15 @@ struct JobLoop {
   long long to;
 };
 
-/// A strided block of units. No two have the same target, so threads may take them in any order.
+/// A strided or listed block of units. No two have the same target, so threads may take them in any order.
 struct Job {
   unsigned long long source;
   unsigned long long target;
   unsigned long long units;
+  /// The addresses of lists of 32-bit integers, or 0. With one, step i of `listed_loop` lies `list[i]`
+  /// strides in.
+  unsigned long long from_list;
+  unsigned long long to_list;
   double factor_real;
   double factor_imag;
   unsigned first_block;
@@ -41,6 +45,7 @@ struct Job {
   Combine combine;
   unsigned aligned;  ///< whether its numbers are. The units of a copy always are.
   unsigned loop_count;
+  unsigned listed_loop;
   JobLoop loops[most_job_loops];  // NOLINT(modernize-avoid-c-arrays): the innermost first
 };
 

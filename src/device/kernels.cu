@@ -18,6 +18,15 @@ struct Place {
   Bits to;
 };
 
+template <class T>
+DEVICE Global<T>& at(Bits address) {
+  return *(Global<T>*)address;
+}
+
+DEVICE Bits listed(Bits list, Bits step) {
+  return list != 0 ? at<unsigned>(list + step * sizeof(unsigned)) : step;
+}
+
 // The addresses of the unit `index`, which counts along the loops from `first` on.
 DEVICE Place place_of(const Job& job, unsigned first, Bits index) {
   Place place{job.source, job.target};
@@ -26,16 +35,12 @@ DEVICE Place place_of(const Job& job, unsigned first, Bits index) {
     const JobLoop& loop = job.loops[number];
     const Bits rest = index / loop.count;
     const Bits step = index - rest * loop.count;
-    place.from += step * loop.from;
-    place.to += step * loop.to;
+    const bool has_lists = number == job.listed_loop;
+    place.from += listed(has_lists ? job.from_list : 0, step) * loop.from;
+    place.to += listed(has_lists ? job.to_list : 0, step) * loop.to;
     index = rest;
   }
   return place;
-}
-
-template <class T>
-DEVICE Global<T>& at(Bits address) {
-  return *(Global<T>*)address;
 }
 
 // Calls `use` with a zero of an unsigned type of `size` bytes.

@@ -82,7 +82,8 @@ auto CompiledPlan::compile_each(std::span<const Transfer> transfers, std::int64_
   for (const Transfer& given : transfers) {
     const Transfer transfer = with_buffer != nullptr ? with_buffer(given) : given;
     const Sliced& copy = copies.emplace_back(transfer, Slicer(transfer, limit), *packer);
-    if (const auto& on_device = copy.copy_of({}).on_device) device_jobs_ += copy.count() * on_device->jobs();
+    for (std::int64_t slice = 0; packer->queue() != nullptr && slice < copy.count(); ++slice)
+      device_jobs_ += copy.copy_of(copy[slice]).on_device->jobs();
   }
   return copies;
 }

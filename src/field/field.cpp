@@ -7,6 +7,7 @@
 #include "field/rules.hpp"
 #include "field/staggering.hpp"
 #include "grid/grid_state.hpp"
+#include "grid/indexed/index_map_state.hpp"
 
 #include <haloport/field.hpp>
 
@@ -16,8 +17,10 @@ using namespace detail;
 
 namespace {
 
-std::uint64_t fingerprint_of(const Grid& grid, const ElementType& element, const Layout& layout) {
-  std::vector<std::int64_t> values{static_cast<std::int64_t>(Access::state(grid).fingerprint),
+std::uint64_t fingerprint_of(const FieldShape& shape) {
+  const ElementType& element = shape.element;
+  const Layout& layout = shape.layout;
+  std::vector<std::int64_t> values{static_cast<std::int64_t>(shape.domain_fingerprint()),
                                    static_cast<std::int64_t>(element.kind),
                                    static_cast<std::int64_t>(element.size), layout.spec.components};
   for (int axis = 0; axis <= layout.axes(); ++axis) {
@@ -31,7 +34,11 @@ std::uint64_t fingerprint_of(const Grid& grid, const ElementType& element, const
   return hash_of_values(values);
 }
 
-std::string storage_text(const Layout& layout) {
+std::string storage_text(const FieldShape& shape) {
+  const Layout& layout = shape.layout;
+  if (shape.map)
+    return concat(counted(layout.cells[0], "entry", "entries"), " of ",
+                  counted(layout.spec.components, "component"));
   std::string text;
   for (int axis = 0; axis < layout.axes(); ++axis) {
     text += concat(axis > 0 ? " x (" : "(", layout.spec.ghosts.low[axis], " + ", layout.cells[axis],
@@ -45,21 +52,65 @@ void check_component(std::int64_t component, std::int64_t components, std::strin
     fail(call, ": there is no component ", component, "; give 0 to ", components - 1);
 }
 
+Layout layout_on(const IndexMap& map, const FieldSpec& spec, std::string_view call) {
+  Layout layout(Index{map.size()}, spec, call);
+  const auto refuse_if = [&](bool given, std::string_view option) {
+    if (given)
+      fail(call, ": ", option,
+           " is for fields on a Grid; leave it out, since an index map says itself which entries are ghosts");
+  };
+  const auto has_rule = [](const Walls::OneSide& side) {
+    return std::ranges::any_of(side.rules, [](const Wall& wall) { return wall.kind != Wall::Kind::none; });
+  };
+  refuse_if(layout.spec.ghosts != Ghosts{0}, "ghosts");
+  refuse_if(is_staggered(layout.spec), "staggered");
+  refuse_if(spec.owned_face != Side::low, "owned_face");
+  refuse_if(has_rule(spec.walls.low) || has_rule(spec.walls.high), "walls");
+  refuse_if(std::ranges::any_of(spec.factors, [](std::complex<double> factor) { return factor != 1.0; }),
+            "factors");
+  layout.spec.walls = {};
+  layout.spec.factors = {};
+  return layout;
+}
+
+std::shared_ptr<const FieldShape> finished_shape(FieldShape shape) {
+  const ElementType& element = shape.element;
+  if (element.size == 0 || element.alignment == 0)
+    fail("Field: the element's size or alignment is 0; describe it with element_type<T>");
+  if (static_cast<std::size_t>(shape.layout.size) > static_cast<std::size_t>(most_cells) / element.size) {
+    fail("Field: ", storage_text(shape), " of ", element,
+         " take more than 2^60 bytes; use more ranks or less data");
+  }
+  shape.fingerprint = fingerprint_of(shape);
+  return std::make_shared<FieldShape>(std::move(shape));
+}
+
+const FieldShape& shape_on_grid(const FieldBase& field, std::string_view call, std::string_view remedy) {
+  const FieldShape& shape = Access::state(field);
+  if (shape.map)
+    fail("Field::", call, ": the field lives on an index map, which has no grid and no boxes; use ", remedy);
+  return shape;
+}
+
 }  // namespace
+
+std::uint64_t FieldShape::domain_fingerprint() const {
+  return map ? Access::state(map).fingerprint : Access::state(grid).fingerprint;
+}
+
+std::string FieldShape::domain_text() const { return map ? map_text(map) : grid_text(grid); }
 
 std::int64_t storage_size(const Grid& grid, const FieldSpec& spec) {
   return Layout(grid.owned().extents(), spec, "storage_size").size;
 }
 
+std::int64_t storage_size(const IndexMap& map, const FieldSpec& spec) {
+  return layout_on(map, spec, "storage_size").size;
+}
+
 FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element) {
   Layout layout(grid.owned().extents(), spec, "Field");
   spell_out_rules(layout.spec, grid.periodic());
-  if (element.size == 0 || element.alignment == 0)
-    fail("Field: the element's size or alignment is 0; describe it with element_type<T>");
-  if (static_cast<std::size_t>(layout.size) > static_cast<std::size_t>(most_cells) / element.size) {
-    fail("Field: ", storage_text(layout), " of ", element,
-         " take more than 2^60 bytes; use more ranks or less data");
-  }
   std::shared_ptr<const Decomposition> points(Access::pointer(grid), &Access::state(grid).decomposition);
   LocalBox local = grid.local();
   Index first = Index::filled(grid.axes(), 0);
@@ -69,19 +120,38 @@ FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType&
     layout.own(local);
     points = std::make_shared<Decomposition>(decomposition_of_points(*points, layout.spec));
   }
-  state_ = std::make_shared<FieldShape>(
-      FieldShape{grid, points, element, layout, local, first, fingerprint_of(grid, element, layout)});
+  state_ = finished_shape({grid, points, element, layout, local, first});
   origin_ = layout.zero;
   strides_ = layout.strides;
 }
 
-const Grid& FieldBase::grid() const { return Access::state(*this).grid; }
+FieldBase::FieldBase(const IndexMap& map, const FieldSpec& spec, const ElementType& element)
+    : state_(finished_shape({{}, {}, element, layout_on(map, spec, "Field"), {}, {}, 0, map})),
+      strides_(state_->layout.strides) {}
+
+const Grid& FieldBase::grid() const { return shape_on_grid(*this, "grid", "Field::index_map").grid; }
+
+const IndexMap& FieldBase::index_map() const { return Access::state(*this).map; }
+
+const Comm& FieldBase::comm() const { return Access::state(*this).comm(); }
+
+int FieldBase::axes() const { return Access::state(*this).layout.axes(); }
+
+bool FieldBase::is_ghost(std::int64_t entry) const {
+  return Access::state(index_map()).kind != IndexMapState::Kind::shared && !index_map().owns(entry);
+}
 
 const FieldSpec& FieldBase::spec() const { return Access::state(*this).layout.spec; }
 
 ElementType FieldBase::element() const { return Access::state(*this).element; }
 
-LocalBox FieldBase::local() const { return Access::state(*this).local; }
+LocalBox FieldBase::local() const {
+  return shape_on_grid(*this, "local", "IndexMap::owned_count or IndexMap::owns").local;
+}
+
+Box FieldBase::owned() const {
+  return shape_on_grid(*this, "owned", "the map's ids").grid.to_global(local());
+}
 
 LocalBox FieldBase::local(const LocalBox& cells) const {
   LocalBox points = local();
@@ -97,7 +167,7 @@ LocalBox FieldBase::local(const LocalBox& cells) const {
 }
 
 Box FieldBase::domain() const {
-  const FieldShape& shape = Access::state(*this);
+  const FieldShape& shape = shape_on_grid(*this, "domain", "IndexMap::global_count");
   Box box{shape.first_point, shape.points->cells()};
   for (int axis = 0; axis < box.axes(); ++axis) box.stop[axis] += box.start[axis];
   return box;
@@ -119,7 +189,7 @@ FieldBase FieldBase::component_layout(std::int64_t component) const {
   one.components = 1;
   one.strides = std::span(strides_).first(static_cast<std::size_t>(axes()));
   one.component_stride = 0;
-  FieldBase layout(grid(), one, element());
+  FieldBase layout = index_map() ? FieldBase(index_map(), one, element()) : FieldBase(grid(), one, element());
   layout.residence_ = residence_;
   return layout;
 }
@@ -143,8 +213,8 @@ void FieldBase::check_storage(const void* data, std::size_t elements) {
   const auto needed = static_cast<std::size_t>(layout.size);
   if (layout.padded() ? elements < needed : elements != needed) {
     fail("FieldView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"),
-         ", but rank ", grid().comm().rank(), " needs ", layout.padded() ? "at least " : "", needed, " for ",
-         storage_text(layout), "; allocate storage_size(grid, spec) elements",
+         ", but rank ", comm().rank(), " needs ", layout.padded() ? "at least " : "", needed, " for ",
+         storage_text(*state_), "; allocate storage_size(", index_map() ? "map" : "grid", ", spec) elements",
          layout.padded() ? "" : ", or describe padding with strides");
   }
   if (needed > 0 &&

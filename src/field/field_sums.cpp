@@ -5,6 +5,7 @@
 #include "field/field_shape.hpp"
 #include "field/staggering.hpp"
 #include "grid/grid_state.hpp"
+#include "grid/indexed/index_map_state.hpp"
 #include "pack/transfer.hpp"
 
 #include <haloport/field_sums.hpp>
@@ -34,6 +35,24 @@ void visit_lines(std::span<const Loop> loops, std::int64_t a, std::int64_t b,
     visit_lines(loops.first(loops.size() - 1), a + i * outer.from, b + i * outer.to, visit);
 }
 
+// A shared map has many short runs, so this does without `loops_over`, which allocates.
+void visit_entries(std::span<const Interval> runs, const Layout& a, const Layout& b,
+                   const std::function<void(const Line&)>& visit) {
+  const std::int64_t components = a.spec.components;
+  const auto is_dense = [&](const Layout& layout) {
+    return layout.stride(0) == components && layout.stride(1) == 1;
+  };
+  const bool dense = is_dense(a) && is_dense(b);
+  for (std::int64_t component = 0; component < (dense ? 1 : components); ++component) {
+    for (const Interval& run : runs) {
+      const std::int64_t in_a = run.start * a.stride(0) + component * a.stride(1);
+      const std::int64_t in_b = run.start * b.stride(0) + component * b.stride(1);
+      visit(dense ? Line{run.length() * components, in_a, 1, in_b, 1}
+                  : Line{run.length(), in_a, a.stride(0), in_b, b.stride(0)});
+    }
+  }
+}
+
 template <Reduction How, class T>
 T extreme_element(const FieldBase& field, const T* data) {
   using Limits = std::numeric_limits<T>;
@@ -46,7 +65,7 @@ T extreme_element(const FieldBase& field, const T* data) {
       found = combined<How>(found, data[line.a + i * line.a_stride]);
     best = found;
   });
-  return How == Reduction::min ? field.grid().comm().min(best) : field.grid().comm().max(best);
+  return How == Reduction::min ? field.comm().min(best) : field.comm().max(best);
 }
 
 // All ranks of `line` have the same `kept` points, even a rank that owns nothing.
@@ -101,8 +120,8 @@ void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
   std::ranges::fill(results, T{});
   if (line) sum_lines(shape, static_cast<const T*>(data), line, kept, all_kept, summed, results);
   // Only one rank has each result. Adding the others' zeros as integers is exact in any floating-point mode.
-  field.grid().comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
-                                    results.size_bytes() / sizeof(std::uint32_t)));
+  field.comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
+                             results.size_bytes() / sizeof(std::uint32_t)));
 }
 
 }  // namespace
@@ -111,8 +130,10 @@ void sum_along(const FieldBase& field, const void* data, const Index& axes,
                const std::function<void*(std::size_t)>& results) {
   Index sorted = axes.bare() ? Index{axes[0]} : axes;
   std::ranges::sort(sorted);
-  Agreement agreement(group_of(field.grid().comm()), "exact_sum");
+  Agreement agreement(group_of(field.comm()), "exact_sum");
   agreement.attempt([&] {
+    if (field.index_map())
+      fail("exact_sum: the field lives on an index map, which has no axes to sum over; give none");
     for (const std::int64_t axis : sorted) check_axis(axis, field.axes(), "exact_sum");
   });
   agreement.same("the axes are", to_string(sorted), "give every rank the same");
@@ -126,17 +147,18 @@ void sum_along(const FieldBase& field, const void* data, const Index& axes,
 }
 
 void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<void(const Line&)>& visit) {
-  if (Access::state(a.grid()).fingerprint != Access::state(b.grid()).fingerprint ||
+  if (Access::state(a).domain_fingerprint() != Access::state(b).domain_fingerprint() ||
       a.components() != b.components() || !staggered_alike(a.spec(), b.spec())) {
     const auto text = [](const FieldBase& field) {
       return concat(counted(field.components(), "component"), " at ", staggering_text(field.spec()), " on ",
-                    grid_text(field.grid()));
+                    Access::state(field).domain_text());
     };
     fail("dot: one field has ", text(a), ", and the other ", text(b),
          "; give fields of one grid with as many components and the same staggering");
   }
   const Layout& first = Access::state(a).layout;
   const Layout& second = Access::state(b).layout;
+  if (a.index_map()) return visit_entries(Access::state(a.index_map()).owned, first, second, visit);
   if (!a.local().empty())
     visit_lines(loops_over(first.owned, first, second), first.origin, second.origin, visit);
 }

@@ -4,6 +4,11 @@ target_sources(
           decomposition.cpp
           describe.cpp
           grid.cpp
+          indexed/directory.cpp
+          indexed/index_map.cpp
+          indexed/make_index_map.cpp
+          indexed/own_lists.cpp
+          indexed/peer_lists.cpp
           infer_decomposition.cpp
           make_grid.cpp
           place_ranks.cpp

@@ -9,4 +9,5 @@ target_sources(
           cartesian/wall_plan.cpp
           halo.cpp
           halo_spec.cpp
+          indexed/list_plan.cpp
           make_halo.cpp)

@@ -14,7 +14,12 @@ namespace detail {
 
 void refuse_null_field() { fail("Halo: a pointer in the list of fields is null; give a field in its place"); }
 
-void HaloState::bind(const FieldList& fields) {
+void HaloState::bind(const FieldList& fields, bool combines) {
+  if (combines != combines_) {
+    fail(call_, combines
+                    ? ": combine is for fields of IndexMap::shared; with ghosts, accumulate and then exchange"
+                    : ": a shared index map has no ghosts to exchange or accumulate; use Halo::combine");
+  }
   if (in_flight_) {
     fail(call_,
          ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
@@ -63,13 +68,13 @@ void HaloState::start(const FieldList& fields) {
   exceptions_ = std::uncaught_exceptions();
 }
 
-void HaloState::start_accumulate(Reduction how, const FieldList& fields) {
-  bind(fields);
+void HaloState::start_reduction(Reduction how, const FieldList& fields, bool combines) {
+  bind(fields, combines);
   if (how == Reduction::sum && storages_ != distinct_) {
     for (std::size_t i = 0; i < storages_.size(); ++i) {
       if (shapes_[i]->layout.size > 0 && std::ranges::count(storages_, storages_[i]) > 1)
-        fail(call_, ": field ", i,
-             " is given twice, so its ghosts would be added twice; give each field once");
+        fail(call_, ": field ", i, " is given twice, so its ", combines ? "entries" : "ghosts",
+             " would be added twice; give each field once");
     }
     distinct_ = storages_;
   }
@@ -104,6 +109,23 @@ void HaloState::abandon() noexcept {
 void HaloState::drop() noexcept {
   abandon();
   unfinished_ = std::uncaught_exceptions() <= exceptions_;
+}
+
+const Overlap& HaloState::overlap(Flow flow, std::string_view method) const {
+  if (shapes_[0]->map) {
+    fail(call_, ": ", method, " gives boxes, which an index map does not have; use Halo::",
+         method == "interior" ? "interior_entries" : "rim_entries");
+  }
+  return flow == Flow::to_ghosts ? exchange_overlap_ : sum_overlap_;
+}
+
+const EntryOverlap& HaloState::entry_overlap(std::string_view method) const {
+  const IndexMap& map = shapes_[0]->map;
+  if (!map) fail(call_, ": ", method, " is for fields on an index map; use Halo::interior and Halo::rims");
+  std::call_once(has_entry_overlap_, [&] {
+    entry_overlap_ = plan_entry_overlap(Access::state(map), map.comm().rank(), rings());
+  });
+  return entry_overlap_;
 }
 
 std::vector<HaloPeer> HaloState::peers() const {
@@ -144,17 +166,34 @@ PendingExchange Halo::start_list(const detail::FieldList& fields) {
 }
 
 PendingExchange Halo::start_accumulate_list(Reduction how, const detail::FieldList& fields) {
-  Access::state(*this).start_accumulate(how, fields);
+  Access::state(*this).start_reduction(how, fields, false);
   auto pending = Access::wrap<PendingExchange>(state_);
   pending.in_flight_ = pending.accumulates_ = true;
   return pending;
 }
 
+PendingExchange Halo::start_combine_list(Reduction how, const detail::FieldList& fields) {
+  Access::state(*this).start_reduction(how, fields, true);
+  auto pending = Access::wrap<PendingExchange>(state_);
+  pending.in_flight_ = true;
+  return pending;
+}
+
 void Halo::set_stream(void* stream) { Access::state(*this).set_stream(stream); }
 
-LocalBox Halo::interior() const { return Access::state(*this).overlap(Flow::to_ghosts).interior; }
+LocalBox Halo::interior() const { return Access::state(*this).overlap(Flow::to_ghosts, "interior").interior; }
 
-std::span<const LocalBox> Halo::rims() const { return Access::state(*this).overlap(Flow::to_ghosts).rims; }
+std::span<const LocalBox> Halo::rims() const {
+  return Access::state(*this).overlap(Flow::to_ghosts, "rims").rims;
+}
+
+std::span<const std::int64_t> Halo::interior_entries() const {
+  return Access::state(*this).entry_overlap("interior_entries").interior;
+}
+
+std::span<const std::int64_t> Halo::rim_entries() const {
+  return Access::state(*this).entry_overlap("rim_entries").rim;
+}
 
 std::vector<HaloPeer> Halo::peers() const { return Access::state(*this).peers(); }
 
@@ -200,11 +239,19 @@ void PendingExchange::finish() {
 }
 
 LocalBox PendingExchange::interior() const {
-  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts).interior;
+  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts, "interior").interior;
 }
 
 std::span<const LocalBox> PendingExchange::rims() const {
-  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts).rims;
+  return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts, "rims").rims;
+}
+
+std::span<const std::int64_t> PendingExchange::interior_entries() const {
+  return Access::state(*this).entry_overlap("interior_entries").interior;
+}
+
+std::span<const std::int64_t> PendingExchange::rim_entries() const {
+  return Access::state(*this).entry_overlap("rim_entries").rim;
 }
 
 }  // namespace haloport

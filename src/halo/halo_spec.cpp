@@ -2,6 +2,7 @@
 
 #include "core/checks.hpp"
 #include "field/rules.hpp"
+#include "grid/indexed/index_map_state.hpp"
 
 #include <algorithm>
 
@@ -56,18 +57,43 @@ void check_checkerboard(Shapes fields, const std::string& call) {
   }
 }
 
-}  // namespace
+void check_on_map(HaloSpec& spec, const IndexMapState& map, const std::string& call) {
+  const auto refuse_if = [&](bool given, std::string_view option) {
+    if (given) fail(call, ": ", option, " is for fields on a Grid; leave it out for an index map");
+  };
+  refuse_if(spec.stencil != Stencil::box, "stencil");
+  refuse_if(!spec.axes.empty(), "axes");
+  refuse_if(spec.sides != Sides::both, "sides");
+  refuse_if(spec.parity != Parity::both, "parity");
+  refuse_if(spec.corners != Corners::automatic, "corners");
+  const auto& [low, high] = spec.layers;
+  if (low.empty() && high.empty()) return;
+  if (map.kind == IndexMapState::Kind::shared)
+    fail(call, ": a shared index map has no rings of ghosts; leave layers out");
+  if (low.size() > 1 || low != high || low[0] < 0 || low[0] > map.rings) {
+    fail(call, ": layers is ", low, low != high ? concat(" and ", high) : "", ", but the index map has ",
+         counted(map.rings, "ring"), " of ghosts; give one number, up to ", map.rings);
+  }
+  spec.layers = {low[0]};
+}
 
-HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call) {
+void check_on_grid(HaloSpec& spec, Shapes fields, const std::string& call) {
   const Grid& grid = fields[0]->grid;
   if (spec.axes.bare())
     fail(call, ": axes is the bare value ", spec.axes, "; give a list, such as {", spec.axes, "}");
   for (const std::int64_t axis : spec.axes) check_axis(axis, grid.axes(), call);
   sort_distinct(spec.axes, "axis", call);
-  sort_distinct(spec.components, "component", call);
   spec.layers.low = checked_layers(spec.layers.low, Side::low, fields, call);
   spec.layers.high = checked_layers(spec.layers.high, Side::high, fields, call);
   if (spec.parity != Parity::both) check_checkerboard(fields, call);
+}
+
+}  // namespace
+
+HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call) {
+  const Grid& grid = fields[0]->grid;
+  grid ? check_on_grid(spec, fields, call) : check_on_map(spec, Access::state(fields[0]->map), call);
+  sort_distinct(spec.components, "component", call);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const FieldSpec& field = fields[i]->layout.spec;
     const std::string who = concat(call, ": ", fields.size() > 1 ? concat("field ", i, ": ") : "");
@@ -75,7 +101,7 @@ HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call
       if (component < 0 || component >= field.components)
         fail(who, "there is no component ", component, "; choose from 0 to ", field.components - 1);
     }
-    check_rules(field, fields[i]->element, grid.cells(), grid.periodic(), who);
+    if (grid) check_rules(field, fields[i]->element, grid.cells(), grid.periodic(), who);
   }
   return spec;
 }

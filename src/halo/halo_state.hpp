@@ -4,10 +4,12 @@
 #include "exchange/executor.hpp"
 #include "field/field_shape.hpp"
 #include "halo/cartesian/halo_plan.hpp"
+#include "halo/indexed/list_plan.hpp"
 
 #include <haloport/halo.hpp>
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +23,8 @@ class HaloState {
 
   void exchange(const FieldList& fields);
   void start(const FieldList& fields);
-  void start_accumulate(Reduction how, const FieldList& fields);
+  /// An accumulation, or a combination.
+  void start_reduction(Reduction how, const FieldList& fields, bool combines);
   /// These four come only after a start, and end the call unless `test` returns false.
   bool test();
   void finish();
@@ -31,27 +34,32 @@ class HaloState {
 
   [[nodiscard]] const std::string& call() const noexcept { return call_; }
   [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
-  [[nodiscard]] const Overlap& overlap(Flow flow) const {
-    return flow == Flow::to_ghosts ? exchange_overlap_ : sum_overlap_;
-  }
+  /// Each is for one kind of plan, and refuses the other in the name of `method`.
+  [[nodiscard]] const Overlap& overlap(Flow flow, std::string_view method) const;
+  [[nodiscard]] const EntryOverlap& entry_overlap(std::string_view method) const;
   [[nodiscard]] std::vector<HaloPeer> peers() const;
   void set_stream(void* stream);
 
  private:
-  void take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid);
+  void take_fields(const HaloSpec& spec, const FieldList& fields, const FieldShape& first);
+  void agree_on_wires(Agreement& agreement);
   [[nodiscard]] HaloPlan plan(Flow flow) const;
+  [[nodiscard]] ExchangePlan plan_on_map(Flow flow) const;
+  [[nodiscard]] std::int64_t rings() const;
   void prepare_exchanges(transport::Group& group);
   void prepare_sums(Reduction how);
   [[noreturn]] void refuse_field(std::size_t number, const FieldShape& given) const;
 
-  void bind(const FieldList& fields);
+  void bind(const FieldList& fields, bool combines = false);
   void call_walls();
 
   std::string call_;
   HaloSpec spec_;
   std::vector<std::shared_ptr<const FieldShape>> shapes_;
   std::vector<Residence> residences_;
-  std::vector<Nesting> wires_;
+  std::vector<Nesting> wires_;           // on a grid
+  std::vector<std::uint64_t> together_;  // on an index map: `has_components_together` on every rank
+  bool combines_ = false;                // whether that map is a shared one
 
   std::shared_ptr<Executor> executor_;
   Executor::PlanPointer blocking_;
@@ -60,6 +68,8 @@ class HaloState {
   std::optional<Reduction> how_;   // of the last accumulation
   Overlap exchange_overlap_;
   Overlap sum_overlap_;
+  mutable EntryOverlap entry_overlap_;  // as long as the map, so it waits until it is asked for
+  mutable std::once_flag has_entry_overlap_;
   std::vector<WallCall> calls_;
 
   std::vector<std::byte*> storages_;

@@ -62,9 +62,10 @@ void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction h
 HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
     : call_(spec.name.empty() ? "Halo" : concat("Halo ", quoted(spec.name))), storages_(fields.size()) {
   if (fields.size() == 0) fail(call_, ": the list of fields is empty; give at least one field");
-  const Grid grid = fields[0].field->grid();
-  take_fields(spec, fields, grid);
-  prepare_exchanges(group_of(grid.comm()));
+  const FieldShape& first = Access::state(*fields[0].field);
+  combines_ = first.map && Access::state(first.map).kind == IndexMapState::Kind::shared;
+  take_fields(spec, fields, first);
+  prepare_exchanges(group_of(first.comm()));
 }
 
 void HaloState::prepare_exchanges(transport::Group& group) {
@@ -73,10 +74,12 @@ void HaloState::prepare_exchanges(transport::Group& group) {
   ExchangePlan sums;  // only its sizes are needed now
   Agreement agreement(group, call_);
   agreement.attempt([&] {
+    for (std::size_t i = 0; combines_ && i < shapes_.size(); ++i)
+      check_combinable(*shapes_[i], spec_, Reduction::sum, call_, i);
     HaloPlan planned = plan(Flow::to_ghosts);
     exchanges.push_back(std::move(planned.exchange));
     if (planned.started) exchanges.push_back(std::move(*planned.started));
-    exchanges.back().poisons = settings().poison;
+    exchanges.back().poisons = settings().poison && !combines_;
     exchange_overlap_ = std::move(planned.overlap);
     calls_ = std::move(planned.calls);
     if (!calls_.empty()) given_.resize(shapes_.size());
@@ -84,26 +87,29 @@ void HaloState::prepare_exchanges(transport::Group& group) {
     const auto holds_numbers = [](const auto& shape) {
       return shape->element.kind != ElementType::Kind::opaque;
     };
-    if (std::ranges::all_of(shapes_, holds_numbers)) sums = plan(Flow::to_owners).exchange;
+    if (!combines_ && std::ranges::all_of(shapes_, holds_numbers)) sums = plan(Flow::to_owners).exchange;
   });
   const std::vector<Executor::PlanPointer> compiled = executor_->prepare(exchanges, agreement, sums);
   blocking_ = compiled.front();
   started_ = compiled.back();
+  if (combines_) sums_ = blocking_;
 }
 
-void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const Grid& grid) {
-  transport::Group& group = group_of(grid.comm());
-  Agreement agreement(group, call_);
+void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const FieldShape& first) {
+  Agreement agreement(group_of(first.comm()), call_);
   agreement.same_name(spec.name);
   agreement.attempt([&] {
-    agreement.same("the grid is", grid_text(grid), "give every rank a field of the same Grid");
+    agreement.same("the grid is", first.domain_text(),
+                   first.map ? "give every rank a field of the same IndexMap"
+                             : "give every rank a field of the same Grid");
     agreement.same("the number of fields is", fields.size(), "give every rank the same fields");
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const FieldShape& shape = Access::state(*fields[i].field);
-      if (Access::state(shape.grid).fingerprint != Access::state(grid).fingerprint) {
+      if (shape.domain_fingerprint() != first.domain_fingerprint()) {
         fail(
-            call_, ": field ", i, " lives on ", grid_text(shape.grid), ", but field 0 on ", grid_text(grid),
-            shape.grid.axes() == grid.axes()
+            call_, ": field ", i, " lives on ", shape.domain_text(), ", but field 0 on ", first.domain_text(),
+            shape.map || first.map ? "; make a Halo for each"
+            : shape.grid.axes() == first.grid.axes()
                 ? "; make a Halo for each grid"
                 : "; to exchange columns with a plane, make them fields of the plane's grid whose components "
                   "are the levels");
@@ -117,14 +123,37 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
     agree_on_halo_spec(agreement, spec_);
   });
   agreement.settle();
+  agree_on_wires(agreement);
+}
 
-  // Strides may order the axes differently on each rank; cells travel in the order of the first cell's owner.
+// Strides may order the axes differently on each rank. Cells travel in the order of the first cell's owner,
+// and entries component by component, unless all ranks keep those together.
+void HaloState::agree_on_wires(Agreement& agreement) {
+  const auto waiting = [&] { return agreement.waiting(); };
+  if (shapes_[0]->map) {
+    for (const auto& shape : shapes_) together_.push_back(has_components_together(*shape) ? 1 : 0);
+    return agreement.group().all_reduce_words(together_, Reduction::min, waiting);
+  }
   for (const auto& shape : shapes_) wires_.push_back(shape->layout.nesting);
-  group.broadcast(std::as_writable_bytes(std::span(wires_)), grid.owner(0),
-                  [&] { return agreement.waiting(); });
+  agreement.group().broadcast(std::as_writable_bytes(std::span(wires_)), shapes_[0]->grid.owner(0), waiting);
+}
+
+std::int64_t HaloState::rings() const {
+  return spec_.layers.low.empty() ? Access::state(shapes_[0]->map).rings : spec_.layers.low[0];
+}
+
+ExchangePlan HaloState::plan_on_map(Flow flow) const {
+  const IndexMapState& map = Access::state(shapes_[0]->map);
+  std::vector<ListedField> fields;
+  for (std::size_t i = 0; i < shapes_.size(); ++i)
+    fields.push_back({storage_of(*shapes_[i], i), {*shapes_[i], spec_.components, together_[i] != 0}});
+  if (combines_) return plan_combination(map, map.comm.rank(), fields);
+  ExchangePlan plan = plan_ghosts(map.lists, map.comm.rank(), fields, rings());
+  return flow == Flow::to_ghosts ? plan : reversed(std::move(plan));
 }
 
 HaloPlan HaloState::plan(Flow flow) const {
+  if (shapes_[0]->map) return {plan_on_map(flow)};
   std::vector<PlannedField> fields;
   for (const auto& shape : shapes_) fields.push_back({shape->layout, shape->element, wires_[fields.size()]});
   const Grid& grid = shapes_[0]->grid;
@@ -154,7 +183,8 @@ void HaloState::refuse_field(std::size_t number, const FieldShape& given) const 
          text(*shapes_[number]),
          "; give fields that are laid out like the plan's, in the same order, or make another Halo");
   };
-  differs("the grid", [](const FieldShape& shape) { return grid_text(shape.grid); });
+  differs(given.map ? "its entries on" : "the grid",
+          [](const FieldShape& shape) { return shape.domain_text(); });
   differs("the element", [](const FieldShape& shape) { return concat(shape.element); });
   differs("low ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.low); });
   differs("high ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.high); });

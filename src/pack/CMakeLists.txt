@@ -3,6 +3,7 @@ target_sources(
   PRIVATE arithmetic.cpp
           copy.cpp
           device_copy.cpp
+          device_lists.cpp
           kernels.cpp
           launch_queue.cpp
           overlap.cpp

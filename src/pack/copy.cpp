@@ -7,7 +7,8 @@
 
 namespace haloport::detail {
 
-SerialCopy::SerialCopy(const Transfer& transfer) : inner_{.effect = transfer.effect} {
+SerialCopy::SerialCopy(const Transfer& transfer)
+    : inner_{.effect = transfer.effect, .from_list = transfer.from_list, .to_list = transfer.to_list} {
   std::vector<Loop> loops = merged_loops(transfer);
   const auto take = [&](auto loop) {
     if (loop == loops.end()) return Loop{};
@@ -17,7 +18,7 @@ SerialCopy::SerialCopy(const Transfer& transfer) : inner_{.effect = transfer.eff
   };
   inner_.run = static_cast<std::size_t>(take(loops.begin()).count);
   if (transfer.traversal == Traversal::in_order || transfer.traversal == Traversal::past_cache) {
-    if (!loops.empty() && loops.front().count == 2) inner_.pair = take(loops.begin());
+    if (!transfer.has_list() && !loops.empty() && loops.front().count == 2) inner_.pair = take(loops.begin());
     inner_.rows = take(loops.begin());
     inner_.planes = take(loops.begin());
     kernel_ = !transfer.effect.copies()                     ? arithmetic_kernel(inner_)
@@ -38,7 +39,7 @@ std::int64_t SerialCopy::cost() const noexcept {
 }
 
 bool SerialCopy::is_one_run() const noexcept {
-  return inner_.effect.copies() && outer_.empty() &&
+  return inner_.effect.copies() && outer_.empty() && inner_.from_list.empty() && inner_.to_list.empty() &&
          inner_.pair.count * inner_.rows.count * inner_.planes.count == 1;
 }
 

@@ -49,10 +49,16 @@ void choose_tiles(Job& job) {
 
 }  // namespace
 
-DeviceCopy::DeviceCopy(const Transfer& transfer) : effect_(transfer.effect), identity_(next_identity()) {
+DeviceCopy::DeviceCopy(const Transfer& transfer, device::Context context)
+    : effect_(transfer.effect), identity_(next_identity()) {
   if (!effect_.copies() && real_part_of(effect_.number).size > sizeof(double))
     fail("a GPU cannot compute with ", effect_.number, "; use numbers of up to 64 bits, or host memory");
   if (effect_.how) combine_by(*effect_.how);
+  if (transfer.has_list()) {
+    within_ = merged_loops(transfer);
+    jobs_ = std::ssize(lists_.emplace(transfer, context).rounds());
+    return;
+  }
 
   // Loops that stay on one target leave the job, and so do the outermost ones, until no target comes twice.
   Transfer inner = transfer;
@@ -100,12 +106,20 @@ Job DeviceCopy::job(std::int64_t number, const std::byte* source, std::byte* tar
 
   job.units = 1;
   for (const Loop& given : within_) {
-    const Loop loop = &given == within_.data() ? Loop{given.count / job.unit, job.unit, job.unit} : given;
-    if (loop.count == 1) continue;
+    Loop loop = &given == within_.data() ? Loop{given.count / job.unit, job.unit, job.unit} : given;
+    if (lists_ && &given == &within_[1]) {
+      const DeviceLists::Round& round = lists_->rounds()[static_cast<std::size_t>(number)];
+      loop.count = round.count;
+      job.from_list = round.from_list;
+      job.to_list = round.to_list;
+      job.listed_loop = job.loop_count;
+    } else if (loop.count == 1) {
+      continue;
+    }
     job.loops[job.loop_count++] = {static_cast<std::uint64_t>(loop.count), loop.from, loop.to};
     job.units *= static_cast<std::uint64_t>(loop.count);
   }
-  if (job.action == Action::copy) choose_tiles(job);
+  if (job.action == Action::copy && !lists_) choose_tiles(job);
   return job;
 }
 

@@ -81,6 +81,11 @@ struct Fenced {
     Portable::kernel<Run, Paired, false>(inner, source, target);
     _mm_sfence();  // a release store does not order what went past the cache
   }
+  template <class Run, bool FromList, bool ToList>
+  static void list_kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
+    Portable::list_kernel<Run, FromList, ToList>(inner, source, target);
+    _mm_sfence();
+  }
 };
 
 struct WithAvx2 {
@@ -88,6 +93,11 @@ struct WithAvx2 {
   [[gnu::target("avx2"), gnu::flatten]] static void kernel(const Inner& inner, const std::byte* source,
                                                            std::byte* target) noexcept {
     Portable::kernel<Run, Paired, Prefetch>(inner, source, target);
+  }
+  template <class Run, bool FromList, bool ToList>
+  [[gnu::target("avx2"), gnu::flatten]] static void list_kernel(const Inner& inner, const std::byte* source,
+                                                                std::byte* target) noexcept {
+    Portable::list_kernel<Run, FromList, ToList>(inner, source, target);
   }
 };
 

@@ -24,6 +24,8 @@ struct Inner {
   Loop ahead{};  ///< how far to prefetch
   Arithmetic arithmetic = nullptr;
   Effect effect{};
+  EntryList from_list{};  ///< these two are for `rows`
+  EntryList to_list{};
 };
 
 using Kernel = void (*)(const Inner&, const std::byte* source, std::byte* target) noexcept;
@@ -55,6 +57,8 @@ struct Portable {
   /// `Run` is made from the `Inner`, and handles one contiguous run.
   template <class Run, bool Paired, bool Prefetch>
   static void kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept;
+  template <class Run, bool FromList, bool ToList>
+  static void list_kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept;
 };
 
 template <class Run, bool Paired, bool Prefetch>
@@ -83,8 +87,28 @@ void Portable::kernel(const Inner& inner, const std::byte* source, std::byte* ta
   }
 }
 
+template <class Run, bool FromList, bool ToList>
+void Portable::list_kernel(const Inner& inner, const std::byte* source, std::byte* target) noexcept {
+  const Run run(inner);
+  const Loop rows = inner.rows;
+  const Loop planes = inner.planes;
+  const EntryIndex* const from = inner.from_list.begin();
+  const EntryIndex* const to = inner.to_list.begin();
+  for (std::int64_t plane = 0; plane < planes.count; ++plane) {
+    const std::byte* const read = source + plane * planes.from;
+    std::byte* const written = target + plane * planes.to;
+    for (std::int64_t row = 0; row < rows.count; ++row)
+      run(read + (FromList ? from[row] : row) * rows.from, written + (ToList ? to[row] : row) * rows.to);
+  }
+}
+
 template <class Run, class Instructions = Portable>
 Kernel kernel_for(Inner& inner) {
+  if (!inner.from_list.empty()) {
+    return inner.to_list.empty() ? Instructions::template list_kernel<Run, true, false>
+                                 : Instructions::template list_kernel<Run, true, true>;
+  }
+  if (!inner.to_list.empty()) return Instructions::template list_kernel<Run, false, true>;
   inner.ahead = rows_ahead(inner);
   const bool prefetch = inner.ahead.from != 0 || inner.ahead.to != 0;
   constexpr std::array<Kernel, 4> kernels{

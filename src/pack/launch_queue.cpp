@@ -23,14 +23,15 @@ constexpr std::size_t table_size(std::size_t jobs) { return std::max<std::size_t
 constexpr std::size_t most_batches = 256;
 constexpr unsigned long long most_blocks = (1U << 31) - 1;
 
-// The bytes that a job reads, or that it writes.
+// The bytes that a job reads, or that it writes. A list counts as all that it reaches.
 struct Touched {
-  Touched(const Job& job, bool written)
+  Touched(const Job& job, const DeviceCopy& copy, bool written)
       : start(written ? job.target : job.source), count(job.loop_count + 1) {
     levels[0] = {1, job.unit};
     for (unsigned i = 0; i < job.loop_count; ++i)
       levels[i + 1] = {written ? job.loops[i].to : job.loops[i].from,
                        static_cast<std::int64_t>(job.loops[i].count)};
+    if (const auto& lists = copy.lists()) levels[job.listed_loop + 1].count = lists->reach(written);
   }
 
   [[nodiscard]] bool meets(const Touched& other) const {
@@ -43,10 +44,12 @@ struct Touched {
   std::array<Level, device::most_job_loops + 1> levels;
 };
 
-bool depends_on(const Job& later, const Job& earlier) {
-  const Touched written(earlier, true);
-  const Touched overwritten(later, true);
-  return written.meets(overwritten) || written.meets({later, false}) || overwritten.meets({earlier, false});
+bool depends_on(const Job& later, const DeviceCopy& its_copy, const Job& earlier,
+                const DeviceCopy& earlier_copy) {
+  const Touched written(earlier, earlier_copy, true);
+  const Touched overwritten(later, its_copy, true);
+  return written.meets(overwritten) || written.meets({later, its_copy, false}) ||
+         overwritten.meets({earlier, earlier_copy, false});
 }
 
 }  // namespace
@@ -150,11 +153,12 @@ const LaunchQueue::Batch& LaunchQueue::batch_of_queued() {
 void LaunchQueue::sort_into_launches(std::size_t first) {
   jobs_.clear();
   depths_.clear();
-  for (const Entry& entry : queued_) {
+  for (const QueuedJob& entry : queued_) {
     const Job job = entry.copy->job(entry.number, entry.source, entry.target);
     unsigned depth = 0;
     for (std::size_t earlier = jobs_.size(); earlier-- > 0;) {
-      if (depths_[earlier] >= depth && depends_on(job, jobs_[earlier])) depth = depths_[earlier] + 1;
+      if (depths_[earlier] >= depth && depends_on(job, *entry.copy, jobs_[earlier], *queued_[earlier].copy))
+        depth = depths_[earlier] + 1;
     }
     jobs_.push_back(job);
     depths_.push_back(depth);

@@ -33,14 +33,14 @@ class LaunchQueue {
   void clear() noexcept;
 
  private:
-  struct Entry {
+  struct QueuedJob {
     const DeviceCopy* copy;
     std::uint64_t identity;
     std::int64_t number;
     const std::byte* source;
     std::byte* target;
 
-    friend bool operator==(const Entry&, const Entry&) = default;
+    friend bool operator==(const QueuedJob&, const QueuedJob&) = default;
   };
   // Jobs that do not depend on each other.
   struct Launch {
@@ -68,8 +68,8 @@ class LaunchQueue {
   std::exception_ptr failure_;
 
   std::size_t largest_batch_ = 0;
-  std::vector<Entry> queued_;
-  std::vector<Entry> known_;
+  std::vector<QueuedJob> queued_;
+  std::vector<QueuedJob> known_;
   std::vector<Launch> launches_;
   std::vector<Batch> batches_;
   Elements table_;

@@ -20,7 +20,8 @@ class Packer {
   /// A transfer's loops, for any of the packer's arrays.
   struct CompiledCopy : Copy {
     CompiledCopy(const Transfer& transfer, const Packer& packer)
-        : Copy(transfer), on_device(packer.queue_ ? std::make_unique<DeviceCopy>(transfer) : nullptr) {}
+        : Copy(transfer),
+          on_device(packer.queue_ ? std::make_unique<DeviceCopy>(transfer, packer.context_) : nullptr) {}
 
     void combine_by(Reduction how) {
       Copy::combine_by(how);

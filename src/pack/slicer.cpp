@@ -27,7 +27,10 @@ void Slicer::cut(const Transfer& transfer, std::int64_t parts) {
   steps_ = divided_up(loop.count, parts);
   shorter_steps_ = (loop.count - 1) % steps_ + 1;
   first_.bytes = first_.bytes / loop.count * steps_;
-  between_.push_back({divided_up(loop.count, steps_), steps_ * loop.from, steps_ * loop.to});
+  cuts_list_ = transfer.has_list() && cut_loop_ + 1 == transfer.loops.size();
+  between_.push_back({divided_up(loop.count, steps_),
+                      cuts_list_ && !transfer.from_list.empty() ? 0 : steps_ * loop.from,
+                      cuts_list_ && !transfer.to_list.empty() ? 0 : steps_ * loop.to});
   for (const Loop& outer : reversed(std::span(transfer.loops).first(first_kept_))) {
     if (outer.count > 1) between_.push_back(outer);
   }
@@ -36,8 +39,10 @@ void Slicer::cut(const Transfer& transfer, std::int64_t parts) {
 
 Slice Slicer::later(std::int64_t index) const noexcept {
   Slice slice = first_;
-  slice.shorter = has_shorter() && (index + 1) % between_.front().count == 0;
-  if (slice.shorter) slice.bytes = slice.bytes / steps_ * shorter_steps_;
+  const std::int64_t cut = index % between_.front().count;
+  const bool shorter = shorter_steps_ != steps_ && cut + 1 == between_.front().count;
+  if (shorter) slice.bytes = slice.bytes / steps_ * shorter_steps_;
+  slice.shape = cuts_list_ ? static_cast<std::size_t>(cut) : shorter ? 1 : 0;
   for (const Loop& loop : between_) {
     slice.from += index % loop.count * loop.from;
     slice.to += index % loop.count * loop.to;
@@ -46,10 +51,14 @@ Slice Slicer::later(std::int64_t index) const noexcept {
   return slice;
 }
 
-Transfer Slicer::shape(Transfer transfer, bool shorter) const {
+Transfer Slicer::shape(Transfer transfer, std::size_t number) const {
   if (between_.empty()) return transfer;
   for (Loop& outer : std::span(transfer.loops).first(first_kept_)) outer.count = 1;
-  transfer.loops[cut_loop_].count = shorter ? shorter_steps_ : steps_;
+  const std::int64_t steps = transfer.loops[cut_loop_].count =
+      number + 1 == shapes() ? shorter_steps_ : steps_;
+  if (!cuts_list_) return transfer;
+  for (EntryList* list : {&transfer.from_list, &transfer.to_list})
+    *list = list->part(static_cast<std::int64_t>(number) * steps_, steps);
   return transfer;
 }
 

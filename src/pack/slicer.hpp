@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,7 @@ struct Slice {
   std::int64_t from = 0;
   std::int64_t to = 0;
   std::int64_t bytes = 0;
-  bool shorter = false;  ///< whether it is the remainder of the loop that was cut
+  std::size_t shape = 0;  ///< slices of one shape differ only in their offsets
 };
 
 /// Slices are computed on demand, so a slicer does not grow with its transfer. The cuts depend only on the
@@ -34,9 +33,12 @@ class Slicer {
   }
 
  protected:
-  [[nodiscard]] bool has_shorter() const noexcept { return shorter_steps_ != steps_; }
+  /// The remainder of the loop that was cut has a shape of its own, and so has each part of a list.
+  [[nodiscard]] std::size_t shapes() const noexcept {
+    return cuts_list_ ? static_cast<std::size_t>(between_.front().count) : shorter_steps_ != steps_ ? 2 : 1;
+  }
   /// The loops of a slice.
-  [[nodiscard]] Transfer shape(Transfer transfer, bool shorter) const;
+  [[nodiscard]] Transfer shape(Transfer transfer, std::size_t number) const;
 
  private:
   void cut(const Transfer& transfer, std::int64_t parts);
@@ -49,9 +51,10 @@ class Slicer {
   std::size_t cut_loop_ = 0;
   std::int64_t steps_ = 0;  // of the cut loop, in a slice
   std::int64_t shorter_steps_ = 0;
+  bool cuts_list_ = false;
 };
 
-/// A transfer that is ready to run slice by slice. Slices have two shapes at most, and each is compiled once.
+/// A transfer that is ready to run slice by slice. Each shape of its slices is compiled once.
 template <class Copy>
 class SlicedCopy : public Slicer {
  public:
@@ -61,25 +64,28 @@ class SlicedCopy : public Slicer {
       : Slicer(std::move(slicer)),
         from_array(transfer.from_array),
         to_array(transfer.to_array),
-        full_(shape(transfer, false), more...),
-        shorter_(has_shorter() ? std::make_unique<Copy>(shape(transfer, true), more...) : nullptr) {}
+        first_shape_(shape(transfer, 0), more...) {
+    other_shapes_.reserve(shapes() - 1);
+    for (std::size_t number = 1; number < shapes(); ++number)
+      other_shapes_.emplace_back(shape(transfer, number), more...);
+  }
 
   /// It takes the addresses of the slice's first elements.
   [[nodiscard]] const Copy& copy_of(const Slice& slice) const noexcept {
-    return slice.shorter ? *shorter_ : full_;
+    return slice.shape == 0 ? first_shape_ : other_shapes_[slice.shape - 1];
   }
 
   void combine_by(Reduction how) {
-    full_.combine_by(how);
-    if (shorter_) shorter_->combine_by(how);
+    first_shape_.combine_by(how);
+    for (Copy& copy : other_shapes_) copy.combine_by(how);
   }
 
   std::size_t from_array;
   std::size_t to_array;
 
  private:
-  Copy full_;
-  std::unique_ptr<Copy> shorter_;
+  Copy first_shape_;
+  std::vector<Copy> other_shapes_;
 };
 
 }  // namespace haloport::detail

@@ -18,7 +18,9 @@ std::vector<Loop> merged_loops(const Transfer& transfer) {
   std::vector<Loop> loops{{.count = transfer.element, .from = 1, .to = 1}};
   for (const Loop& loop : reversed(transfer.loops)) {
     Loop& inner = loops.back();
-    if (loop.from == inner.count * inner.from && loop.to == inner.count * inner.to) {
+    if (transfer.has_list()) {
+      loops.push_back(loop);
+    } else if (loop.from == inner.count * inner.from && loop.to == inner.count * inner.to) {
       inner.count *= loop.count;
     } else if (loop.count != 1) {
       loops.push_back(loop);
@@ -28,6 +30,7 @@ std::vector<Loop> merged_loops(const Transfer& transfer) {
 }
 
 bool targets_are_distinct(Transfer transfer) {
+  if (!transfer.to_list.empty()) return !transfer.effect.how;
   std::ranges::sort(transfer.loops, {}, [](const Loop& loop) { return std::abs(loop.to); });
   std::int64_t span = transfer.element;
   for (const Loop& loop : transfer.loops) {
@@ -37,7 +40,24 @@ bool targets_are_distinct(Transfer transfer) {
   return true;
 }
 
+Transfer with_lists_as_loops(Transfer transfer) {
+  const auto replace = [](EntryList& list, std::int64_t& offset, std::int64_t& stride) {
+    if (list.empty()) return;
+    const EntryIndex step = list.size() > 1 ? list.at_step(1) - list.at_step(0) : 1;
+    if (std::ranges::adjacent_find(list, [&](EntryIndex a, EntryIndex b) { return b - a != step; }) !=
+        list.end())
+      return;
+    offset += list.at_step(0) * stride;
+    stride *= step;
+    list = {};
+  };
+  replace(transfer.from_list, transfer.from, transfer.loops.back().from);
+  replace(transfer.to_list, transfer.to, transfer.loops.back().to);
+  return transfer;
+}
+
 Transfer swapped(Transfer transfer) {
+  std::swap(transfer.from_list, transfer.to_list);
   std::swap(transfer.from_array, transfer.to_array);
   std::swap(transfer.from, transfer.to);
   for (Loop& loop : transfer.loops) std::swap(loop.from, loop.to);
@@ -47,6 +67,7 @@ Transfer swapped(Transfer transfer) {
 Transfer joined(const Transfer& send, Transfer receive) {
   receive.from_array = send.from_array;
   receive.from = send.from;
+  receive.from_list = send.from_list;
   for (std::size_t i = 0; i < send.loops.size(); ++i) receive.loops[i].from = send.loops[i].from;
   return receive;
 }
@@ -54,6 +75,7 @@ Transfer joined(const Transfer& send, Transfer receive) {
 Transfer packed(Transfer transfer, std::size_t array, std::int64_t offset) {
   transfer.to_array = array;
   transfer.to = offset;
+  transfer.to_list = {};
   transfer.effect = {};
   transfer.traversal = Traversal::in_order;
   std::int64_t stride = transfer.element;

@@ -1,5 +1,7 @@
-// A strided block of elements that moves from one array to another. Plain data.
+// A strided block of elements, or a list of them, that moves from one array to another. Plain data.
 #pragma once
+
+#include "pack/entry_list.hpp"
 
 #include <haloport/reduction.hpp>
 
@@ -46,7 +48,12 @@ struct Transfer {
   std::vector<Loop> loops{};  ///< the outermost first
   Effect effect{};
   Traversal traversal = Traversal::in_order;
+  /// With a list, step i of the last loop lies `list[i]` strides in, instead of i. Only a transfer with a
+  /// reduction may list a target twice.
+  EntryList from_list{};
+  EntryList to_list{};
 
+  [[nodiscard]] bool has_list() const noexcept { return !from_list.empty() || !to_list.empty(); }
   [[nodiscard]] std::int64_t bytes() const noexcept {
     std::int64_t total = element;
     for (const Loop& loop : loops) total *= loop.count;
@@ -57,11 +64,14 @@ struct Transfer {
 std::int64_t total_bytes(std::span<const Transfer> transfers);
 
 /// The fewest loops that visit the same bytes in the same order, the innermost first. The first one counts
-/// the bytes that are contiguous at both ends.
+/// the bytes that are contiguous at both ends. A loop with a list stays, as the second.
 std::vector<Loop> merged_loops(const Transfer& transfer);
 
 /// A sum can reach an element several times, and only a single thread keeps those additions in order.
 bool targets_are_distinct(Transfer transfer);
+
+/// Replaces each list that has a constant step by a stride.
+Transfer with_lists_as_loops(Transfer transfer);
 
 /// The transfer with its source and its target swapped.
 Transfer swapped(Transfer transfer);

@@ -5,7 +5,9 @@ target_sources(
           axis_overlap.cpp
           distribution.cpp
           field_distribution.cpp
+          id_order.cpp
           move_plan.cpp
           move_state.cpp
           redistribution.cpp
+          repartition.cpp
           transfers_by_rank.cpp)

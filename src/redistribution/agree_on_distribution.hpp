@@ -10,10 +10,15 @@
 
 namespace haloport::detail {
 
+struct FieldShape;
+
 /// An array as one rank knows it. The distribution's ranks are those of `comm`.
 struct LocalDescription {
   Comm comm;
   Distribution distribution;  ///< its last axis is the components
+  /// Set for a field on an index map. The distribution then has only this rank's entries, as if they were
+  /// all.
+  const FieldShape* on_map = nullptr;
 };
 
 /// The array's distribution, with the ranks of `comm` and the same nesting everywhere. `mine` is empty on a

@@ -10,17 +10,25 @@ LocalDescription describe_field(const void* pointer) {
   const auto& shape = *static_cast<const FieldShape*>(pointer);
   const Layout& layout = shape.layout;
   const auto size = static_cast<std::int64_t>(shape.element.size);
-  LocalDescription field{shape.grid.comm(), {.element = shape.element, .origin = layout.origin * size}};
+  LocalDescription field{shape.comm(), {.element = shape.element, .origin = layout.origin * size}};
   Distribution& distribution = field.distribution;
   for (int axis = 0; axis <= layout.axes(); ++axis) {
-    distribution.axes.push_back({.indices = axis < layout.axes()
-                                                ? AxisDistribution(shape.points->along(axis).list())
-                                                : AxisDistribution(layout.spec.components),
-                                 .first = axis < layout.axes() ? shape.first_point[axis] : 0,
-                                 .stride = layout.stride(axis) * size});
+    const bool is_cut = axis < layout.axes() && !shape.map;
+    distribution.axes.push_back(
+        {.indices = is_cut ? AxisDistribution(shape.points->along(axis).list())
+                    : axis < layout.axes()
+                        ? AxisDistribution(std::vector<std::int64_t>{0, layout.extent(axis)})
+                        : AxisDistribution(layout.spec.components),
+         .first = is_cut ? shape.first_point[axis] : 0,
+         .stride = layout.stride(axis) * size});
     distribution.nesting.push_back(static_cast<std::size_t>(layout.nesting[static_cast<std::size_t>(axis)]));
   }
-  assign_slots(distribution, *shape.points->map, field.comm.rank());
+  if (shape.map) {
+    field.on_map = &shape;
+    distribution.present = true;
+  } else {
+    assign_slots(distribution, *shape.points->map, field.comm.rank());
+  }
   return field;
 }
 

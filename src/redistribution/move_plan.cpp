@@ -1,5 +1,6 @@
 #include "redistribution/move_plan.hpp"
 
+#include "core/reversed.hpp"
 #include "exchange/pieces.hpp"
 
 #include <algorithm>
@@ -41,10 +42,10 @@ void add_kept(TransfersByRank& transfers, const Move& move, std::span<const Kept
 // The source is a row of zeros, as long as the target's contiguous runs.
 ConstantFill zeros_into(Transfer block) {
   std::int64_t run = block.element;
-  for (auto loop = block.loops.rbegin(); loop != block.loops.rend(); ++loop) {
-    const bool extends = loop->to == run && run * loop->count <= cached_piece;
-    loop->from = extends ? run : 0;
-    if (extends) run *= loop->count;
+  for (Loop& loop : reversed(block.loops)) {
+    const bool extends = loop.to == run && run * loop.count <= cached_piece;
+    loop.from = extends ? run : 0;
+    if (extends) run *= loop.count;
   }
   block.from = 0;
   return {std::move(block), std::vector<std::byte>(static_cast<std::size_t>(run))};
@@ -73,10 +74,9 @@ void add_padding(std::vector<ConstantFill>& fills, const Move& move, std::span<c
 }  // namespace
 
 ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> resize, int rank,
-                        const PlanMemory& memory) {
-  TransfersByRank transfers;
+                        const PlanMemory& memory, TransfersByRank transfers) {
   std::vector<ConstantFill> fills;
-  bool transposes = true;
+  bool transposes = !moves.empty();
   for (const Move& move : moves) {
     std::vector<KeptIndices> kept;
     for (std::size_t axis = 0; axis < move.to.axes.size(); ++axis) {

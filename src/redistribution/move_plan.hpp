@@ -16,8 +16,9 @@ struct Move {
   ArrayPair arrays{};
 };
 
-/// All moves share their messages. `resize` has an entry for each axis whose two extents differ.
+/// All moves share their messages. `resize` has an entry for each axis whose two extents differ. `transfers`
+/// are those of other pairs, which travel first.
 ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> resize, int rank,
-                        const PlanMemory& memory);
+                        const PlanMemory& memory, TransfersByRank transfers = {});
 
 }  // namespace haloport::detail

@@ -1,6 +1,7 @@
 #include "redistribution/move_state.hpp"
 
 #include "comm/comm_state.hpp"
+#include "field/field_shape.hpp"
 #include "redistribution/agree_on_distribution.hpp"
 
 #include <utility>
@@ -30,9 +31,10 @@ std::string role_text(std::string_view role, std::optional<std::size_t> number) 
 ExpectedArray::ExpectedArray(const ArrayRef& array)
     : fingerprint_(array.fingerprint), residence_(array.residence) {
   if (array.shape == nullptr) return;
-  const Distribution distribution = array.describe(array.shape).distribution;
-  text_ = layout_text(distribution);
-  footprint_ = Footprint(distribution);
+  const LocalDescription own = array.describe(array.shape);
+  text_ = layout_text(own.distribution);
+  if (own.on_map != nullptr) text_ += concat(", on ", own.on_map->domain_text());
+  footprint_ = Footprint(own.distribution);
 }
 
 void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role,

@@ -5,8 +5,10 @@
 #include "device/memory.hpp"
 #include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
+#include "redistribution/id_order.hpp"
 #include "redistribution/move_plan.hpp"
 #include "redistribution/move_state.hpp"
+#include "redistribution/repartition.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -144,36 +146,50 @@ PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const 
   opening.settle();
   std::vector<Move> moves;
   std::vector<Residence> residences;
+  Repartition on_maps(group, call, kept);
   for (std::size_t i = 0; i < sources.size; ++i) {
+    residences.insert(residences.end(), {sources[i].residence, targets[i].residence});
+    if (on_maps.add(described(sources[i]), described(targets[i]), {2 * i, 2 * i + 1})) {
+      if (!spec.axes.empty() || resize_text(spec.resize) != "()")
+        fail(call, ": ", spec.axes.empty() ? "resize" : "axes",
+             " is for fields on a Grid; leave it out for an index map");
+      continue;
+    }
     moves.push_back(
         {agree_on_distribution(comm, described(sources[i]), call, role_text("source", number_in(sources, i))),
          agree_on_distribution(comm, described(targets[i]), call, role_text("target", number_in(sources, i))),
          {2 * i, 2 * i + 1}});
-    residences.insert(residences.end(), {sources[i].residence, targets[i].residence});
   }
   planned.memory = agree_on_memory(group, residences, call);
 
   // Calls that run once share their edges, which may in the end reach every rank.
   std::uint64_t peers = kept ? 1 : static_cast<std::uint64_t>(comm.size());
   planned.agreement.attempt([&] {
-    for (std::size_t i = 0; i < moves.size(); ++i) {
-      permute(moves[i].from, spec.axes, call);
-      check_alike(moves[i], spec, call, number_in(sources, i));
+    for (Move& move : moves) {
+      permute(move.from, spec.axes, call);
+      check_alike(move, spec, call, number_in(sources, move.arrays.from / 2));
     }
     if (!kept)
-      check_apart(Footprint(moves[0].from), sources[0].data, Footprint(moves[0].to), targets[0].data, call);
-    const ExchangePlan& plan =
-        planned.plans.emplace_back(plan_moves(moves, spec.resize, comm.rank(), planned.memory));
+      check_apart(ExpectedArray(sources[0]).footprint(), sources[0].data,
+                  ExpectedArray(targets[0]).footprint(), targets[0].data, call);
+    const ExchangePlan& plan = planned.plans.emplace_back(
+        plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(on_maps.forwards)));
     peers = std::max<std::uint64_t>(peers, plan.stages.front().peers.size());
     if (!kept) return;
     for (Move& move : moves) {
       std::swap(move.from, move.to);
       std::swap(move.arrays.from, move.arrays.to);
     }
-    planned.plans.emplace_back(plan_moves(moves, spec.resize, comm.rank(), planned.memory)).backwards = true;
+    planned.plans
+        .emplace_back(
+            plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(on_maps.backwards)))
+        .backwards = true;
   });
   if (kept) group.all_reduce_words({&peers, 1}, Reduction::max, [&] { return planned.agreement.waiting(); });
-  for (ExchangePlan& plan : planned.plans) plan.most_peers = static_cast<std::int64_t>(peers);
+  for (ExchangePlan& plan : planned.plans) {
+    plan.arrays = 2 * sources.size;
+    plan.most_peers = static_cast<std::int64_t>(peers);
+  }
   planned.plans.resize(kept ? 2 : 1);  // after a failure, which the agreement has yet to throw
   return planned;
 }
@@ -229,6 +245,13 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   const std::optional<LocalDescription> own = described(array);
   if (!own)
     fail(call, ": the field or matrix is empty on this rank; call it only on the ranks that have one");
+  if (own->on_map != nullptr) {
+    const FieldInIdOrder sorted(array, *own->on_map, call);
+    if (gathering) sorted.load();
+    move_whole(sorted.cells(), std::move(plain), gathering);
+    if (!gathering) sorted.store();
+    return;
+  }
   const Comm& comm = own->comm;
   const bool is_root = comm.rank() == plain.root;
 

@@ -3,7 +3,8 @@
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
 #include "exchange/one_off.hpp"
-#include "redistribution/agree_on_distribution.hpp"
+#include "redistribution/id_order.hpp"
+#include "redistribution/repartition.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -26,7 +27,8 @@ template <class Void>
 Entry entry_of(const BasicDataset<Void>& dataset) {
   Entry entry{.name = dataset.name, .element = dataset.element};
   if (dataset.field == nullptr || !*dataset.field) return entry;
-  const Box domain = dataset.field->domain();
+  const IndexMap& map = dataset.field->index_map();
+  const Box domain = map ? Box{{0}, {map.global_count()}} : dataset.field->domain();
   for (const std::int64_t extent : domain.extents())
     entry.shape.push_back(static_cast<std::uint64_t>(extent));
   if (dataset.field->components() > 1)
@@ -38,7 +40,9 @@ Entry entry_of(const BasicDataset<Void>& dataset) {
 
 template <class Void>
 std::int64_t owned_cells(const BasicDataset<Void>& dataset) {
-  return dataset.field != nullptr && *dataset.field ? dataset.field->local().volume() : 0;
+  if (dataset.field == nullptr || !*dataset.field) return 0;
+  return dataset.field->index_map() ? dataset.field->index_map().owned_count()
+                                    : dataset.field->local().volume();
 }
 
 // Puts the components of each cell in the file's order, or back in the field's.
@@ -103,6 +107,8 @@ FileCall::FileCall(std::string name, Comm comm, const std::filesystem::path& pat
       if (dataset.name.empty() || !names.insert(dataset.name).second)
         fail(call_, ": ", who, " needs a name of its own");
       check_text(dataset.name, who);
+      if (dataset.field != nullptr && *dataset.field && dataset.field->index_map())
+        check_has_ids(Access::state(*dataset.field), concat(call_, ": ", who));
     }
   });
   agreement.attempt([&] { naming_the_call(call_, [&] { store_ = hdf5_store(); }); });
@@ -181,12 +187,32 @@ void FileCall::choose_io_ranks(bool has_file) {
 
 void FileCall::move_field(std::size_t dataset, const FieldBase& field, const void* data,
                           FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
-  const ArrayRef array = array_ref(field, data);
+  if (!comm_.any(field && field.index_map())) return move_cells(dataset, array_ref(field, data), move);
+  Agreement agreement(group_of(comm_), call_);
+  agreement.attempt([&] {
+    if (field && !field.index_map())
+      fail(call_, ": a field lives on an index map on other ranks only; ", same_datasets);
+  });
+  agreement.settle();
+  std::optional<FieldInIdOrder> sorted;
+  together([&] {
+    if (field) sorted.emplace(array_ref(field, data), Access::state(field), name_);
+    if (sorted && direction_ == IoDirection::write) sorted->load();
+  });
+  move_cells(dataset, sorted ? sorted->cells() : ArrayRef{}, move);
+  together([&] {
+    if (sorted && direction_ == IoDirection::read) sorted->store();
+  });
+}
+
+void FileCall::move_cells(std::size_t dataset, const ArrayRef& array,
+                          FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
   const SlabPlan slabs(
-      agree_on_distribution(comm_, field ? std::optional(array.describe(array.shape)) : std::nullopt, call_,
-                            "field"),
+      agree_on_distribution(
+          comm_, array.shape != nullptr ? std::optional(array.describe(array.shape)) : std::nullopt, call_,
+          "field"),
       io_ranks_, comm_.rank());
-  auto* const cells = static_cast<std::byte*>(const_cast<void*>(data));
+  auto* const cells = static_cast<std::byte*>(const_cast<void*>(array.data));
   Bytes dense;
   for (std::int64_t round = 0; round < slabs.rounds(); ++round) {
     const auto move_slab = [&] {

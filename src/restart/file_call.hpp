@@ -6,6 +6,8 @@
 #include "restart/slabs.hpp"
 #include "restart/store.hpp"
 
+#include <haloport/redistribution.hpp>
+
 #include <cstddef>
 #include <filesystem>
 #include <span>
@@ -22,7 +24,7 @@ std::string entry_text(const Entry& entry);
 template <class Void>
 Comm comm_of_fields(const std::vector<BasicDataset<Void>>& datasets) {
   for (const auto& dataset : datasets) {
-    if (dataset.field != nullptr && *dataset.field) return dataset.field->grid().comm();
+    if (dataset.field != nullptr && *dataset.field) return dataset.field->comm();
   }
   return {};
 }
@@ -54,6 +56,8 @@ class FileCall {
  private:
   template <class Void>
   void agree_on_entries(const std::vector<BasicDataset<Void>>& datasets);
+  void move_cells(std::size_t dataset, const ArrayRef& array,
+                  FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move);
 
   IoDirection direction_;
   std::string name_;

@@ -25,6 +25,7 @@ std::unique_ptr<File> open_existing(const std::filesystem::path& path) {
 void check_same_variables(SeriesFile& file, const std::vector<Variable>& wanted, bool axes_are_named) {
   const auto names = [](const std::vector<Variable>& variables) {
     std::vector<std::string> all;
+    all.reserve(variables.size());
     for (const Variable& variable : variables) all.push_back(variable.entry.name);
     std::erase(all, time_name);
     return names_text(all);

@@ -44,6 +44,12 @@ struct Subgroup {
   std::uint64_t id = 0;      ///< tells apart the subgroups that one rank is in
 };
 
+/// The length of a message to or from a rank.
+struct Announcement {
+  int rank = 0;
+  std::size_t bytes = 0;
+};
+
 /// A message or a sum in flight.
 class Request {
  public:
@@ -106,6 +112,10 @@ class Group {
   virtual std::unique_ptr<Request> start_send(int peer, MessageKind kind,
                                               std::span<const std::byte> bytes) = 0;
   virtual std::unique_ptr<Request> start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) = 0;
+
+  /// Gives each listed rank its length, and returns those that were given to this one, in any order. Another
+  /// collective must come between two of these, or their messages could mix.
+  virtual std::vector<Announcement> announce(std::span<const Announcement> lengths, Describe what) = 0;
 
   virtual void barrier(Patience patience, Describe what) = 0;
   virtual void broadcast(std::span<std::byte> bytes, int root, Describe what) = 0;

@@ -1,8 +1,8 @@
-add_library(options_reference OBJECT options_reference.cpp options_trial.cpp ../exchange/operations.cpp)
+add_library(options_reference OBJECT index_map_trial.cpp options_reference.cpp options_trial.cpp ../exchange/operations.cpp)
 target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
 
-target_sources(unit_tests PRIVATE halo_plan_test.cpp options_reference.cpp)
-target_sources(rank_tests PRIVATE halo_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
+target_sources(unit_tests PRIVATE halo_plan_test.cpp list_plan_test.cpp options_reference.cpp)
+target_sources(rank_tests PRIVATE halo_test.cpp index_map_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
 target_link_libraries(rank_tests PRIVATE options_reference)
 set(many_neighbours COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
 add_job(ranks.many_neighbours RANKS 25 ENV HALOPORT_POISON=1 ${many_neighbours})

@@ -41,6 +41,18 @@ void skip_transpose(const Comm& world) {
   if (world.rank() == 0) transpose.run(rows, columns);
 }
 
+void skip_combine(const Comm& world) {
+  Field<double> load(IndexMap::shared(world, {7}));
+  Halo assembly({.name = "assembly"}, load);
+  assembly.combine(load);
+  if (world.rank() == 0) assembly.combine(load);
+}
+
+void skip_sparse_exchange(const Comm& world) {
+  world.barrier();
+  if (world.rank() == 0) static_cast<void>(world.sparse_exchange(std::map<int, std::string>{{1, "text"}}));
+}
+
 void skip_channel(const Comm& world) {
   const ProcessGrid line(world, {.ranks = {0}, .periodic = true});
   auto in = receive_channel<int>(line, 0, Side::low, 1);
@@ -135,6 +147,8 @@ const Scenarios mistakes{{"mismatched_on_one_node", mismatched_on_one_node},
                          {"skip_constructor", skip_constructor},
                          {"skip_send", skip_send},
                          {"skip_transpose", skip_transpose},
+                         {"skip_combine", skip_combine},
+                         {"skip_sparse_exchange", skip_sparse_exchange},
                          {"skip_channel", skip_channel},
                          {"cycle", cycle},
                          {"polled_cycle", polled_cycle},

@@ -39,7 +39,7 @@ IN_C = {
     "Matrix::local": "matrix_local_extents",
     **{
         f"PendingExchange::{name}": f"halo_{name}"
-        for name in ("test", "finish", "cancel", "interior", "rims")
+        for name in ("test", "finish", "cancel", "interior", "rims", "interior_entries", "rim_entries")
     },
     **{f"PendingMove::{name}": f"redistribution_{name}" for name in ("test", "finish", "cancel")},
     "ProcessGrid::column": "process_grid_along",

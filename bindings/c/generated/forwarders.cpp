@@ -131,6 +131,8 @@ haloport_status haloport_comm_broadcast(const haloport_comm* comm, haloport_type
   });
 }
 
+void haloport_messages_free(haloport_messages* messages) { delete messages; }
+
 haloport_status haloport_machine_parse(const char* spec_or_path, haloport_machine** machine) {
   return created(__func__, machine,
                  [&] { return new_handle<haloport_machine>(Machine::parse(&GIVEN(spec_or_path))); });
@@ -409,6 +411,32 @@ haloport_status haloport_grid_describe(const haloport_grid* grid, const char** t
 
 void haloport_grid_free(haloport_grid* grid) { delete grid; }
 
+void haloport_index_map_free(haloport_index_map* map) { delete map; }
+
+haloport_status haloport_index_map_comm(const haloport_index_map* map, const haloport_comm** comm) {
+  return guarded(__func__, [&] { store(&GIVEN(map).lent_comm, comm, "comm"); });
+}
+
+haloport_status haloport_index_map_size(const haloport_index_map* map, int64_t* size) {
+  return guarded(__func__, [&] { store(GIVEN(map).size(), size, "size"); });
+}
+
+haloport_status haloport_index_map_owned_count(const haloport_index_map* map, int64_t* count) {
+  return guarded(__func__, [&] { store(GIVEN(map).owned_count(), count, "count"); });
+}
+
+haloport_status haloport_index_map_global_count(const haloport_index_map* map, int64_t* count) {
+  return guarded(__func__, [&] { store(GIVEN(map).global_count(), count, "count"); });
+}
+
+haloport_status haloport_index_map_owns(const haloport_index_map* map, int64_t entry, int* owns) {
+  return guarded(__func__, [&] { store(GIVEN(map).owns(entry), owns, "owns"); });
+}
+
+haloport_status haloport_index_map_describe(const haloport_index_map* map, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(map).describe(), text, "text"); });
+}
+
 void haloport_field_free(haloport_field* field) { delete field; }
 
 haloport_status haloport_field_memory(const haloport_field* field, haloport_memory* memory) {
@@ -512,6 +540,11 @@ haloport_status haloport_halo_accumulate(haloport_halo* halo, haloport_reduction
   return guarded(__func__, [&] { GIVEN(halo).accumulate(Choice{how, 3, "how"}, field_list(count, fields)); });
 }
 
+haloport_status haloport_halo_combine(haloport_halo* halo, haloport_reduction how, int count,
+                                      haloport_field* const* fields) {
+  return guarded(__func__, [&] { GIVEN(halo).combine(Choice{how, 3, "how"}, field_list(count, fields)); });
+}
+
 haloport_status haloport_halo_start(haloport_halo* halo, int count, haloport_field* const* fields) {
   return guarded(__func__, [&] { GIVEN(halo).start(field_list(count, fields)); });
 }
@@ -520,6 +553,13 @@ haloport_status haloport_halo_start_accumulate(haloport_halo* halo, haloport_red
                                                haloport_field* const* fields) {
   return guarded(__func__, [&] {
     GIVEN(halo).start_accumulate(Choice{how, 3, "how"}, field_list(count, fields));
+  });
+}
+
+haloport_status haloport_halo_start_combine(haloport_halo* halo, haloport_reduction how, int count,
+                                            haloport_field* const* fields) {
+  return guarded(__func__, [&] {
+    GIVEN(halo).start_combine(Choice{how, 3, "how"}, field_list(count, fields));
   });
 }
 

@@ -9,6 +9,7 @@
 #include <haloport/c/files.h>
 #include <haloport/c/grid.h>
 #include <haloport/c/halo.h>
+#include <haloport/c/index_map.h>
 #include <haloport/c/matrix.h>
 #include <haloport/c/placement.h>
 #include <haloport/c/ports.h>

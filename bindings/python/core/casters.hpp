@@ -19,6 +19,7 @@ namespace haloport::python {
 using PyComm = Held<haloport_comm>;
 using PyProcessGrid = Held<ProcessGrid>;
 using PyGrid = Held<Grid>;
+using PyIndexMap = Held<IndexMap>;
 
 }  // namespace haloport::python
 

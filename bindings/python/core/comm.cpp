@@ -59,6 +59,21 @@ std::vector<nb::bytes> gather_bytes(const PyComm& comm, const Array& piece, std:
   return pieces;
 }
 
+std::vector<std::pair<int, nb::bytes>> send_bytes_sparsely(
+    const PyComm& comm, const std::vector<std::pair<int, Array>>& messages) {
+  std::vector<std::pair<int, std::span<std::byte>>> sent;
+  sent.reserve(messages.size());
+  for (const auto& [rank, bytes] : messages) sent.emplace_back(rank, bytes_of(bytes));
+  const auto came = [&] {
+    const CollectiveCallLock lock;
+    return comm.sparse_exchange(sent);
+  }();
+  std::vector<std::pair<int, nb::bytes>> received;
+  received.reserve(came.size());
+  for (const auto& [rank, bytes] : came) received.emplace_back(rank, nb::bytes(bytes.data(), bytes.size()));
+  return received;
+}
+
 void broadcast_array(const PyComm& comm, const Array& data, int root) {
   comm.broadcast(bytes_of(data), root);
 }
@@ -94,6 +109,7 @@ void bind_comm(nb::module_& module) {
       .def("start_sums", start_sums, Locked())
       .def("broadcast", broadcast_array, InCollective())
       .def("gather", gather_bytes)
+      .def("sparse_exchange", send_bytes_sparsely)
       .def("scatter", scatter_array, InCollective())
       .def("use_own_device", use_own_device, InCollective())
       .def("ensemble", make_ensemble, InCollective());

@@ -29,6 +29,12 @@ inline std::span<std::byte> bytes_of(const Array& array) {
   return {static_cast<std::byte*>(data_of(array)), array.nbytes()};
 }
 
+/// A read-only array on a list that the object `owner` keeps.
+using LentList = nb::ndarray<nb::numpy, const std::int64_t, nb::ndim<1>>;
+inline LentList lent_list(std::span<const std::int64_t> list, nb::handle owner) {
+  return {list.data(), {list.size()}, owner};
+}
+
 /// C has no bool, which moves as a byte.
 haloport_type type_of(const Array& array);
 ElementType element_of(const Array& array);
@@ -105,6 +111,7 @@ void bind_exact_sum(nb::module_& module);
 void bind_session(nb::module_& module);
 void bind_placement(nb::module_& module);
 void bind_grid(nb::module_& module);
+void bind_index_map(nb::module_& module);
 void bind_field(nb::module_& module);
 void bind_halo(nb::module_& module);
 void bind_ports(nb::module_& module);

@@ -1,9 +1,27 @@
 #include "array_layout.hpp"
 #include "core.hpp"
 
+#include <nanobind/stl/variant.h>
+
 namespace haloport::python {
 
 namespace {
+
+using GridOrMap = std::variant<PyGrid*, PyIndexMap*>;
+
+template <class Use>
+auto visit_domain(const GridOrMap& on, const Use& use) {
+  return on.index() == 0 ? use(static_cast<const Grid&>(*std::get<0>(on)))
+                         : use(static_cast<const IndexMap&>(*std::get<1>(on)));
+}
+
+PyField field_on(const GridOrMap& on, const ElementType& element, void* data,
+                 const bindings::ArrayLayout& layout, const FieldSpec& spec, std::string numbering) {
+  return PyField(
+      {visit_domain(
+           on, [&](const auto& grid) { return bindings::field_on_array(grid, element, data, layout, spec); }),
+       std::move(numbering)});
+}
 
 // The callback stores only its field's key. The library copies and destroys it without the GIL, and a Python
 // reference would hide a cycle from the garbage collector.
@@ -51,29 +69,28 @@ void bind_field_spec(nb::module_& module) {
              spec.factors = std::move(factors);
              spec.factors.bare = bare;
            })
-      .def("stored_extents", [](const FieldSpec& spec, const PyGrid& grid) {
-        return Index(bindings::stored_extents(grid, spec));
+      .def("stored_extents", [](const FieldSpec& spec, const GridOrMap& on) {
+        return visit_domain(on,
+                            [&](const auto& grid) { return Index(bindings::stored_extents(grid, spec)); });
       });
 }
 
-PyField make_field(const PyGrid& grid, const Array& array, int components_at, const FieldSpec& spec,
+PyField make_field(const GridOrMap& grid, const Array& array, int components_at, const FieldSpec& spec,
                    std::string numbering) {
   const bindings::ArrayLayout layout{{array.shape_ptr(), array.shape_ptr() + array.ndim()},
                                      {array.stride_ptr(), array.stride_ptr() + array.ndim()},
                                      components_at};
-  return PyField({bindings::field_on_array(grid, element_of(array), data_of(array), layout, spec),
-                  std::move(numbering)});
+  return field_on(grid, element_of(array), data_of(array), layout, spec, std::move(numbering));
 }
 
 // For an array with `__cuda_array_interface__`.
-PyField make_field_at(const PyGrid& grid, const Array& like, std::uintptr_t address,
+PyField make_field_at(const GridOrMap& grid, const Array& like, std::uintptr_t address,
                       std::vector<std::int64_t> shape, std::vector<std::int64_t> strides, int components_at,
                       FieldSpec spec, std::string numbering) {
   if (spec.memory == Memory::automatic) spec.memory = Memory::device;
   void* const data = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-  return PyField({bindings::field_on_array(grid, element_of(like), data,
-                                           {std::move(shape), std::move(strides), components_at}, spec),
-                  std::move(numbering)});
+  return field_on(grid, element_of(like), data, {std::move(shape), std::move(strides), components_at}, spec,
+                  std::move(numbering));
 }
 
 // `host` has the field's `size()`.

@@ -38,9 +38,11 @@ class HaloPlan : public haloport_halo {
     waiting([&] { exchange(fields); });
   }
 
-  // An exchange, or with `how` an accumulation.
-  PendingExchange start_fields(std::optional<Reduction> how, std::span<PyField* const> fields) {
+  // An exchange, or with `how` an accumulation or a combination.
+  PendingExchange start_fields(std::optional<Reduction> how, std::span<PyField* const> fields,
+                               bool combines = false) {
     check_numberings(fields);
+    if (how && combines) return waiting([&] { return Halo::start_combine(*how, fields); });
     return waiting([&] { return how ? Halo::start_accumulate(*how, fields) : Halo::start(fields); });
   }
 
@@ -75,8 +77,9 @@ using PyPendingExchange = PyPending<ExchangeInFlight>;
 
 PyHalo make_halo(const HaloSpec& spec, const Fields& fields) { return PyHalo({spec, fields}); }
 
-PyPendingExchange start_halo(PyHalo& halo, std::optional<Reduction> how, const Fields& fields) {
-  return held_pending(ExchangeInFlight{halo.start_fields(how, fields), halo.interrupted()});
+PyPendingExchange start_halo(PyHalo& halo, std::optional<Reduction> how, const Fields& fields,
+                             bool combines) {
+  return held_pending(ExchangeInFlight{halo.start_fields(how, fields, combines), halo.interrupted()});
 }
 
 template <class Plan>
@@ -84,8 +87,23 @@ std::pair<LocalBox, std::vector<LocalBox>> interior_and_rims(const Plan& plan) {
   return {plan.interior(), {plan.rims().begin(), plan.rims().end()}};
 }
 
+LentList entries_of(const PyHalo& halo, bool on_rim) {
+  return lent_list(on_rim ? halo.rim_entries() : halo.interior_entries(), nb::find(halo));
+}
+
 // As in haloport/numba.py.
-enum class CompiledCall { exchange, start, accumulate, start_accumulate, test, finish, cancel, leave };
+enum class CompiledCall {
+  exchange,
+  start,
+  accumulate,
+  start_accumulate,
+  combine,
+  start_combine,
+  test,
+  finish,
+  cancel,
+  leave
+};
 enum CompiledResult { not_done, done, failed, interrupted };
 
 // Compiled code cannot carry an exception, so it waits here until that code has returned to Python.
@@ -103,7 +121,11 @@ bool run_compiled(CompiledCall call, PyHalo& halo, Reduction how, std::span<PyFi
     case CompiledCall::exchange: halo.exchange_fields(fields); break;
     case CompiledCall::start: halo.pending = halo.start_fields({}, fields); break;
     case CompiledCall::start_accumulate: halo.pending = halo.start_fields(how, fields); break;
-    case CompiledCall::accumulate: halo.pending = halo.start_fields(how, fields); [[fallthrough]];
+    case CompiledCall::start_combine: halo.pending = halo.start_fields(how, fields, true); break;
+    case CompiledCall::accumulate:
+    case CompiledCall::combine:
+      halo.pending = halo.start_fields(how, fields, call == CompiledCall::combine);
+      [[fallthrough]];
     case CompiledCall::finish: halo.waiting([&] { halo.pending.finish(); }); break;
     case CompiledCall::test: return halo.waiting([&] { return halo.pending.test(); });
     case CompiledCall::cancel: halo.pending.cancel(); break;
@@ -165,6 +187,7 @@ void bind_halo(nb::module_& module) {
           Locked())
       .def("start", start_halo, Locked())
       .def("interior_and_rims", interior_and_rims<PyHalo>, Locked())
+      .def("entries", entries_of)
       .def("set_stream", set_stream<PyHalo>, Locked())
       .def("peers", &Halo::peers, Locked())
       .def("describe", &Halo::describe, Locked());

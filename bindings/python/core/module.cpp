@@ -77,6 +77,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_session(module);
   bind_placement(module);
   bind_grid(module);
+  bind_index_map(module);
   bind_field(module);
   bind_halo(module);
   bind_ports(module);

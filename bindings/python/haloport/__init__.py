@@ -21,6 +21,7 @@ from ._field_sums import sum as sum
 from ._files import Series, read_hdf5, write_hdf5
 from ._grid import Grid, ProcessGrid
 from ._halo import Halo, HaloPeer, PendingExchange
+from ._index_map import IndexMap, NeighbourLists
 from ._matrix import Matrix, Shift, gemm, shift_columns, shift_rows
 from ._pending import PendingMove
 from ._placement import Loads, Machine, Place, Placement, Sites
@@ -50,12 +51,12 @@ def wall_time() -> float:
 
 # Without sum, min and max, so that `import *` leaves Python's own alone.
 __all__ = [
-    "Box", "Comm", "Ensemble", "Error", "ExactSum", "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "Loads",
-    "LocalBox", "Located", "Machine", "Matrix", "PendingExchange", "PendingMove", "PendingSum", "Place",
-    "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Series", "Shift", "Sites", "Wall",
-    "Walls", "Wire", "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_hdf5", "has_mpi",
-    "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns", "shift_rows", "torus",
-    "transpose", "under_launcher", "use_own_device", "wall_time", "world", "write_hdf5",
+    "Box", "Comm", "Ensemble", "Error", "ExactSum", "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "IndexMap",
+    "Loads", "LocalBox", "Located", "Machine", "Matrix", "NeighbourLists", "PendingExchange", "PendingMove",
+    "PendingSum", "Place", "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Series", "Shift",
+    "Sites", "Wall", "Walls", "Wire", "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_hdf5",
+    "has_mpi", "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns", "shift_rows",
+    "torus", "transpose", "under_launcher", "use_own_device", "wall_time", "world", "write_hdf5",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles name the public place.

@@ -2,7 +2,7 @@
 
 import pickle
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -212,6 +212,25 @@ class Comm(Handle[_core.Comm]):
                 )
             self._core.scatter(source, written, root)
         return deliver(written, piece)
+
+    def sparse_exchange(self, messages: Mapping[int, T]) -> dict[int, T]:
+        """Sends each value to the rank that is its key, and returns what came, by sender.
+
+        A value is an array of any shape, or whatever can be pickled. Its rank need not know that it is coming.
+        """
+        call = "Comm.sparse_exchange"
+        with Collective(self._core, call):
+            if not isinstance(messages, Mapping):
+                raise TypeError(
+                    f"{call}: the messages are of type {type(messages).__name__}; give a dict by rank"
+                )
+            pickles = self._core.sparse_exchange(
+                [
+                    (integer("a rank", rank), pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+                    for rank, value in messages.items()
+                ]
+            )
+        return {rank: pickle.loads(data) for rank, data in pickles}
 
     def transfer(self, source: int, target: int, data: AnyArray, out: AnyArray | None = None) -> None:
         """Copies `data` of rank `source` to `out` of rank `target`, or else to its `data`.

@@ -13,11 +13,17 @@ from ._arguments import Index, PerAxis, expect, integer, integers, spec_of
 from ._arrays import AnyArray, Array, checked_dtype, storage
 from ._box import Box, LocalBox
 from ._choices import Memory, Order, Side
+from ._comm import Comm
 from ._components import Numbering
 from ._device import DeviceArray, WithCudaArrayInterface, device_array
 from ._grid import Grid
+from ._index_map import IndexMap
 from ._values import converted, unmasked
 from ._walls import Ghosts, Wall, Walls, sides_of, widths
+
+
+def _axes_of(grid: Grid | IndexMap) -> int:
+    return grid.axes if isinstance(grid, Grid) else 1
 
 
 class Field:
@@ -27,6 +33,7 @@ class Field:
     writes them.
 
     Args:
+        grid: A `Grid`, or an `IndexMap`, whose entries are the one axis. It says itself which are ghosts.
         array: The storage, which is never copied: in either order, with any positive strides. Along each axis
             it has low ghosts + owned cells + high ghosts, and 1 more if staggered. Any further dimensions
             are components. Without it the field gets a new array of zeros. A field on a read-only array
@@ -46,12 +53,12 @@ class Field:
 
     __slots__ = (
         "_core", "_grid", "_comm", "_outline", "_array", "_view", "_components_at", "_numbering", "_spec",
-        "_walls", "_stored", "_origin", "_cell_axes", "_component_axes", "__weakref__",
+        "_walls", "_stored", "_origin", "_extents", "_cell_axes", "_component_axes", "__weakref__",
     )  # fmt: skip
 
     def __init__(
         self,
-        grid: Grid,
+        grid: Grid | IndexMap,
         array: AnyArray | WithCudaArrayInterface | None = None,
         *,
         dtype: DTypeLike | None = None,
@@ -66,14 +73,15 @@ class Field:
         factors: ArrayLike | None = None,
         memory: Memory = "automatic",
     ) -> None:
-        self._grid = expect("Field", "grid", grid, Grid)
+        self._grid = grid if isinstance(grid, IndexMap) else expect("Field", "grid", grid, Grid)
+        axes = _axes_of(grid)
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
         extra = None if components is None else integers("components", components)
         if components_at is None:
-            components_at = 0 if components_first else grid.axes
-        elif components_first or not 0 <= integer("components_at", components_at) <= grid.axes:
+            components_at = 0 if components_first else axes
+        elif components_first or not 0 <= integer("components_at", components_at) <= axes:
             raise ValueError(
-                f"Field: components_at is {components_at}; give 0 to {grid.axes}, and no components_first"
+                f"Field: components_at is {components_at}; give 0 to {axes}, and no components_first"
             )
         if array is None and memory == "device":
             raise ValueError("Field: Haloport makes no arrays on a GPU; give one of CuPy or PyTorch")
@@ -98,7 +106,7 @@ class Field:
             raise ValueError(f"Field: the array's shape {held.shape} does not give {extra} components")
 
     def _bind(self, array: Array | DeviceArray, spec: _core.FieldSpec, components_at: int) -> None:
-        self._component_axes = list(range(components_at, components_at + array.ndim - self._grid.axes))
+        self._component_axes = list(range(components_at, components_at + array.ndim - _axes_of(self._grid)))
         self._cell_axes = [axis for axis in range(array.ndim) if axis not in self._component_axes]
         self._components_at = components_at
         self._numbering = Numbering.of(array, self._component_axes)
@@ -119,9 +127,16 @@ class Field:
         self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
         self._spec = spec
         self._stored = LocalBox._of(*self._core.with_ghosts())
-        self._origin = self._grid.owned.start
         self._comm = self._grid.comm._core
-        self._outline = f"{self.components} components in {self.domain}"  # for ranks to compare
+        if isinstance(self._grid, Grid):
+            self._origin, self._extents, whole = self._grid.owned.start, self.domain.extents, str(self.domain)
+        else:
+            self._origin, self._extents, whole = (
+                (0,),
+                (self._grid.global_count,),
+                f"{self._grid.global_count} entries",
+            )
+        self._outline = f"{self.components} components in {whole}"  # for ranks to compare
 
     @staticmethod
     def stored_extents(grid: Grid, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
@@ -131,8 +146,22 @@ class Field:
 
     @property
     def grid(self) -> Grid:
-        """The grid that the field lives on."""
+        """The grid that the field lives on. One on an index map refuses this, and the boxes of owned cells."""
+        if isinstance(self._grid, IndexMap):
+            raise _core.Error(
+                "Field.grid: the field lives on an index map, which has no grid and no boxes; use index_map"
+            )
         return self._grid
+
+    @property
+    def index_map(self) -> IndexMap | None:
+        """The index map that it lives on, or None."""
+        return self._grid if isinstance(self._grid, IndexMap) else None
+
+    @property
+    def comm(self) -> Comm:
+        """The ranks of its grid or index map."""
+        return self._grid.comm
 
     @property
     def array(self) -> Array:
@@ -167,7 +196,7 @@ class Field:
     @property
     def owned(self) -> Box:
         """`local` in global indices."""
-        return self._grid.to_global(self.local)
+        return self.grid.to_global(self.local)
 
     @property
     def domain(self) -> Box:
@@ -189,10 +218,13 @@ class Field:
 
         A function is called once, with an array of global indices for each axis and then for each
         dimension of components, which broadcast against each other. Floating-point numbers are rounded
-        to the dtype, and all else must fit it exactly.
+        to the dtype, and all else must fit it exactly. On an index map it sets all entries but the ghosts, and
+        the first array has their ids.
         """
         if isinstance(self._view, DeviceArray):
             return self._fill_through_host(value)
+        if isinstance(self._grid, IndexMap):
+            return self._fill_entries(self._grid, value)
         owned = self.owned
         if callable(value):
             ranges = [*map(np.arange, owned.start, owned.stop), *map(np.arange, self._component_shape)]
@@ -201,6 +233,16 @@ class Field:
             )
         else:
             self[owned] = converted("Field.fill", "the value", value, self._view.dtype)
+
+    def _fill_entries(self, index_map: IndexMap, value: Any) -> None:
+        entries, ids = index_map._without_ghosts()
+        view = self._current().view(np.ndarray)
+        if callable(value):
+            value = value(*np.ix_(ids, *map(np.arange, self._component_shape)))
+            view, place = np.transpose(view, self._cell_axes + self._component_axes), 0
+        else:
+            place = self._components_at
+        view[(slice(None),) * place + (entries,)] = converted("Field.fill", "the value", value, view.dtype)
 
     def _fill_through_host(self, value: Any) -> None:
         view, flat = self._view, np.empty(self._core.size(), self.dtype)
@@ -254,7 +296,8 @@ class Field:
         )
 
     def __repr__(self) -> str:
-        return f"<haloport.Field of {self.dtype}: {self._grid.cells} cells, here {self._view.shape}>"
+        whole = f"{self._grid.cells} cells" if isinstance(self._grid, Grid) else f"{self._extents[0]} entries"
+        return f"<haloport.Field of {self.dtype}: {whole}, here {self._view.shape}>"
 
     def _current(self) -> Array | DeviceArray:
         """The view, which is as writable as the caller's array is now."""
@@ -272,11 +315,11 @@ class Field:
             raise IndexError(f"{box} has {box.axes} axes, but the field {len(lows)}")
         slices = []
         for axis, low in enumerate(lows):
-            shift = low + self._origin[axis] if isinstance(box, Box) else low
+            shift = low + self._origin[axis] if isinstance(box, Box) and self.grid else low
             start, stop = box._start[axis] - shift, box._stop[axis] - shift
             if start < 0 or stop > highs[axis] - low or stop < start:
                 if not box.empty:
-                    stored = self._grid.to_global(self._stored) if isinstance(box, Box) else self._stored
+                    stored = self.grid.to_global(self._stored) if isinstance(box, Box) else self._stored
                     raise IndexError(f"{box} reaches beyond this rank's cells and ghosts, which are {stored}")
                 start, stop = 0, max(stop - start, 0)
             slices.append(slice(start, stop))

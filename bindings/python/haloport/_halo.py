@@ -11,6 +11,7 @@ from ._box import LocalBox
 from ._choices import Corners, Parity, Reduction, Route, Sides, Stencil
 from ._device import handle_of
 from ._field import Field
+from ._index_map import Integers
 from ._pending import Pending
 from ._walls import Ghosts, widths
 
@@ -69,6 +70,7 @@ def _chosen(name: str, numbers: PerAxis | None) -> Index:
 class _Regions:
     __slots__ = ()
     _core: Any
+    _plan: _core.Halo
 
     @property
     def interior(self) -> LocalBox:
@@ -80,17 +82,38 @@ class _Regions:
         """The other owned cells, in disjoint boxes."""
         return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
 
+    @property
+    def rim_entries(self) -> Integers:
+        """On an index map: the entries that another rank has as ghosts, or shares, in ascending order."""
+        return self._plan.entries(True)
+
+    @property
+    def interior_entries(self) -> Integers:
+        """The other entries, without the ghosts."""
+        return self._plan.entries(False)
+
 
 class PendingExchange(Pending[_core.PendingExchange], _Regions):
-    """An exchange or an accumulation in flight, which keeps its fields alive. Leaving `with` finishes it."""
+    """A halo's call in flight, which keeps its fields alive. Leaving `with` finishes it."""
 
-    __slots__ = ()
+    __slots__ = ("_plan",)
+
+    def __init__(
+        self,
+        _plan: _core.Halo,
+        _how: _core.Reduction | None,
+        _fields: Iterable[Fields],
+        _combines: bool = False,
+    ) -> None:
+        listed = _listed(_fields)
+        self._plan = _plan
+        super().__init__(_plan.start(_how, _written(listed), _combines), listed)
 
 
 class Halo(_Regions):
-    """A plan for filling the ghosts of fields of one grid, which travel together. Making one is collective.
+    """A plan for filling the ghosts of fields of one grid or index map, which travel together.
 
-    It keeps their layouts, never their arrays, and serves any fields that are laid out the same. Wherever it
+    Making one is collective. It keeps their layouts, never their arrays, and serves any fields that are laid out the same. Wherever it
     takes fields, it takes a list of them too.
 
     Args:
@@ -98,13 +121,13 @@ class Halo(_Regions):
         name: What messages call the plan.
         axes: The axes whose ghosts are filled, by default all.
         sides: The sides whose ghosts are filled.
-        layers: The most ghost layers to fill, by default all that are stored.
+        layers: The most ghost layers to fill, by default all that are stored. On an index map, the last ring.
         components: The numbers of the components that travel, by default all. See `Field.components`.
         parity: The cells that travel, by the sum of their global indices.
         corners: Whether edges and corners go "direct", or with the faces, "axis_by_axis".
     """
 
-    __slots__ = ("_core", "__weakref__")
+    __slots__ = ("_core", "_plan", "__weakref__")
 
     def __init__(
         self,
@@ -131,6 +154,7 @@ class Halo(_Regions):
             numberings = [{f"field {place}": field._numbering} for place, field in enumerate(listed)]
             _components.agree(listed[0]._comm, "Halo", *numberings)
             self._core: _core.Halo = _core.Halo.make(spec, [field._core for field in listed])
+            self._plan = self._core
 
     def exchange(self, *fields: Fields) -> None:
         """Fills the ghosts. Every rank of the grid calls it, and waits only for its neighbours."""
@@ -145,8 +169,7 @@ class Halo(_Regions):
 
         Owned cells may be written at once, except with corners="axis_by_axis" or a callback that reads them.
         """
-        listed = _listed(fields)
-        return PendingExchange(self._core.start(None, _written(listed)), listed)
+        return PendingExchange(self._core, None, fields)
 
     def accumulate(self, *fields: Fields, how: Reduction = "sum") -> None:
         """The transpose of `exchange`: combines every ghost with the cell that it stands for."""
@@ -155,10 +178,16 @@ class Halo(_Regions):
 
     def start_accumulate(self, *fields: Fields, how: Reduction = "sum") -> PendingExchange:
         """Sends the ghosts and returns. Until it is finished, leave the rims alone."""
-        listed = _listed(fields)
-        return PendingExchange(
-            self._core.start(choice("how", how, _core.Reduction), _written(listed)), listed
-        )
+        return PendingExchange(self._core, choice("how", how, _core.Reduction), fields)
+
+    def combine(self, *fields: Fields, how: Reduction = "sum") -> None:
+        """For a shared index map: gives every entry the sum, min or max of all entries with its id."""
+        with self.start_combine(*fields, how=how):
+            pass
+
+    def start_combine(self, *fields: Fields, how: Reduction = "sum") -> PendingExchange:
+        """Sends the rim entries and returns. Leave those alone until it is finished; the others are read then."""
+        return PendingExchange(self._core, choice("how", how, _core.Reduction), fields, True)
 
     @property
     def peers(self) -> tuple[HaloPeer, ...]:

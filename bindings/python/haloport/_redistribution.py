@@ -170,7 +170,7 @@ def _whole_layout(array: Distributed, column_major: bool, order: Index | None) -
     """The shape of the whole, and its dimensions from the slowest as the library stores them."""
     if isinstance(array, Matrix):
         return (array.rows, array.cols), [1, 0] if column_major else [0, 1]
-    cells, components = array.domain.extents, array._component_shape
+    cells, components = array._extents, array._component_shape
     longer = [axis for axis in array._component_axes if array._view.shape[axis] > 1]
     inner = [longer[place] for place in order] if order and len(longer) > 1 else longer
     inner += [axis for axis in array._component_axes if axis not in longer]

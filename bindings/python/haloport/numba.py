@@ -1,8 +1,8 @@
 """Importing this lets Numba's compiled functions take a `Halo` and `Field`s as arguments.
 
-There a halo has `exchange`, `start`, `accumulate` and `start_accumulate`, what those start has `test`,
-`finish` and `cancel`, and a field has `array`. The calls do not go through Python. Numba imports this by
-itself if Haloport was installed by pip.
+There a halo has `exchange`, `accumulate`, `combine` and their starts, what those start has `test`, `finish`
+and `cancel`, and a field has `array`. The calls do not go through Python. Numba imports this by itself if
+Haloport was installed by pip.
 """
 
 # Numba's own annotations do not cover its extension interface.
@@ -36,7 +36,8 @@ from ._halo import Halo
 __all__: list[str] = []
 
 # As in core/halo.cpp.
-_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _TEST, _FINISH, _CANCEL, _LEAVE = range(8)
+_EXCHANGE, _START, _ACCUMULATE, _START_ACCUMULATE, _COMBINE, _START_COMBINE = range(6)
+_TEST, _FINISH, _CANCEL, _LEAVE = range(6, 10)
 _DONE, _FAILED, _INTERRUPTED = 1, 2, 3
 
 # By name, so that compiled functions can be cached.
@@ -230,25 +231,29 @@ def _reduction(fields: Any, how: Any) -> int:
         raise errors.TypingError(f"{error}, as a constant; several fields go in one tuple") from None
 
 
-@overload_method(_HaloType, "accumulate", prefer_literal=True)
-def _accumulate(halo: Any, fields: Any, how: Any = "sum") -> Any:
-    reduction = _reduction(fields, how)
+def _add_reduction(name: str, blocking_call: int, starting_call: int) -> None:
+    @overload_method(_HaloType, name, prefer_literal=True)
+    def blocking(halo: Any, fields: Any, how: Any = "sum") -> Any:
+        reduction = _reduction(fields, how)
 
-    def run(halo: Any, fields: Any, how: Any = "sum") -> Any:
-        _checked(_call(_ACCUMULATE, halo, reduction, fields))
+        def run(halo: Any, fields: Any, how: Any = "sum") -> Any:
+            _checked(_call(blocking_call, halo, reduction, fields))
 
-    return run
+        return run
+
+    @overload_method(_HaloType, "start_" + name, prefer_literal=True)
+    def starting(halo: Any, fields: Any, how: Any = "sum") -> Any:
+        reduction = _reduction(fields, how)
+
+        def run(halo: Any, fields: Any, how: Any = "sum") -> Any:
+            _checked(_call(starting_call, halo, reduction, fields))
+            return _pending_of(halo)
+
+        return run
 
 
-@overload_method(_HaloType, "start_accumulate", prefer_literal=True)
-def _start_accumulate(halo: Any, fields: Any, how: Any = "sum") -> Any:
-    reduction = _reduction(fields, how)
-
-    def run(halo: Any, fields: Any, how: Any = "sum") -> Any:
-        _checked(_call(_START_ACCUMULATE, halo, reduction, fields))
-        return _pending_of(halo)
-
-    return run
+_add_reduction("accumulate", _ACCUMULATE, _START_ACCUMULATE)
+_add_reduction("combine", _COMBINE, _START_COMBINE)
 
 
 @overload_method(_PendingType, "test")

@@ -20,7 +20,8 @@ namespace haloport::transport {
 inline constexpr int control_tag = 0;
 inline constexpr int first_message_tag = 1;     ///< one for each `MessageKind`
 inline constexpr int first_collective_tag = 4;  ///< one for each call of `ShortCollectives`
-inline constexpr int first_subgroup_tag = 9;    ///< Open MPI makes a subgroup with ordinary messages
+inline constexpr int announcement_tag = 9;
+inline constexpr int first_subgroup_tag = 10;  ///< Open MPI makes a subgroup with ordinary messages
 inline constexpr int first_edge_tag = 17;
 inline constexpr int first_channel_tag = 16384;
 inline constexpr int last_tag = 32767;

@@ -67,4 +67,31 @@ std::unique_ptr<Request> MpiGroup::start_receive(int peer, MessageKind kind, std
   return std::make_unique<Incoming>(manager().own(), peer, tag_of(kind), bytes);
 }
 
+// Hoefler's non-blocking consensus. A synchronous send ends only once it is received, so when the barrier
+// ends no announcement is left.
+std::vector<Announcement> MpiGroup::announce(std::span<const Announcement> lengths, Describe what) {
+  MPI_Comm comm = manager().own();
+  std::vector<MPI_Request> sends(lengths.size());
+  for (std::size_t i = 0; i < lengths.size(); ++i)
+    check(MPI_Issend(&lengths[i].bytes, sizeof(std::size_t), MPI_BYTE, lengths[i].rank, announcement_tag,
+                     comm, &sends[i]));
+  std::vector<Announcement> heard;
+  std::optional<MPI_Request> barrier;
+  const auto all_heard = [&] {
+    for (;;) {
+      int found = 0;
+      MPI_Status status;
+      check(MPI_Iprobe(MPI_ANY_SOURCE, announcement_tag, comm, &found, &status));
+      if (found == 0) break;
+      Announcement& next = heard.emplace_back(Announcement{status.MPI_SOURCE});
+      check(MPI_Recv(&next.bytes, sizeof(std::size_t), MPI_BYTE, next.rank, announcement_tag, comm,
+                     MPI_STATUS_IGNORE));
+    }
+    if (!barrier && test_all(sends)) check(MPI_Ibarrier(comm, &barrier.emplace()));
+    return barrier && test_all({&*barrier, 1});
+  };
+  wait_until(all_heard, what);
+  return heard;
+}
+
 }  // namespace haloport::transport

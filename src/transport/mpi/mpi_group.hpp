@@ -47,6 +47,8 @@ class MpiGroup final : public Group {
   std::unique_ptr<Request> start_send(int peer, MessageKind kind, std::span<const std::byte> bytes) override;
   std::unique_ptr<Request> start_receive(int peer, MessageKind kind, std::span<std::byte> bytes) override;
 
+  std::vector<Announcement> announce(std::span<const Announcement> lengths, Describe what) override;
+
   void barrier(Patience patience, Describe what) override;
   void broadcast(std::span<std::byte> bytes, int root, Describe what) override;
   void all_gather(std::span<std::byte> bytes, Describe what) override;

@@ -51,6 +51,10 @@ class SoloGroup final : public Group {
     refuse_peer(peer);
   }
 
+  std::vector<Announcement> announce(std::span<const Announcement> /*lengths*/, Describe /*what*/) override {
+    return {};
+  }
+
   void barrier(Patience /*patience*/, Describe /*what*/) override {}
   void broadcast(std::span<std::byte> /*bytes*/, int /*root*/, Describe /*what*/) override {}
   void all_gather(std::span<std::byte> /*bytes*/, Describe /*what*/) override {}

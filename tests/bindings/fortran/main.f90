@@ -7,6 +7,7 @@ program fortran_tests
   use file_tests
   use grid_tests
   use halo_tests
+  use mesh_tests
   implicit none
   type(haloport_session) :: session
   type(haloport_halo) :: never_made
@@ -28,6 +29,7 @@ program fortran_tests
   call test_arrays()
   call test_matrices(index(option, 'blas') > 0)
   call test_columns()
+  call test_meshes()
   call test_files(index(option, 'hdf5') > 0)
   if (me == 0) print '(a)', 'all of Fortran passed'
   call haloport_session_free(session)

@@ -12,6 +12,8 @@ typedef struct haloport_session haloport_session;
 typedef struct haloport_comm haloport_comm;
 /// A sum in flight.
 typedef struct haloport_pending_sum haloport_pending_sum;
+/// The messages that a sparse exchange has brought.
+typedef struct haloport_messages haloport_messages;
 /// A sum that rounds only once, when it is read.
 typedef struct haloport_exact_sum haloport_exact_sum;
 
@@ -165,5 +167,18 @@ HALOPORT_C_API haloport_status haloport_comm_scatter(const haloport_comm* comm, 
 HALOPORT_C_API haloport_status haloport_comm_transfer(const haloport_comm* comm, int from, int to,
                                                       haloport_type type, int64_t count, const void* in,
                                                       void* out);
+
+/// Sends `count` messages, to ranks that need not know of them. Message i goes to `ranks[i]`, and has the
+/// next `counts[i]` elements of `data`.
+HALOPORT_C_API haloport_status haloport_comm_sparse_exchange(const haloport_comm* comm, haloport_type type,
+                                                             int count, const int* ranks,
+                                                             const int64_t* counts, const void* data,
+                                                             haloport_messages** received);
+/// What came, in the same form and by sender, for as long as `messages` lives.
+HALOPORT_C_API haloport_status haloport_messages_contents(const haloport_messages* messages, int* count,
+                                                          const int** ranks, const int64_t** counts,
+                                                          const void** data);
+/// Takes null.
+HALOPORT_C_API void haloport_messages_free(haloport_messages* messages);
 
 #endif

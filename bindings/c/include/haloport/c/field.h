@@ -4,8 +4,9 @@
 #define HALOPORT_C_FIELD_H
 
 #include <haloport/c/grid.h>
+#include <haloport/c/index_map.h>
 
-/// An array of the caller's, and where each cell of a grid lies in it.
+/// An array of the caller's, and where each cell of a grid, or each entry of an index map, lies in it.
 typedef struct haloport_field haloport_field;
 
 /// Where the components of a cell lie in memory.
@@ -100,6 +101,12 @@ HALOPORT_C_API haloport_status haloport_field_storage_size(const haloport_grid* 
 HALOPORT_C_API haloport_status haloport_field_create(const haloport_grid* grid, haloport_type type,
                                                      int64_t count, void* data,
                                                      const haloport_field_spec* spec, haloport_field** field);
+/// The same on an index map: `data` has its entries times the components. `spec` may be null, and has no
+/// ghosts.
+HALOPORT_C_API haloport_status haloport_field_create_on_map(const haloport_index_map* map, haloport_type type,
+                                                            int64_t count, void* data,
+                                                            const haloport_field_spec* spec,
+                                                            haloport_field** field);
 /// From now on the field stands for other storage of the same size.
 HALOPORT_C_API haloport_status haloport_field_rebind(haloport_field* field, void* data);
 /// Frees the handle, and leaves the data alone.

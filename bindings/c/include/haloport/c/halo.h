@@ -71,7 +71,7 @@ typedef struct haloport_halo_peer {
   int64_t bytes_received;
 } haloport_halo_peer;
 
-/// A plan for `count` fields of one grid, which travel together. `spec` may be null. Collective.
+/// A plan for `count` fields of one grid or index map, which travel together. `spec` may be null. Collective.
 HALOPORT_C_API haloport_status haloport_halo_create(int count, haloport_field* const* fields,
                                                     const haloport_halo_spec* spec, haloport_halo** halo);
 /// Cancels what is in flight, and leaves its fields alone from then on.
@@ -83,6 +83,10 @@ HALOPORT_C_API haloport_status haloport_halo_exchange(haloport_halo* halo, int c
 /// The transpose of an exchange: combines every ghost with the cell that it stands for.
 HALOPORT_C_API haloport_status haloport_halo_accumulate(haloport_halo* halo, haloport_reduction how,
                                                         int count, haloport_field* const* fields);
+/// For a shared index map: gives every entry the sum, min or max of all entries with its id, with the same
+/// bits on every rank.
+HALOPORT_C_API haloport_status haloport_halo_combine(haloport_halo* halo, haloport_reduction how, int count,
+                                                     haloport_field* const* fields);
 
 /// Sends and returns. Owned cells may be written at once, except with AXIS_BY_AXIS or a wall's callback that
 /// reads them. The data must exist until it is finished.
@@ -92,6 +96,10 @@ HALOPORT_C_API haloport_status haloport_halo_start(haloport_halo* halo, int coun
 /// the ghosts too.
 HALOPORT_C_API haloport_status haloport_halo_start_accumulate(haloport_halo* halo, haloport_reduction how,
                                                               int count, haloport_field* const* fields);
+/// The same for a combination. Until it is finished, leave the rim entries alone. The others are read only
+/// then.
+HALOPORT_C_API haloport_status haloport_halo_start_combine(haloport_halo* halo, haloport_reduction how,
+                                                           int count, haloport_field* const* fields);
 /// Takes what has arrived, without waiting, and tells whether that was all.
 HALOPORT_C_API haloport_status haloport_halo_test(haloport_halo* halo, int* done);
 /// Waits until all has arrived. Does nothing if it has.
@@ -108,6 +116,12 @@ HALOPORT_C_API haloport_status haloport_halo_set_stream(haloport_halo* halo, voi
 HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior);
 /// The other owned cells, in `count` disjoint boxes. `rims` has room for two boxes an axis.
 HALOPORT_C_API haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, haloport_box* rims);
+/// On an index map: the entries that another rank has as ghosts, or shares, for as long as `halo` lives.
+HALOPORT_C_API haloport_status haloport_halo_rim_entries(const haloport_halo* halo, int64_t* count,
+                                                         const int64_t** entries);
+/// The other entries, without the ghosts, likewise.
+HALOPORT_C_API haloport_status haloport_halo_interior_entries(const haloport_halo* halo, int64_t* count,
+                                                              const int64_t** entries);
 /// The `count` other ranks that an exchange talks to, in rank order. `peers` gets the first `capacity` of
 /// them.
 HALOPORT_C_API haloport_status haloport_halo_peers(const haloport_halo* halo, int capacity,
