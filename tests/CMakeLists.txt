@@ -14,6 +14,7 @@ add_executable(
   core/exact_sum_test.cpp
   core/hash_test.cpp
   core/per_axis_test.cpp
+  core/radix_sort_test.cpp
   core/settings_test.cpp
   diagnosis/profile_test.cpp
   diagnosis/report_test.cpp

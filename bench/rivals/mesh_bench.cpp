@@ -67,6 +67,7 @@ class StarForest {
     PetscSFSetGraph(forest_, part.owned, static_cast<PetscInt>(roots.size()), nullptr, PETSC_COPY_VALUES,
                     roots.data(), PETSC_COPY_VALUES);
     PetscSFSetUp(forest_);
+    if (components == 1) return;  // PETSc cannot add a derived type of one number
     MPI_Type_contiguous(components, MPI_DOUBLE, &entry_);
     MPI_Type_commit(&entry_);
   }
@@ -74,7 +75,7 @@ class StarForest {
   StarForest& operator=(const StarForest&) = delete;
   ~StarForest() {
     PetscSFDestroy(&forest_);
-    MPI_Type_free(&entry_);
+    if (entry_ != MPI_DOUBLE) MPI_Type_free(&entry_);
   }
 
   void exchange(double* u) {
@@ -89,7 +90,7 @@ class StarForest {
  private:
   std::ptrdiff_t first_ghost_;
   PetscSF forest_ = nullptr;
-  MPI_Datatype entry_ = MPI_DATATYPE_NULL;
+  MPI_Datatype entry_ = MPI_DOUBLE;
 };
 
 struct MeshField {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "comm/agreement.hpp"
+#include "core/radix_sort.hpp"
 
 #include <haloport/comm.hpp>
 
-#include <map>
 #include <span>
 #include <utility>
 #include <vector>
@@ -15,25 +15,22 @@ namespace haloport::detail {
 /// `sent` has distinct ranks. It settles the agreement before any data moves. Collective.
 void sparse_exchange(Agreement& agreement, std::span<SparseMessage> sent, const MakeRoom& make_room);
 
-/// Sorts the records by their member `rank`, keeps their order otherwise, and returns a message for each
-/// rank.
+/// Sorts the records by their member `rank`, and returns a message for each rank.
 template <class Record>
 std::vector<SparseMessage> messages_of(std::vector<Record>& records) {
-  std::map<int, std::size_t> places;
-  for (const Record& record : records) ++places[record.rank];
-  std::vector<Record> sorted(records.size());
+  radix_sort(std::span(records),
+             [](const Record& record) { return static_cast<std::uint64_t>(record.rank); });
   std::vector<SparseMessage> messages;
-  for (std::size_t first = 0; auto& [rank, place] : places) {
-    messages.push_back({rank, place * sizeof(Record), &sorted[first]});
-    place = std::exchange(first, first + place);
+  for (Record& record : records) {
+    if (messages.empty() || messages.back().rank != record.rank)
+      messages.push_back({record.rank, 0, &record});
+    messages.back().bytes += sizeof(Record);
   }
-  for (const Record& record : records) sorted[places[record.rank]++] = record;
-  records = std::move(sorted);
   return messages;
 }
 
-/// Sends each record to its `rank`. Returns those that came, by sender and in its order, with the sender as
-/// their `rank`. Collective, and settles the agreement.
+/// Sends each record to its `rank`. Returns those that came, by sender, with the sender as their `rank`.
+/// Records that were sorted by rank keep their order. Collective, and settles the agreement.
 template <class Record>
 std::vector<Record> deliver(Agreement& agreement, std::vector<Record> records) {
   std::vector<SparseMessage> sent;

@@ -14,15 +14,17 @@ namespace {
 std::int64_t few_pieces(Link link) { return link == Link::mpi_on_node && HALOPORT_OPEN_MPI == 0 ? 8 : 4; }
 
 // For a plan that sends all at once.
-std::int64_t piece_limit(std::int64_t total, Link link) {
+PieceLimit piece_limit(const ExchangePlan& plan, std::int64_t total, Link link) {
   constexpr std::int64_t kib = 1024;
   constexpr std::int64_t most_pieces = 32;
   // In shared memory both ends pack at the same time, so small pieces hide no wait. Each only adds the trip
   // of a cache line between the cores.
-  if (link == Link::memory) return std::max(128 * kib, total / most_pieces);
+  if (link == Link::memory) return {std::max(128 * kib, total / most_pieces)};
   const std::int64_t eager = link == Link::network ? thresholds().network_eager : thresholds().node_eager;
-  if (total <= few_pieces(link) * eager) return eager;
-  return std::max(link == Link::network ? thresholds().network_piece : 512 * kib, total / most_pieces);
+  if (total <= few_pieces(link) * eager) return {eager};
+  const std::int64_t piece =
+      std::max(link == Link::network ? thresholds().network_piece : 512 * kib, total / most_pieces);
+  return {plan.lends_arrays && link == Link::network ? std::min(eager, piece) : piece, piece};
 }
 
 struct Stream {
@@ -75,7 +77,7 @@ bool fits_into(const Capacities& needed, const Capacities& lanes) {
 Pieces::Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Link link) {
   const bool streamed = plan.send_ahead != all_bytes;
   const std::int64_t total = std::max(total_bytes(peer.sends), total_bytes(peer.receives));
-  const Stream stream = streamed ? stream_of(plan, total, link) : Stream{{piece_limit(total, link)}};
+  const Stream stream = streamed ? stream_of(plan, total, link) : Stream{piece_limit(plan, total, link)};
   limit = stream.limit;
   one_mark = limit.later > limit.first;
   window = piece_sizes(peer, limit);

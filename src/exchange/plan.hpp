@@ -68,6 +68,9 @@ struct ExchangePlan {
   /// Whether the caller's arrays are touched only by a first stage without peers, and by the last stage's
   /// `after_receiving`. Such a plan still serves its peers after it was cancelled.
   bool buffered = false;
+  /// For one stage that sends all at once, in host memory, and writes nothing that it reads: whether MPI may
+  /// move large pieces of a blocking run straight between the caller's arrays.
+  bool lends_arrays = false;
   /// Whether a start sets every byte that is still to come to 0xFF.
   bool poisons = false;
   /// Whether it changes the storage order, so that no piece lies in one run at either end.

@@ -149,6 +149,7 @@ ExchangePlan HaloState::plan_on_map(Flow flow) const {
     fields.push_back({storage_of(*shapes_[i], i), {*shapes_[i], spec_.components, together_[i] != 0}});
   if (combines_) return plan_combination(map, map.comm.rank(), fields);
   ExchangePlan plan = plan_ghosts(map.lists, map.comm.rank(), fields, rings());
+  plan.lends_arrays = !executor_->memory().has_devices();
   return flow == Flow::to_ghosts ? plan : reversed(std::move(plan));
 }
 

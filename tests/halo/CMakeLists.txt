@@ -4,6 +4,8 @@ target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
 target_sources(unit_tests PRIVATE halo_plan_test.cpp list_plan_test.cpp options_reference.cpp)
 target_sources(rank_tests PRIVATE halo_test.cpp index_map_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
 target_link_libraries(rank_tests PRIVATE options_reference)
+add_job(ranks.mesh_between_nodes RANKS 2 ENV HALOPORT_MACHINE=cluster:2x1 HALOPORT_NETWORK_EAGER=1K HALOPORT_NETWORK_PIECE=5000
+        COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=MeshHalo.*)
 set(many_neighbours COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=ManyNeighbours.*)
 add_job(ranks.many_neighbours RANKS 25 ENV HALOPORT_POISON=1 ${many_neighbours})
 add_job(ranks.many_neighbours.five_nodes RANKS 25 ENV HALOPORT_MACHINE=cluster:5x5 ${many_neighbours})

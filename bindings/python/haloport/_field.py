@@ -241,7 +241,7 @@ class Field:
             value = value(*np.ix_(ids, *map(np.arange, self._component_shape)))
             view, place = np.transpose(view, self._cell_axes + self._component_axes), 0
         else:
-            place = self._components_at
+            place = self._cell_axes[0]
         view[(slice(None),) * place + (entries,)] = converted("Field.fill", "the value", value, view.dtype)
 
     def _fill_through_host(self, value: Any) -> None:

@@ -1,6 +1,7 @@
 #include "grid/indexed/directory.hpp"
 
 #include "core/hash.hpp"
+#include "core/radix_sort.hpp"
 #include "core/text.hpp"
 
 #include <algorithm>
@@ -16,19 +17,23 @@ constexpr std::int64_t blocks_a_directory = 64;
 
 bool is_source(const Claim& claim) { return claim.entry >= 0; }
 
-// Calls `visit` with the claims of each id: the sources first, and by rank and entry within both kinds.
+// Calls `visit` with the claims of each id.
 template <class Visit>
-void for_each_id(std::span<const Claim> sorted, const Visit& visit) {
+void for_each_id(std::span<Claim> sorted, const Visit& visit) {
   for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
     while (end < sorted.size() && sorted[end].id == sorted[first].id) ++end;
     visit(sorted.subspan(first, end - first));
   }
 }
 
-void sort_claims(std::vector<Claim>& claims) {
-  std::ranges::sort(claims, [](const Claim& a, const Claim& b) {
-    if (a.id != b.id) return a.id < b.id;
-    return std::tuple(!is_source(a), a.rank, a.entry) < std::tuple(!is_source(b), b.rank, b.entry);
+// Within an id the sources come first, and both kinds go by rank and entry.
+void sort_claims(std::span<Claim> claims) {
+  radix_sort(claims, [](const Claim& claim) { return static_cast<std::uint64_t>(claim.id); });
+  for_each_id(claims, [](std::span<Claim> same) {
+    if (same.size() > 1)
+      std::ranges::sort(same, {}, [](const Claim& claim) {
+        return std::tuple(!is_source(claim), claim.rank, claim.entry);
+      });
   });
 }
 
@@ -108,24 +113,16 @@ std::vector<Claim> distinct_claims(std::span<const std::int64_t> ids, const Dire
   const Interval all{0, std::ssize(ids)};
   std::vector<Claim> claims = directory.claims(ids, {&all, 1}, {}, {});
   sort_claims(claims);
-  std::vector<EntryIndex> first_of(ids.size());
+  std::vector<std::pair<EntryIndex, EntryIndex>> repeated;  // each with its first
   for_each_id(claims, [&](std::span<const Claim> same) {
-    for (const Claim& claim : same) first_of[static_cast<std::size_t>(claim.entry)] = same[0].entry;
+    for (const Claim& claim : same.subspan(1)) repeated.emplace_back(claim.entry, same[0].entry);
   });
-  const auto count = static_cast<std::size_t>(std::ranges::unique(claims, {}, &Claim::id).size());
-  claims.resize(claims.size() - count);
+  claims.erase(std::ranges::unique(claims, {}, &Claim::id).begin(), claims.end());
+  radix_sort(std::span(repeated), [](const auto& pair) { return static_cast<std::uint64_t>(pair.first); });
 
-  std::vector<EntryIndex> firsts;
-  std::vector<EntryIndex> entries;
-  firsts.reserve(count);
-  entries.reserve(count);
-  for (EntryIndex entry = 0; const EntryIndex first : first_of) {
-    if (first != entry) {
-      firsts.push_back(first);
-      entries.push_back(entry);
-    }
-    ++entry;
-  }
+  std::vector<EntryIndex> entries(repeated.size());
+  std::vector<EntryIndex> firsts(repeated.size());
+  for (std::size_t i = 0; i < repeated.size(); ++i) std::tie(entries[i], firsts[i]) = repeated[i];
   repeats = {EntryList(std::move(firsts)), EntryList(std::move(entries))};
   return claims;
 }

@@ -1,7 +1,8 @@
 #include "grid/indexed/peer_lists.hpp"
 
+#include "core/radix_sort.hpp"
+
 #include <algorithm>
-#include <tuple>
 
 namespace haloport::detail {
 
@@ -25,6 +26,12 @@ void fill_lists(const std::vector<Record>& records, int Record::*peer, const Rin
   }
 }
 
+// A machine has at most 2^24 ranks, so the three fit.
+std::uint64_t key_of(int peer, int ring, EntryIndex entry) {
+  return static_cast<std::uint64_t>(peer) << 39 | static_cast<std::uint64_t>(ring) << 31 |
+         static_cast<std::uint64_t>(entry);
+}
+
 }  // namespace
 
 EntryList RingedList::up_to_ring(std::int64_t ring) const {
@@ -40,9 +47,8 @@ std::vector<EntryRequest> list_receives(std::vector<Match> matches, std::span<co
   const auto ring_of = [&](const Match& match) -> int {
     return rings.empty() ? 1 : rings[static_cast<std::size_t>(match.entry)];
   };
-  std::ranges::sort(matches, {}, [&](const Match& match) {
-    return std::tuple(match.partner, ring_of(match), match.entry);
-  });
+  radix_sort(std::span(matches),
+             [&](const Match& match) { return key_of(match.partner, ring_of(match), match.entry); });
   fill_lists(matches, &Match::partner, ring_of, &PeerLists::receive, lists);
   std::vector<EntryRequest> requests;
   requests.reserve(matches.size());
@@ -58,8 +64,8 @@ void list_sends(const std::vector<EntryRequest>& requests, ListsByRank& lists) {
 
 // Both ranks of a pair go by the entries of the lower one.
 ListsByRank list_shared(std::vector<Match> matches, int rank) {
-  std::ranges::sort(matches, {}, [&](const Match& match) {
-    return std::pair(match.partner, rank < match.partner ? match.entry : match.partner_entry);
+  radix_sort(std::span(matches), [&](const Match& match) {
+    return key_of(match.partner, 1, rank < match.partner ? match.entry : match.partner_entry);
   });
   ListsByRank lists;
   fill_lists(
