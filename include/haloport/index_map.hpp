@@ -14,18 +14,28 @@
 namespace haloport {
 
 namespace detail {
-struct IndexMapState;
-}
 
-/// A list of ids, entries or rings, from braces or from a range of any integer type.
+struct IndexMapState;
+
+// Lets braces mix integer types.
+struct AnyInteger {
+  template <std::integral U>
+  constexpr AnyInteger(U given) : value(static_cast<std::int64_t>(given)) {}
+  std::int64_t value;
+};
+
+}  // namespace detail
+
+/// A list of ids, entries or rings, from braces or from a range of any integer type. Unsigned numbers from
+/// 2^63 on become negative.
 struct Integers : std::vector<std::int64_t> {
   /// An empty list.
   Integers() = default;
   /// From braces.
-  Integers(std::initializer_list<detail::Integer> values) {
-    for (const detail::Integer entry : values) push_back(entry.value);
+  Integers(std::initializer_list<detail::AnyInteger> values) {
+    for (const detail::AnyInteger entry : values) push_back(entry.value);
   }
-  /// From a range. Unsigned numbers from 2^63 on become negative.
+  /// From a range.
   template <detail::IntegerRange R>
   Integers(const R& values) {
     if constexpr (std::ranges::sized_range<const R>) reserve(std::ranges::size(values));

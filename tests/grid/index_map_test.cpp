@@ -59,6 +59,7 @@ TEST(IndexMap, RefusesListsThatDisagreeOnAllRanks) {
 TEST(IndexMap, TakesIdsOfAnyIntegerType) {
   on_ranks({1}, [](const Comm& comm) {
     const std::vector<std::uint64_t> owned{~std::uint64_t{0}, 3};
+    EXPECT_EQ(IndexMap::shared(comm, {owned[0], 1}).ids()[0], -1);
     EXPECT_TRUE(std::ranges::equal(IndexMap(comm, {.owned = owned, .ghosts = std::set<short>{3, -1}}).ids(),
                                    std::array{-1, 3, -1, 3}));
   });

@@ -216,7 +216,7 @@ class Comm(Handle[_core.Comm]):
     def sparse_exchange(self, messages: Mapping[int, T]) -> dict[int, T]:
         """Sends each value to the rank that is its key, and returns what came, by sender.
 
-        A value is an array of any shape, or whatever can be pickled. Its rank need not know that it is coming.
+        A value is an array of any shape, or whatever can be pickled. Its rank need not expect it.
         """
         call = "Comm.sparse_exchange"
         with Collective(self._core, call):

@@ -22,6 +22,12 @@ from ._values import converted, unmasked
 from ._walls import Ghosts, Wall, Walls, sides_of, widths
 
 
+def _grid_or_map(call: str, grid: object) -> Grid | IndexMap:
+    if not isinstance(grid, Grid | IndexMap):
+        raise TypeError(f"{call}: grid is of type {type(grid).__name__}; give a haloport.Grid or IndexMap")
+    return grid
+
+
 def _axes_of(grid: Grid | IndexMap) -> int:
     return grid.axes if isinstance(grid, Grid) else 1
 
@@ -73,7 +79,7 @@ class Field:
         factors: ArrayLike | None = None,
         memory: Memory = "automatic",
     ) -> None:
-        self._grid = grid if isinstance(grid, IndexMap) else expect("Field", "grid", grid, Grid)
+        self._grid = _grid_or_map("Field", grid)
         axes = _axes_of(grid)
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
         extra = None if components is None else integers("components", components)
@@ -139,14 +145,16 @@ class Field:
         self._outline = f"{self.components} components in {whole}"  # for ranks to compare
 
     @staticmethod
-    def stored_extents(grid: Grid, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
+    def stored_extents(
+        grid: Grid | IndexMap, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False
+    ) -> Index:
         """The shape that an array needs on this rank, without any dimensions of components."""
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts))
-        return spec.stored_extents(expect("Field.stored_extents", "grid", grid, Grid)._core)
+        return spec.stored_extents(_grid_or_map("Field.stored_extents", grid)._core)
 
     @property
     def grid(self) -> Grid:
-        """The grid that the field lives on. One on an index map refuses this, and the boxes of owned cells."""
+        """The grid that the field lives on. One on an index map refuses this, and its boxes."""
         if isinstance(self._grid, IndexMap):
             raise _core.Error(
                 "Field.grid: the field lives on an index map, which has no grid and no boxes; use index_map"
@@ -218,8 +226,8 @@ class Field:
 
         A function is called once, with an array of global indices for each axis and then for each
         dimension of components, which broadcast against each other. Floating-point numbers are rounded
-        to the dtype, and all else must fit it exactly. On an index map it sets all entries but the ghosts, and
-        the first array has their ids.
+        to the dtype, and all else must fit it exactly. On an index map it sets all entries but the ghosts,
+        and the first array has their ids.
         """
         if isinstance(self._view, DeviceArray):
             return self._fill_through_host(value)
@@ -236,7 +244,7 @@ class Field:
 
     def _fill_entries(self, index_map: IndexMap, value: Any) -> None:
         entries, ids = index_map._without_ghosts()
-        view = self._current().view(np.ndarray)
+        view = cast(Array, self._current())
         if callable(value):
             value = value(*np.ix_(ids, *map(np.arange, self._component_shape)))
             view, place = np.transpose(view, self._cell_axes + self._component_axes), 0

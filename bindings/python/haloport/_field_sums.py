@@ -9,6 +9,7 @@ from ._arrays import NAMES, checked_dtype
 from ._components import check_alike
 from ._core import Collective
 from ._field import Field
+from ._grid import Grid
 from ._values import number_in
 
 _WIDER = {"i": np.int64, "u": np.uint64, "f": np.float64, "c": np.complex128}
@@ -54,6 +55,8 @@ def exact_sum(u: Field, axes: PerAxis | None = None) -> Any:
     if axes is None:
         return _reduce("exact_sum", "fc", u)
     with Collective(expect("exact_sum", "the field", u, Field)._comm, "exact_sum") as collective:
+        if not isinstance(u._grid, Grid):
+            raise ValueError("exact_sum: only a field on a Grid has axes to sum over; give none")
         summed = integers("axes", axes)
         if not summed or not all(0 <= axis < u.axes for axis in summed) or len(set(summed)) < len(summed):
             raise ValueError(f"exact_sum: axes is {summed}; give some of 0 to {u.axes - 1}, each once")

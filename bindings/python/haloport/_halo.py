@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from . import _components, _core
 from ._arguments import Index, PerAxis, choice, integers, per_axis, route_of, spec_of
@@ -85,12 +85,12 @@ class _Regions:
     @property
     def rim_entries(self) -> Integers:
         """On an index map: the entries that another rank has as ghosts, or shares, in ascending order."""
-        return self._plan.entries(True)
+        return cast(Integers, self._plan.entries(True))
 
     @property
     def interior_entries(self) -> Integers:
         """The other entries, without the ghosts."""
-        return self._plan.entries(False)
+        return cast(Integers, self._plan.entries(False))
 
 
 class PendingExchange(Pending[_core.PendingExchange], _Regions):
@@ -113,8 +113,8 @@ class PendingExchange(Pending[_core.PendingExchange], _Regions):
 class Halo(_Regions):
     """A plan for filling the ghosts of fields of one grid or index map, which travel together.
 
-    Making one is collective. It keeps their layouts, never their arrays, and serves any fields that are laid out the same. Wherever it
-    takes fields, it takes a list of them too.
+    Making one is collective. It keeps their layouts, never their arrays, and serves any fields that are laid
+    out the same. Wherever it takes fields, it takes a list of them too.
 
     Args:
         stencil: "box" fills faces, edges and corners, and "star" only faces.
@@ -186,7 +186,7 @@ class Halo(_Regions):
             pass
 
     def start_combine(self, *fields: Fields, how: Reduction = "sum") -> PendingExchange:
-        """Sends the rim entries and returns. Leave those alone until it is finished; the others are read then."""
+        """Sends the rim entries and returns. Leave those alone until it ends, when the others are read."""
         return PendingExchange(self._core, choice("how", how, _core.Reduction), fields, True)
 
     @property

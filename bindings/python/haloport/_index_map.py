@@ -27,6 +27,12 @@ class NeighbourLists(NamedTuple):
     rings: ArrayLike = ()
 
 
+def _wrapped(call: str, name: str, value: Any) -> Any:
+    if isinstance(value, bool | np.bool_):
+        raise TypeError(f"{call}: {name} has {value}; give integers, such as numpy.flatnonzero(mask)")
+    return int(value) - 2**64 if isinstance(value, int | np.uint64) and 2**63 <= value < 2**64 else value
+
+
 def _integers(call: str, name: str, values: Any) -> Integers:
     """Unsigned numbers from 2**63 on become negative."""
     if is_array(values):
@@ -34,6 +40,8 @@ def _integers(call: str, name: str, values: Any) -> Integers:
         if values.dtype.kind not in "iu" and values.size:
             raise TypeError(f"{call}: {name} has the dtype {values.dtype}; give integers")
         values = values.astype(np.int64, copy=False)
+    elif isinstance(values, Iterable):
+        values = [_wrapped(call, name, value) for value in values]
     listed = converted(call, name, values, np.dtype(np.int64))
     if listed.ndim != 1:
         raise ValueError(

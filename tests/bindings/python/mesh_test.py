@@ -68,6 +68,12 @@ def test_shared_nodes_are_combined_repartitioned_and_gathered():
 def test_one_ranks_bad_ids_raise_on_all():
     with raises(Exception, "dtype float64; give integers"):
         hp.IndexMap(world, np.array([0.5]) if rank == 0 else [rank])
+    with raises(TypeError, "flatnonzero"):
+        hp.IndexMap.shared(world, [True, False])
+    same(hp.IndexMap.shared(world, [2**64 - 1, 5]).ids, [-1, 5])
+    with raises(ValueError, "only a field on a Grid"):
+        hp.exact_sum(hp.Field(ring()), axes=0)
+    assert hp.Field.stored_extents(ring()) == (4,)
     with raises(ValueError, "one dimension"):
         hp.IndexMap.shared(world, [[1, 2]])
     with raises(hp.Error, "id 99 is a ghost on rank 0, but no rank owns it"):
