@@ -275,6 +275,7 @@ class HALOPORT_API Comm {
   [[nodiscard]] auto sparse_exchange(const R& messages) const {
     using T = std::ranges::range_value_t<typename std::ranges::range_value_t<R>::second_type>;
     std::vector<detail::SparseMessage> sent;
+    sent.reserve(static_cast<std::size_t>(std::ranges::distance(messages)));
     for (const auto& [rank, values] : messages)
       sent.push_back(
           {rank, std::ranges::size(values) * sizeof(T), const_cast<T*>(std::ranges::data(values))});

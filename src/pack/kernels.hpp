@@ -105,8 +105,8 @@ void Portable::list_kernel(const Inner& inner, const std::byte* source, std::byt
 template <class Run, class Instructions = Portable>
 Kernel kernel_for(Inner& inner) {
   if (!inner.from_list.empty()) {
-    return inner.to_list.empty() ? Instructions::template list_kernel<Run, true, false>
-                                 : Instructions::template list_kernel<Run, true, true>;
+    if (inner.to_list.empty()) return Instructions::template list_kernel<Run, true, false>;
+    return Instructions::template list_kernel<Run, true, true>;
   }
   if (!inner.to_list.empty()) return Instructions::template list_kernel<Run, false, true>;
   inner.ahead = rows_ahead(inner);

@@ -18,11 +18,10 @@ std::vector<Loop> merged_loops(const Transfer& transfer) {
   std::vector<Loop> loops{{.count = transfer.element, .from = 1, .to = 1}};
   for (const Loop& loop : reversed(transfer.loops)) {
     Loop& inner = loops.back();
-    if (transfer.has_list()) {
-      loops.push_back(loop);
-    } else if (loop.from == inner.count * inner.from && loop.to == inner.count * inner.to) {
+    const bool continues = loop.from == inner.count * inner.from && loop.to == inner.count * inner.to;
+    if (continues && !transfer.has_list()) {
       inner.count *= loop.count;
-    } else if (loop.count != 1) {
+    } else if (loop.count != 1 || transfer.has_list()) {
       loops.push_back(loop);
     }
   }

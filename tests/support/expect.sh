@@ -12,7 +12,8 @@ while [ "$1" != -- ]; do
 done
 shift
 
-output=$("$@" 2>&1) && actual=succeeds || actual=fails
+# The input never ends: MPICH's launcher dies of SIGPIPE if it passes the end on to a job that is already over.
+output=$("$@" 2>&1 <> <(:)) && actual=succeeds || actual=fails
 printf '%s\n' "$output"
 [ "$actual" = "$outcome" ] || { echo "expected a command that $outcome, but it $actual"; exit 1; }
 set -- "${checks[@]}"

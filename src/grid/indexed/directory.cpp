@@ -117,7 +117,8 @@ std::vector<Claim> distinct_claims(std::span<const std::int64_t> ids, const Dire
   for_each_id(claims, [&](std::span<const Claim> same) {
     for (const Claim& claim : same.subspan(1)) repeated.emplace_back(claim.entry, same[0].entry);
   });
-  claims.erase(std::ranges::unique(claims, {}, &Claim::id).begin(), claims.end());
+  const auto same_id = [](const Claim& a, const Claim& b) { return a.id == b.id; };
+  claims.erase(std::unique(claims.begin(), claims.end(), same_id), claims.end());
   radix_sort(std::span(repeated), [](const auto& pair) { return static_cast<std::uint64_t>(pair.first); });
 
   std::vector<EntryIndex> entries(repeated.size());

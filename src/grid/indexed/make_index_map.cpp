@@ -143,8 +143,8 @@ IndexMap::IndexMap(const Comm& comm, const IndexMapSpec& spec) {
 
 IndexMap IndexMap::shared(const Comm& comm, Integers ids) {
   Agreement agreement(group_of(comm), "IndexMap::shared");
-  IndexMapState map{
-      .kind = IndexMapState::Kind::shared, .comm = comm, .size = std::ssize(ids), .ids = std::move(ids)};
+  const std::int64_t size = std::ssize(ids);
+  IndexMapState map{.kind = IndexMapState::Kind::shared, .comm = comm, .size = size, .ids = std::move(ids)};
   agreement.attempt([&] { check_entry_count(map.size, agreement.call()); });
   const Directory directory = directory_for(map.size, agreement);
   std::vector<Claim> claims;
