@@ -1,8 +1,10 @@
-// Counts and times the messages of a halo with 26 neighbours, and of transposes, beside those of plain MPI.
+// Counts and times the messages of a halo with 26 neighbours, and of a transpose, beside those of plain MPI.
 #include "cube.hpp"
 #include "mpi_halos.hpp"
 
 #include <cstdio>
+#include <ctime>
+#include <set>
 
 namespace {
 
@@ -11,13 +13,20 @@ namespace hp = haloport;
 std::int64_t messages = 0;
 std::int64_t bytes_sent = 0;
 
+// Each round of polls takes real time to simulate, so they are frequent only while the clock is read.
+constexpr timespec slow_polls{0, 4000};
+constexpr timespec fast_polls{0, 500};
+timespec between_polls = slow_polls;
+
 // Under SimGrid, MPI's clock is the simulated one. The counts are those of the rank that sends most.
 void measure(const hp::Comm& comm, const char* name, const hp::bench::Contender& contender) {
   if (!contender.verify()) comm.abort(std::string(name) + " is wrong");
   MPI_Barrier(comm.mpi());
   messages = bytes_sent = 0;
   const double start = MPI_Wtime();
+  between_polls = fast_polls;
   contender.run();
+  between_polls = slow_polls;
   std::array found{1e6 * (MPI_Wtime() - start), static_cast<double>(messages),
                    static_cast<double>(bytes_sent)};
   MPI_Allreduce(MPI_IN_PLACE, found.data(), 3, MPI_DOUBLE, MPI_MAX, comm.mpi());
@@ -41,7 +50,7 @@ void halos(const hp::Comm& world, std::int64_t side) {
 
 // From z pencils to y pencils, within rows of 32 ranks. Only the network takes time, so plain MPI need not
 // pack.
-void transposes(const hp::Comm& world, std::int64_t side) {
+void transpose(const hp::Comm& world, std::int64_t side) {
   const hp::Index cells{side, side, side};
   hp::Field<float> from(hp::Grid(world, {.cells = cells, .ranks = {16, 32, 1}}));
   hp::Field<float> to(hp::Grid(world, {.cells = cells, .ranks = {16, 1, 32}}));
@@ -91,8 +100,20 @@ int MPI_Isend(const void* data, int count, MPI_Datatype type, int peer, int tag,
   return PMPI_Isend(data, count, type, peer, tag, comm, request);
 }
 
+// SimGrid would charge for each request that is tested, and nothing for plain MPI's MPI_Waitall. Here time
+// passes only after a whole round of tests.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): each MPI has its own names
+int MPI_Test(MPI_Request* request, int* done, MPI_Status* status) {
+  static std::set<MPI_Request> tested;
+  if (!tested.insert(*request).second) {
+    nanosleep(&between_polls, nullptr);
+    tested = {*request};
+  }
+  return PMPI_Test(request, done, status);
+}
+
 int main(int argc, char** argv) {
   const hp::Session session(argc, argv);
   for (const std::int64_t side : {16, 64}) halos(session.world(), side);
-  for (const std::int64_t side : {256, 512}) transposes(session.world(), side);
+  transpose(session.world(), 256);
 }

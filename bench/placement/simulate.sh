@@ -17,7 +17,7 @@ cd "$build"
 # Only the set-up uses collectives; these have few messages to simulate.
 collectives=(--cfg=smpi/{allreduce:rdb,allgather:bruck,barrier:ompi_recursivedoubling,bcast:binomial_tree})
 
-# Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS POLL_SECONDS PROGRAM...
+# Usage: simulate TITLE MACHINE NODES TOPOLOGY PARAMETERS SECONDS_OF_MPI_TEST PROGRAM...
 simulate() {
   local title=$1 machine=$2 nodes=$3 topology=$4 parameters=$5 poll=$6 rank
   shift 6
@@ -34,9 +34,9 @@ XML
   echo "Simulated $title: $*"
   # Only the network takes time, at the links' plain rates.
   HALOPORT_TRANSPORT=mpi HALOPORT_MACHINE=$machine smpirun -np 512 -platform platform.xml -hostfile hosts \
-    --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/{test,iprobe}:"$poll" \
+    --cfg=smpi/simulate-computation:no --cfg=network/model:CM02 --cfg=smpi/test:"$poll" --cfg=smpi/iprobe:1e-6 \
     --cfg=smpi/grow-injected-times:no "${collectives[@]}" --log=root.thres:error "$@" 2>&1 |
-    grep -v 'while MPI ends: .*MPI_ERR_OTHER' # SimGrid refuses the calls that MPI allows inside MPI_Finalize
+    grep --line-buffered -v 'while MPI ends: .*MPI_ERR_OTHER' # SimGrid refuses the calls that MPI allows inside MPI_Finalize
 }
 
 {
@@ -53,5 +53,5 @@ if [ "${1:-placement}" = placement ]; then
   simulate "8x8x8 torus, 1 rank a node" torus:8x8x8 512 TORUS 8,8,8 "${halo[@]}" 8192 4096
   simulate "fat tree of 8 leaves with 8 nodes and 4 uplinks, 8 ranks a node" tree.machine 64 FAT_TREE "2;8,8;1,4;1,1" "${halo[@]}" 384 384 384
 else
-  simulate "full fat tree of 32 leaves with 16 nodes, 1 rank a node" cluster:512x1 512 FAT_TREE "2;16,32;1,16;1,1" 1e-6 bin/simulated_peers
+  simulate "full fat tree of 32 leaves with 16 nodes, 1 rank a node" cluster:512x1 512 FAT_TREE "2;16,32;1,16;1,1" 0 bin/simulated_peers
 fi
