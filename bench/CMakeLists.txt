@@ -6,6 +6,7 @@ target_link_libraries(haloport_baselines PUBLIC haloport)
 if(HALOPORT_COMMAND)
   add_library(
     haloport_bench STATIC
+    block_grid_suite.cpp
     block_suites.cpp
     collective_suite.cpp
     exact_suite.cpp
@@ -13,6 +14,7 @@ if(HALOPORT_COMMAND)
     harness.cpp
     index_map_suite.cpp
     neighbour_suite.cpp
+    packed_cube.cpp
     packed_runs.cpp
     payload.cpp
     plan_suite.cpp

@@ -11,6 +11,7 @@ namespace haloport::bench {
 
 std::vector<Table> accumulate_suite(const Harness& harness);
 std::vector<Table> axes_suite(const Harness& harness);
+std::vector<Table> block_grid_suite(const Harness& harness);
 std::vector<Table> thread_suite(const Harness& harness);
 std::vector<Table> collective_suite(const Harness& harness);
 std::vector<Table> exact_suite(const Harness& harness);
@@ -39,6 +40,7 @@ inline constexpr std::array suites{Suite{"plan", plan_suite},
                                    Suite{"steps", step_suite},
                                    Suite{"accumulate", accumulate_suite},
                                    Suite{"axes", axes_suite},
+                                   Suite{"blocks", block_grid_suite},
                                    Suite{"transpose", transpose_suite},
                                    Suite{"threads", thread_suite, true},
                                    Suite{"port", port_suite},

@@ -1,4 +1,4 @@
-add_executable(haloport_command main.cpp check.cpp links.cpp machine.cpp output.cpp picture.cpp plan.cpp plan_spec.cpp)
+add_executable(haloport_command main.cpp check.cpp links.cpp machine.cpp output.cpp picture.cpp plan.cpp plan_blocks.cpp plan_spec.cpp)
 target_link_libraries(haloport_command PRIVATE haloport CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 if(HALOPORT_MPI)
   target_sources(haloport_command PRIVATE bench.cpp cores.cpp)

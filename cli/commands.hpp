@@ -43,8 +43,18 @@ struct MachineOptions {
   bool json = false;
 };
 
+/// For `plan --mask`.
+struct MaskOptions {
+  std::optional<std::string> path;
+  std::string block;
+  std::string pivot;  ///< empty without a fold
+  std::int64_t rim = 1;
+  bool weigh_sea = false;
+};
+
 struct PlanOptions {
   MachineSource source;
+  MaskOptions mask;
   std::string ranks;
   std::string cells;
   std::optional<std::string> periodic;  ///< empty for every axis
@@ -71,5 +81,6 @@ int run_bench(const BenchOptions& options);
 int run_check(const CheckOptions& options);
 int run_machine(const MachineOptions& options);
 int run_plan(const PlanOptions& options);
+int run_plan_of_blocks(const PlanOptions& options);
 
 }  // namespace haloport::cli

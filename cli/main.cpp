@@ -8,6 +8,7 @@
 #include <exception>
 #include <iostream>
 #include <limits>
+#include <set>
 
 namespace {
 
@@ -72,7 +73,7 @@ void add_machine(CLI::App& app, cli::MachineOptions& options, int& status) {
 
 void add_plan(CLI::App& app, cli::PlanOptions& options, int& status) {
   CLI::App& command = *app.add_subcommand(
-      "plan", "Place a grid's ranks on a machine, and write launcher files. It needs no launcher.");
+      "plan", "Place a grid's ranks on a machine, or lay blocks over a land mask. It needs no launcher.");
   command.option_defaults()->group("The grid");
   command.add_option("--ranks", options.ranks,
                      "Ranks along each axis, such as 32x32; an entry of 0 is chosen");
@@ -102,7 +103,31 @@ void add_plan(CLI::App& app, cli::PlanOptions& options, int& status) {
   command.add_option("--mapfile", options.map_file, "Write a Blue Gene map file");
   command.add_option("--program", options.program,
                      "The program to name in the launch line, without its arguments");
-  command.callback([&] { status = cli::run_plan(options); });
+
+  command.option_defaults()->group("Or blocks on a land mask, with --periodic, --np, --svg and --json");
+  const std::vector<CLI::Option*> of_placements = command.get_options([](CLI::Option* option) {
+    return !option->get_group().empty() &&
+           !std::set<std::string>{"--help", "--periodic", "--np", "--svg", "--json"}.contains(
+               option->get_name());
+  });
+  auto* mask = add_optional(command, "--mask", options.mask.path,
+                            "A text file with a line of numbers for each row, from the south; 0 is land");
+  for (CLI::Option* other : of_placements) mask->excludes(other);
+  mask->needs(
+      command.add_option("--block", options.mask.block, "Cells along both axes of a block, such as 30x30")
+          ->needs(mask));
+  command.add_option("--tripolar", options.mask.pivot, "Fold the last row about this pivot")
+      ->transform(CLI::IsMember({"t", "f", "u"}, CLI::ignore_case))
+      ->needs(mask)
+      ->excludes("--periodic");
+  command.add_option("--rim", options.mask.rim, "Keep blocks with sea within so many cells; by default 1")
+      ->needs(mask);
+  command
+      .add_flag("--weigh-sea", options.mask.weigh_sea,
+                "Deal the blocks by their cells of sea, not by all cells")
+      ->needs(mask);
+  command.callback(
+      [&] { status = options.mask.path ? cli::run_plan_of_blocks(options) : cli::run_plan(options); });
 }
 
 }  // namespace

@@ -36,6 +36,16 @@ std::vector<std::string> entries_of(const std::string& text) {
   return entries.size() > max_axes ? std::vector<std::string>() : entries;
 }
 
+Order order_from(const std::string& text) {
+  const std::string name = in_lower_case(text);
+  if (name == "first-fastest" || name == "column-major") return Order::column_major;
+  if (!name.empty() && name != "last-fastest" && name != "row-major")
+    refuse_option("--order", text, "give last-fastest (or row-major) or first-fastest (or column-major)");
+  return Order::row_major;
+}
+
+}  // namespace
+
 Index numbers_from(std::string_view option, const std::string& text, std::string_view example) {
   const std::string remedy = fmt::format("give 1 to {} whole numbers, as in {}", max_axes, example);
   Index numbers;
@@ -64,16 +74,6 @@ PerAxis<bool> periodic_from(const std::string& text) {
   if (periodic.empty()) refuse_option("--periodic", text, remedy);
   return periodic.size() == 1 ? PerAxis<bool>(periodic[0]) : periodic;
 }
-
-Order order_from(const std::string& text) {
-  const std::string name = in_lower_case(text);
-  if (name == "first-fastest" || name == "column-major") return Order::column_major;
-  if (!name.empty() && name != "last-fastest" && name != "row-major")
-    refuse_option("--order", text, "give last-fastest (or row-major) or first-fastest (or column-major)");
-  return Order::row_major;
-}
-
-}  // namespace
 
 PlacementSpec spec_from(const PlanOptions& options) {
   if (options.ranks.empty() && options.cells.empty())

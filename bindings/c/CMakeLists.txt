@@ -1,5 +1,6 @@
 add_library(
   haloport_c SHARED
+  blocks.cpp
   comm.cpp
   exact_sum.cpp
   field.cpp

@@ -189,9 +189,12 @@ void with_summable_type(const ElementType& type, const Use& use) {
 
 /// `T` is the type of a call's first field.
 template <class T>
-FieldView<T> typed(const AnyField& field) {
+auto typed(const AnyField& field) {
+  struct Typed : AnyField {
+    using element_type [[maybe_unused]] = T;
+  };
   if (field.element() != element_type<T>) refuse_type(field.element(), "fields of one type");
-  return field.as<T>();
+  return Typed{field};
 }
 
 /// The caller's memory need not be aligned.
@@ -200,6 +203,8 @@ void write_result(void* result, const T& value) {
   if (result == nullptr) refuse_null("result");
   std::memcpy(result, &value, sizeof value);
 }
+
+const AnyField& block_of(const AnyField& field, int block);
 
 FieldSpec field_spec_of(const haloport_field_spec* spec, const ElementType& element, int axes);
 

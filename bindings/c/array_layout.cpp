@@ -9,17 +9,15 @@ namespace haloport::bindings {
 
 namespace {
 
-std::string stored_text(const Grid& grid) {
-  return to_string(grid.owned().extents()) + " cells and their ghosts";
-}
+std::string stored_text(const Box& cells) { return to_string(cells.extents()) + " cells and their ghosts"; }
+std::string stored_text(const Grid& grid) { return stored_text(grid.owned()); }
 std::string stored_text(const IndexMap& /*map*/) { return "entries"; }
 
-template <class GridOrMap>
-[[noreturn]] void refuse_shape(const GridOrMap& grid, const ArrayLayout& array,
-                               const std::vector<std::int64_t>& needed) {
-  throw Error("Field: the array has the shape " + shape_text(array.shape) + ", but rank " +
-              std::to_string(grid.comm().rank()) + " needs " + shape_text(needed) + " for its " +
-              stored_text(grid) + ", with any dimensions of components " +
+// `who` is the rank or the block, and `what` that which it stores.
+[[noreturn]] void refuse_shape(const ArrayLayout& array, const std::vector<std::int64_t>& needed,
+                               const std::string& who, const std::string& what) {
+  throw Error("Field: the array has the shape " + shape_text(array.shape) + ", but " + who + " needs " +
+              shape_text(needed) + " for its " + what + ", with any dimensions of components " +
               (array.components_at == 0                    ? "before"
                : array.components_at == std::ssize(needed) ? "after"
                                                            : "between") +
@@ -55,29 +53,11 @@ std::vector<std::uint64_t> numbering_of(
   return std::ranges::is_sorted(numbers) ? std::vector<std::uint64_t>() : numbers;
 }
 
-}  // namespace
-
-std::string shape_text(const std::vector<std::int64_t>& shape) {
-  std::string text = "(";
-  for (const std::int64_t extent : shape) text += (text.size() > 1 ? ", " : "") + std::to_string(extent);
-  return text + ")";
-}
-
-std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec) {
-  // A layout alone touches no element.
-  struct LayoutOnly : FieldBase {
-    LayoutOnly(const Grid& on, const FieldSpec& given) : FieldBase(on, given, element_type<std::byte>) {}
-  };
-  const Index extents =
-      LayoutOnly(grid, {.ghosts = spec.ghosts, .staggered = spec.staggered}).with_ghosts().extents();
-  return {extents.begin(), extents.end()};
-}
-
-template <class GridOrMap>
-haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
-                              const ArrayLayout& array, FieldSpec spec) {
-  const std::vector<std::int64_t> needed = stored_extents(grid, spec);
-  if (array.shape.size() < needed.size()) refuse_shape(grid, array, needed);
+// Sets the spec's strides and components, and returns their numbering. Nothing if the shape does not fit.
+std::optional<std::vector<std::uint64_t>> take_layout(const ArrayLayout& array,
+                                                      const std::vector<std::int64_t>& needed,
+                                                      FieldSpec& spec) {
+  if (array.shape.size() < needed.size()) return std::nullopt;
   const auto first = static_cast<std::size_t>(array.components_at);
   const std::size_t extra = array.shape.size() - needed.size();
   const bool empty = std::ranges::min(array.shape) == 0;
@@ -98,13 +78,73 @@ haloport_field field_on_array(const GridOrMap& grid, const ElementType& element,
     } else if (extent == needed[axis] || (array.padded && extent > needed[axis])) {
       spec.strides.push_back(stride);
     } else {
-      refuse_shape(grid, array, needed);
+      return std::nullopt;
     }
   }
   take_components(components, spec);
-  return {{},
-          {grid, element, data, static_cast<std::size_t>(storage_size(grid, spec)), spec},
-          numbering_of(components, spec)};
+  return numbering_of(components, spec);
+}
+
+}  // namespace
+
+std::string shape_text(const std::vector<std::int64_t>& shape) {
+  std::string text = "(";
+  for (const std::int64_t extent : shape) text += (text.size() > 1 ? ", " : "") + std::to_string(extent);
+  return text + ")";
+}
+
+std::vector<std::int64_t> stored_extents(const Grid& grid, const FieldSpec& spec) {
+  // A layout alone touches no element.
+  struct LayoutOnly : FieldBase {
+    LayoutOnly(const Grid& on, const FieldSpec& given) : FieldBase(on, given, element_type<std::byte>) {}
+  };
+  const Index extents =
+      LayoutOnly(grid, {.ghosts = spec.ghosts, .staggered = spec.staggered}).with_ghosts().extents();
+  return {extents.begin(), extents.end()};
+}
+
+std::vector<std::int64_t> stored_extents(const Block& block, const FieldSpec& spec) {
+  static_cast<void>(
+      storage_size(block, {.ghosts = spec.ghosts, .staggered = spec.staggered}));  // which checks them
+  std::vector<std::int64_t> extents(static_cast<std::size_t>(block.box.axes()));
+  for (int axis = 0; std::int64_t & extent : extents) {
+    extent = spec.ghosts.low[axis] + block.box.extent(axis) + (spec.staggered[axis] ? 1 : 0) +
+             spec.ghosts.high[axis];
+    ++axis;
+  }
+  return extents;
+}
+
+haloport_field field_on_arrays(const BlockGrid& grid, const ElementType& element,
+                               std::span<const BlockArray> arrays, const FieldSpec& spec) {
+  std::vector<detail::BlockStorage> blocks(arrays.size());
+  std::vector<std::uint64_t> first_numbering;
+  for (std::size_t number = 0; number < blocks.size() && blocks.size() == grid.blocks().size(); ++number) {
+    const Block& block = grid.blocks()[number];
+    const std::string who = "block " + std::to_string(number);
+    const std::vector<std::int64_t> needed = stored_extents(block, spec);
+    FieldSpec fitted = spec;
+    const auto numbering = take_layout(arrays[number].layout, needed, fitted);
+    if (!numbering) refuse_shape(arrays[number].layout, needed, who, stored_text(block.box));
+    if (number == 0) first_numbering = *numbering;
+    if (fitted.components != spec.components || *numbering != first_numbering)
+      throw Error("Field: the array of " + who + " has " + std::to_string(fitted.components) +
+                  " components, and the field " + std::to_string(spec.components) +
+                  "; give that number as components, and store them alike in every block");
+    blocks[number] = {arrays[number].data, static_cast<std::size_t>(storage_size(block, fitted)),
+                      fitted.strides, fitted.component_stride};
+  }
+  return {{}, {grid, element, blocks, spec}, first_numbering};
+}
+
+template <class GridOrMap>
+haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
+                              const ArrayLayout& array, FieldSpec spec) {
+  const std::vector<std::int64_t> needed = stored_extents(grid, spec);
+  const auto numbering = take_layout(array, needed, spec);
+  if (!numbering)
+    refuse_shape(array, needed, "rank " + std::to_string(grid.comm().rank()), stored_text(grid));
+  return {{}, {grid, element, data, static_cast<std::size_t>(storage_size(grid, spec)), spec}, *numbering};
 }
 
 template haloport_field field_on_array(const Grid&, const ElementType&, void*, const ArrayLayout&, FieldSpec);

@@ -22,10 +22,21 @@ inline std::vector<std::int64_t> stored_extents(const IndexMap& map, const Field
   return {map.size()};
 }
 
+std::vector<std::int64_t> stored_extents(const Block& block, const FieldSpec& spec);
+
 /// The array gives the components and the strides. Throws unless its shape fits the rest of the spec.
 template <class GridOrMap>
 haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
                               const ArrayLayout& array, FieldSpec spec);
+
+struct BlockArray {
+  void* data = nullptr;
+  ArrayLayout layout;
+};
+
+/// The same for an array for each block. The spec gives the components, since a rank may have no block.
+haloport_field field_on_arrays(const BlockGrid& grid, const ElementType& element,
+                               std::span<const BlockArray> arrays, const FieldSpec& spec);
 
 /// "(3, 4)".
 std::string shape_text(const std::vector<std::int64_t>& shape);

@@ -76,7 +76,8 @@ std::string in_fortran(std::string_view message) {
   static const auto* const rules = new std::vector<Rule>{
       // never destroyed: a report may come during exit
       {R"(\b(axis|component) -?\d+; (give|choose from) 0 to -?\d+|\bcuts axis \d+ at \d+|)"
-       R"(\b(axis|channel|component|entry|field|port) -?\d+|\bstep \d+|\b(count|counted|count cells) from 0)",
+       R"(\b(axis|block|channel|component|contact|entry|field|particle|port|tile) -?\d+|)"
+       R"(\bnodes from \([-\d, ]+\) to \([-\d, ]+\)|\bstep \d+|\b(count|counted|count cells) from 0)",
        "$&", plus_one},
       {R"(\b(axes|chosen components|index|cuts on axis \d+)( is| are)? ([({][-\d, ]+[)}]|all|even))"
        R"(( on rank \d+ but [({][-\d, ]+[)}])?)",
@@ -89,7 +90,7 @@ std::string in_fortran(std::string_view message) {
       {R"(\{\.(\w+) = true\})", "$1=.true."},
       {R"(\{\.(\w+) = \{([^}]*)\}\})", "$1=[$2]"},
       {R"(\{([-\d, ]+)\})", "[$1]"},
-      {R"(\b(Corners|Parity)::(\w+))", "$1_$2",
+      {R"(\b(Corners|Parity|Seam)::(\w+))", "$1_$2",
        [](const std::string& name) { return c_name(name).substr(9, name.find('_')) + "=" + c_name(name); }},
       {"a haloport::Session|the Session", "a haloport_session"},
       {R"(the parity is \w+ on (rank \d+) but \w+ on)", "the parity differs between $1 and"},
@@ -100,7 +101,8 @@ std::string in_fortran(std::string_view message) {
       {R"(\b(send|receive)_channel\b)", "haloport_channel_create_$1"},
       {R"(\bexact_sum:)", "haloport_field_exact_sum_along:"},
       {R"(_run_on\b)", "_run"},
-      {R"(\b(Field|Matrix)View\b)", "$1"},
+      {R"(\b(Block)?(Field|Matrix)(View)?\b)", "$2"},
+      {R"(\bfill_corners:)", "haloport_field_fill_corners:"},
       {R"(\bPort::)", "Ports::"},
       {R"(\b([A-Z][a-z]\w*)::(\w+))", "$1_$2", c_name},
       {R"(\b(write_hdf5|read_hdf5)\b)", "haloport_$1"},
@@ -122,6 +124,7 @@ std::string in_python(std::string_view message) {
                             {R"(\{([-\d, ]+)\})", "($1)"},
                             {R"(\bCorners::(\w+))", "corners='$1'"},
                             {R"(\bParity::(\w+))", "parity='$1'"},
+                            {R"(\bSeam::(\w+))", "seam='$1'"},
                             {"make a haloport::Session", "call haloport.world()"},
                             {R"(\b([A-Z][a-z]\w*)::)", "$1."},
                             {R"(the same \w+Spec\b)", "the same options"},

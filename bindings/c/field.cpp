@@ -45,6 +45,13 @@ FieldSpec bindings::field_spec_of(const haloport_field_spec* spec, const Element
   FieldSpec result = cxx_spec(spec, axes);
   result.ghosts = Ghosts::low_high(per_axis(given.ghosts_low, axes), per_axis(given.ghosts_high, axes));
   result.strides = unless_zero(result.strides);
+  result.quantity = {CHOICE(given.quantity, Quantity::Kind::whole_vector)};
+  if (given.quantity == HALOPORT_QUANTITY_VECTOR || given.quantity == HALOPORT_QUANTITY_LENGTH) {
+    if (given.quantity_axis == -1)
+      throw BadArgument("the field is a vector or a length; set quantity_axis to its axis");
+    result.quantity.axis = given.quantity_axis;
+  }
+  if (given.has_missing != 0) result.missing = given.missing;
   for (int axis = 0; axis < axes; ++axis) {
     result.walls.low.rules.push_back(wall_of(given.walls[axis][HALOPORT_LOW], element));
     result.walls.high.rules.push_back(wall_of(given.walls[axis][HALOPORT_HIGH], element));
@@ -84,7 +91,23 @@ haloport_status haloport_field_create_on_map(const haloport_index_map* map, halo
 }
 
 haloport_status haloport_field_rebind(haloport_field* field, void* data) {
-  return guarded(__func__, [&] { GIVEN(field).rebind(data); });
+  return guarded(__func__, [&] {
+    const std::optional<std::size_t> step = GIVEN(field).block_step;
+    if (!step) return field->rebind(data);
+    if (field->moved_blocks.empty())
+      field->moved_blocks.assign(field->blocks().begin(), field->blocks().end());
+    for (auto* next = static_cast<std::byte*>(data); AnyField & block : field->moved_blocks)
+      block.rebind(std::exchange(next, next + *step));
+    field->rebind_blocks(field->moved_blocks);
+  });
+}
+
+haloport_status haloport_field_data(const haloport_field* field, void** data) {
+  return guarded(__func__, [&] {
+    if (GIVEN(field).block_grid())
+      throw BadArgument("the field has an array for each block; ask haloport_field_block");
+    GIVEN(data) = field->data();
+  });
 }
 
 haloport_status haloport_field_origin(const haloport_field* field, void** origin) {
@@ -112,7 +135,7 @@ haloport_status haloport_field_exact_sum_along(const haloport_field* field, int 
     const bool column_major = CHOICE(order, Order::column_major) == Order::column_major;
     with_summable_type(GIVEN(field).element(), [&]<class T>(T /*zero*/) {
       const std::span room = elements<T>(sums, count, "sums");
-      const std::vector<T> found = exact_sum(field->as<T>(), summed);
+      const std::vector<T> found = exact_sum(typed<T>(*field), summed);
       if (found.size() != room.size())
         throw BadArgument("there are " + std::to_string(found.size()) +
                           " sums, one for each cell of the other axes, but room for " +

@@ -13,15 +13,19 @@ using namespace haloport::bindings;
 
 namespace {
 
+LocalBox moved(LocalBox box, const Index& first) {
+  for (int axis = 0; axis < box.axes(); ++axis) {
+    box.start[axis] += first[axis];
+    box.stop[axis] += first[axis];
+  }
+  return box;
+}
+
 void move_callback(Wall& wall, const ElementType& element, const Index& first) {
   if (wall.kind != Wall::Kind::callback) return;
   wall.element = element;
-  wall.call = [first, call = wall.call](const AnyField& field, LocalBox box, int axis, Side side) {
-    for (int each = 0; each < box.axes(); ++each) {
-      box.start[each] += first[each];
-      box.stop[each] += first[each];
-    }
-    call(field, box, axis, side);
+  wall.call = [first, call = wall.call](const AnyField& field, const LocalBox& box, int axis, Side side) {
+    call(field, moved(box, first), axis, side);
   };
 }
 
@@ -32,6 +36,17 @@ void check_is_logical(const Wall& wall) {
     if (value != 0.0 && value != 1.0)
       throw BadArgument("the elements are logical; give the wall .true. or .false.");
   }
+}
+
+FieldSpec fortran_spec(const haloport_field_spec* spec, haloport_type type, const Index& first) {
+  FieldSpec options = field_spec_of(spec, element_type<std::complex<double>>, first.size());
+  for (Walls::OneSide* side : {&options.walls.low, &options.walls.high}) {
+    for (Wall& wall : side->rules) {
+      move_callback(wall, element_of(type), first);
+      if (type >= HALOPORT_UINT8) check_is_logical(wall);
+    }
+  }
+  return options;
 }
 
 ArrayLayout column_major_layout(int dimensions, const std::int64_t* shape, int components_at, int padded) {
@@ -88,13 +103,7 @@ haloport_status haloport_fortran_field_create(const haloport_grid* grid, halopor
                                               int padded, void* data, const haloport_field_spec* spec,
                                               haloport_field** field) {
   return created("haloport_field_create", field, [&] {
-    FieldSpec options = field_spec_of(spec, element_type<std::complex<double>>, GIVEN(grid).axes());
-    for (Walls::OneSide* side : {&options.walls.low, &options.walls.high}) {
-      for (Wall& wall : side->rules) {
-        move_callback(wall, element_of(type), per_axis(first, grid->axes()));
-        if (type >= HALOPORT_UINT8) check_is_logical(wall);
-      }
-    }
+    const FieldSpec options = fortran_spec(spec, type, per_axis(first, GIVEN(grid).axes()));
     return new haloport_field(
         field_on_array<Grid>(*grid, element_of(type), data,
                              column_major_layout(dimensions, shape, components_at, padded), options));
@@ -109,6 +118,46 @@ haloport_status haloport_fortran_field_create_on_map(const haloport_index_map* m
     return new haloport_field(field_on_array<IndexMap>(
         GIVEN(map), element_of(type), data, column_major_layout(dimensions, shape, components_at, padded),
         field_spec_of(spec, element_of(type), 1)));
+  });
+}
+
+haloport_status haloport_fortran_field_create_on_blocks(const haloport_block_grid* grid, haloport_type type,
+                                                        int count, const haloport_fortran_array* arrays,
+                                                        int64_t step, int components_at, int padded,
+                                                        const int* bare_walls,
+                                                        const haloport_field_spec* spec,
+                                                        haloport_field** field) {
+  return created("haloport_field_create", field, [&] {
+    const int axes = GIVEN(grid).axes();
+    FieldSpec options = fortran_spec(spec, type, Index::filled(axes, 0));
+    for (Walls::OneSide* side : {&options.walls.low, &options.walls.high}) {
+      side->bare = *bare_walls++ != 0;
+      if (side->bare) side->rules.resize(1);
+    }
+    const std::span given = elements<const haloport_fortran_array>(arrays, count, "arrays");
+    std::vector<BlockArray> blocks;
+    blocks.reserve(given.size());
+    for (const haloport_fortran_array& array : given)
+      blocks.push_back(
+          {array.data, column_major_layout(array.dimensions, array.shape, components_at, padded)});
+    auto made = std::make_unique<haloport_field>(field_on_arrays(*grid, element_of(type), blocks, options));
+    for (const haloport_fortran_array& array : given) {
+      Index& first = made->first_indices.emplace_back();
+      for (int axis = 0; axis < axes; ++axis)
+        first.push_back(array.lower[axis < components_at ? axis : axis + array.dimensions - axes] +
+                        options.ghosts.low[axis]);
+    }
+    if (step >= 0) made->block_step = static_cast<std::size_t>(step) * element_of(type).size;
+    return made.release();
+  });
+}
+
+haloport_status haloport_fortran_block_points(const haloport_field* field, int block,
+                                              const haloport_box* cells, haloport_box* box) {
+  return guarded("haloport_field_local", [&] {
+    const AnyField& view = block_of(GIVEN(field), block);
+    *box = c_box(moved(cells->axes == 0 ? view.local() : view.local(cxx_box<LocalIndex>(*cells)),
+                       field->first_indices[static_cast<std::size_t>(block)]));
   });
 }
 

@@ -20,6 +20,23 @@ HALOPORT_C_API haloport_status haloport_fortran_field_create(
 HALOPORT_C_API haloport_status haloport_fortran_field_create_on_map(
     const haloport_index_map* map, haloport_type type, int dimensions, const int64_t* shape,
     int components_at, int padded, void* data, const haloport_field_spec* spec, haloport_field** field);
+// One block's contiguous array.
+typedef struct haloport_fortran_array {  // NOLINT(modernize-use-using)
+  void* data;
+  int dimensions;
+  int64_t shape[15];
+  int64_t lower[15];
+} haloport_fortran_array;
+
+// `bare_walls` has a flag for each side. If the arrays are parts of one, `step` has the elements of each, and
+// else is -1.
+HALOPORT_C_API haloport_status haloport_fortran_field_create_on_blocks(
+    const haloport_block_grid* grid, haloport_type type, int count, const haloport_fortran_array* arrays,
+    int64_t step, int components_at, int padded, const int* bare_walls, const haloport_field_spec* spec,
+    haloport_field** field);
+// The points of some of a block's cells, or with no axes of all, as indices of its array.
+HALOPORT_C_API haloport_status haloport_fortran_block_points(const haloport_field* field, int block,
+                                                             const haloport_box* cells, haloport_box* box);
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
 

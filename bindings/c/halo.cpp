@@ -22,6 +22,11 @@ HaloSpec halo_spec_of(const haloport_halo_spec* spec, int axes) {
   return result;
 }
 
+void store_rims(std::span<const LocalBox> boxes, int* count, haloport_box* rims) {
+  GIVEN(count) = static_cast<int>(boxes.size());
+  std::ranges::transform(boxes, &GIVEN(rims), c_box<LocalIndex>);
+}
+
 }  // namespace
 
 haloport_status haloport_halo_create(int count, haloport_field* const* fields, const haloport_halo_spec* spec,
@@ -34,11 +39,12 @@ haloport_status haloport_halo_create(int count, haloport_field* const* fields, c
 }
 
 haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, haloport_box* rims) {
-  return guarded(__func__, [&] {
-    const std::span boxes = GIVEN(halo).rims();
-    GIVEN(count) = static_cast<int>(boxes.size());
-    std::ranges::transform(boxes, &GIVEN(rims), c_box<LocalIndex>);
-  });
+  return guarded(__func__, [&] { store_rims(GIVEN(halo).rims(), count, rims); });
+}
+
+haloport_status haloport_halo_block_rims(const haloport_halo* halo, int block, int* count,
+                                         haloport_box* rims) {
+  return guarded(__func__, [&] { store_rims(GIVEN(halo).block_rims(block), count, rims); });
 }
 
 haloport_status haloport_halo_peers(const haloport_halo* halo, int capacity, haloport_halo_peer* peers,

@@ -7,6 +7,7 @@
 #include <array>
 #include <complex>
 #include <list>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -55,6 +56,15 @@ struct haloport_index_map : haloport::IndexMap {
   haloport_comm lent_comm{comm()};
 };
 
+struct haloport_domain : haloport::Domain {};
+
+struct haloport_block_grid : haloport::BlockGrid {
+  [[nodiscard]] int axes() const { return domain().axes(); }
+
+  haloport_comm lent_comm{comm()};
+  haloport_domain lent_domain{domain()};
+};
+
 struct haloport_array {
   bool is_matrix = false;
 };
@@ -62,6 +72,11 @@ struct haloport_array {
 struct haloport_field : haloport_array, haloport::AnyField {
   /// Files count several dimensions of components as C does. See `BasicDataset::numbering`.
   std::vector<std::uint64_t> numbering_in_files{};
+  /// In Fortran, each block's index of its first cell.
+  std::vector<haloport::Index> first_indices{};
+  /// Where all blocks lie in one array: the bytes from one to the next, and the blocks on other storage.
+  std::optional<std::size_t> block_step{};
+  std::vector<haloport::AnyField> moved_blocks{};
 };
 
 struct haloport_matrix : haloport_array, haloport::AnyMatrix {};
@@ -92,6 +107,13 @@ struct haloport_halo : haloport::bindings::WithPending<haloport::Halo, haloport:
   }
   [[nodiscard]] auto interior() const { return has_started ? pending.interior() : Halo::interior(); }
   [[nodiscard]] auto rims() const { return has_started ? pending.rims() : Halo::rims(); }
+  [[nodiscard]] auto block_interior(int block) const {
+    return has_started ? pending.interior(number(block)) : Halo::interior(number(block));
+  }
+  [[nodiscard]] auto block_rims(int block) const {
+    return has_started ? pending.rims(number(block)) : Halo::rims(number(block));
+  }
+  static std::size_t number(int block) { return static_cast<std::size_t>(block); }
 
   bool has_started = false;
 };

@@ -33,6 +33,10 @@ haloport_redistribution* with_layouts(Redistribution plan, const haloport_array*
 template <class Layout>
 struct OnStorage : Layout {
   OnStorage(const Layout& layout, const void* given) : Layout(layout), storage(const_cast<void*>(given)) {
+    if constexpr (std::same_as<Layout, FieldBase>) {
+      if (layout && layout.block_grid())
+        throw BadArgument("the plan is for fields on blocks; give fields, and no bare arrays");
+    }
     if (layout) this->check_storage(given, static_cast<std::size_t>(layout.size()));
   }
   [[nodiscard]] void* data() const { return storage; }

@@ -13,10 +13,13 @@ module haloport_c_api
   integer(c_int), parameter :: c_route_self = 0, c_route_shared_memory = 1, c_route_mpi = 2
   integer(c_int), parameter :: c_thread_single = 0, c_thread_funneled = 1, c_thread_serialized = 2, &
       c_thread_multiple = 3
+  integer(c_int), parameter :: c_pivot_t = 0, c_pivot_f = 1, c_pivot_u = 2
   integer(c_int), parameter :: c_traffic_halo = 0, c_traffic_transpose = 1
   integer(c_int), parameter :: c_file_open_mpi = 0, c_file_host_per_rank = 1, c_file_cray = 2, c_file_blue_gene = 3
   integer(c_int), parameter :: c_innermost = 0, c_outermost = 1, c_middle = 2
   integer(c_int), parameter :: c_memory_automatic = 0, c_memory_host = 1, c_memory_device = 2
+  integer(c_int), parameter :: c_quantity_scalar = 0, c_quantity_vector = 1, c_quantity_length = 2, &
+      c_quantity_whole_vector = 3
   integer(c_int), parameter :: c_wall_none = 0, c_wall_constant = 1, c_wall_edge = 2, c_wall_even = 3, &
       c_wall_odd = 4, c_wall_mirror = 5, c_wall_callback = 6, c_wall_carried = 7, c_wall_even_about_centre = 8, &
       c_wall_odd_about_centre = 9, c_wall_mirror_about_centre = 10
@@ -24,6 +27,7 @@ module haloport_c_api
   integer(c_int), parameter :: c_sides_both = 0, c_sides_low = 1, c_sides_high = 2
   integer(c_int), parameter :: c_parity_both = 0, c_parity_even = 1, c_parity_odd = 2
   integer(c_int), parameter :: c_corners_automatic = 0, c_corners_direct = 1, c_corners_axis_by_axis = 2
+  integer(c_int), parameter :: c_seam_copy = 0, c_seam_average = 1, c_seam_leave = 2
   integer(c_int), parameter :: c_layout_column_major = 0, c_layout_tiles = 1
   integer(c_int), parameter :: c_op_none = 0, c_op_transpose = 1, c_op_conjugate_transpose = 2
   integer(c_int), parameter :: c_resize_none = 0, c_resize_end = 1, c_resize_middle = 2
@@ -35,6 +39,30 @@ module haloport_c_api
   type, bind(C) :: c_session_spec
     integer(c_size_t) :: size = 0
     integer(c_int) :: threads = 1
+    integer(c_int) :: unused = 0
+  end type
+  type, bind(C) :: c_contact
+    integer(c_int) :: tile = 0
+    integer(c_int) :: other_tile = 0
+    type(c_box) :: face = c_box()
+    integer(c_int) :: axes(8) = 0
+    integer(c_int) :: signs(8) = 0
+    integer(c_int64_t) :: shift(8) = 0
+  end type
+  type, bind(C) :: c_block
+    integer(c_int) :: tile = 0
+    type(c_box) :: box = c_box()
+  end type
+  type, bind(C) :: c_block_grid_spec
+    integer(c_size_t) :: size = 0
+    integer(c_int64_t) :: block(8) = 0
+    type(c_funptr) :: needed = c_null_funptr
+    type(c_funptr) :: weight = c_null_funptr
+    type(c_ptr) :: context = c_null_ptr
+    type(c_ptr) :: sea = c_null_ptr
+    integer(c_int64_t) :: sea_count = 0
+    integer(c_int64_t) :: rim = 1
+    integer(c_int) :: sea_order = 0
     integer(c_int) :: unused = 0
   end type
   type, bind(C) :: c_place
@@ -108,7 +136,10 @@ module haloport_c_api
     type(c_wall) :: walls(2, 8) = c_wall()
     real(c_double) :: factors(2, 8) = 0
     integer(c_int) :: memory = 0
-    integer(c_int) :: unused_too = 0
+    integer(c_int) :: quantity = 0
+    integer(c_int) :: quantity_axis = -1
+    integer(c_int) :: has_missing = 0
+    real(c_double) :: missing = 0
   end type
   type, bind(C) :: c_dataset
     type(c_ptr) :: name = c_null_ptr
@@ -147,6 +178,8 @@ module haloport_c_api
     type(c_ptr) :: layers_low = c_null_ptr
     type(c_ptr) :: layers_high = c_null_ptr
     integer(c_int64_t) :: layers = -1
+    integer(c_int) :: seam = 0
+    integer(c_int) :: unused = 0
   end type
   type, bind(C) :: c_halo_peer
     integer(c_int) :: rank = 0
@@ -185,6 +218,12 @@ module haloport_c_api
     integer(c_int) :: axis_count = 0
     integer(c_int) :: unused = 0
     integer(c_int) :: resize(8) = 0
+  end type
+  type, bind(C) :: c_fortran_array
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int) :: dimensions = 0
+    integer(c_int64_t) :: shape(15) = 0
+    integer(c_int64_t) :: lower(15) = 0
   end type
   interface
     type(c_ptr) function c_last_error() bind(C, name='haloport_last_error')
@@ -474,6 +513,112 @@ module haloport_c_api
     subroutine c_messages_free(messages) bind(C, name='haloport_messages_free')
       import
       type(c_ptr), value :: messages
+    end
+    integer(c_int) function c_domain_create(axes, tile_count, cells, contact_count, contacts, domain) bind(C, &
+        name='haloport_domain_create')
+      import
+      integer(c_int), value :: axes
+      integer(c_int), value :: tile_count
+      integer(c_int64_t), optional :: cells(*)
+      integer(c_int), value :: contact_count
+      type(*) :: contacts
+      type(c_ptr), optional :: domain
+    end
+    integer(c_int) function c_domain_box(axes, cells, periodic, domain) bind(C, name='haloport_domain_box')
+      import
+      integer(c_int), value :: axes
+      integer(c_int64_t), optional :: cells(*)
+      integer(c_int), optional :: periodic(*)
+      type(c_ptr), optional :: domain
+    end
+    integer(c_int) function c_domain_tripolar(axes, cells, pivot, domain) bind(C, name='haloport_domain_tripolar')
+      import
+      integer(c_int), value :: axes
+      integer(c_int64_t), optional :: cells(*)
+      integer(c_int), value :: pivot
+      type(c_ptr), optional :: domain
+    end
+    integer(c_int) function c_domain_cubed_sphere(axes, cells, domain) bind(C, name='haloport_domain_cubed_sphere')
+      import
+      integer(c_int), value :: axes
+      integer(c_int64_t), optional :: cells(*)
+      type(c_ptr), optional :: domain
+    end
+    integer(c_int) function c_domain_axes(domain, axes) bind(C, name='haloport_domain_axes')
+      import
+      type(c_ptr), value :: domain
+      integer(c_int), optional :: axes(*)
+    end
+    integer(c_int) function c_domain_tiles(domain, tiles) bind(C, name='haloport_domain_tiles')
+      import
+      type(c_ptr), value :: domain
+      integer(c_int), optional :: tiles(*)
+    end
+    integer(c_int) function c_domain_cells(domain, tile, cells) bind(C, name='haloport_domain_cells')
+      import
+      type(c_ptr), value :: domain
+      integer(c_int), value :: tile
+      integer(c_int64_t), optional :: cells(*)
+    end
+    subroutine c_domain_free(domain) bind(C, name='haloport_domain_free')
+      import
+      type(c_ptr), value :: domain
+    end
+    integer(c_int) function c_block_grid_create(comm, domain, spec, grid) bind(C, name='haloport_block_grid_create')
+      import
+      type(c_ptr), value :: comm
+      type(c_ptr), value :: domain
+      type(*) :: spec
+      type(c_ptr), optional :: grid
+    end
+    integer(c_int) function c_block_grid_from_owned(comm, domain, count, blocks, grid) bind(C, &
+        name='haloport_block_grid_from_owned')
+      import
+      type(c_ptr), value :: comm
+      type(c_ptr), value :: domain
+      integer(c_int), value :: count
+      type(*) :: blocks
+      type(c_ptr), optional :: grid
+    end
+    integer(c_int) function c_block_grid_comm(grid, comm) bind(C, name='haloport_block_grid_comm')
+      import
+      type(c_ptr), value :: grid
+      type(c_ptr), optional :: comm
+    end
+    integer(c_int) function c_block_grid_domain(grid, domain) bind(C, name='haloport_block_grid_domain')
+      import
+      type(c_ptr), value :: grid
+      type(c_ptr), optional :: domain
+    end
+    integer(c_int) function c_block_grid_axes(grid, axes) bind(C, name='haloport_block_grid_axes')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), optional :: axes(*)
+    end
+    integer(c_int) function c_block_grid_blocks(grid, rank, capacity, blocks, count) bind(C, &
+        name='haloport_block_grid_blocks')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), value :: rank
+      integer(c_int), value :: capacity
+      type(*) :: blocks
+      integer(c_int), optional :: count(*)
+    end
+    integer(c_int) function c_block_grid_owner(grid, tile, cell, rank) bind(C, name='haloport_block_grid_owner')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), value :: tile
+      integer(c_int64_t), optional :: cell(*)
+      integer(c_int), optional :: rank(*)
+    end
+    integer(c_int) function c_block_grid_describe(grid, text) bind(C, name='haloport_block_grid_describe')
+      import
+      type(c_ptr), value :: grid
+      type(c_ptr), optional :: text
+    end
+    subroutine c_block_grid_free(grid) bind(C, name='haloport_block_grid_free')
+      import
+      type(c_ptr), value :: grid
     end
     integer(c_int) function c_machine_parse(spec_or_path, machine) bind(C, name='haloport_machine_parse')
       import
@@ -955,6 +1100,34 @@ module haloport_c_api
       type(*) :: spec
       type(c_ptr), optional :: field
     end
+    integer(c_int) function c_block_storage_size(block, spec, count) bind(C, name='haloport_block_storage_size')
+      import
+      type(*) :: block
+      type(*) :: spec
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_field_create_on_blocks(grid, type, count, counts, arrays, spec, field) bind(C, &
+        name='haloport_field_create_on_blocks')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), value :: type
+      integer(c_int), value :: count
+      integer(c_int64_t), optional :: counts(*)
+      type(c_ptr), optional :: arrays
+      type(*) :: spec
+      type(c_ptr), optional :: field
+    end
+    integer(c_int) function c_field_block(field, block, view) bind(C, name='haloport_field_block')
+      import
+      type(c_ptr), value :: field
+      integer(c_int), value :: block
+      type(c_ptr), optional :: view
+    end
+    integer(c_int) function c_field_fill_corners(field, axis) bind(C, name='haloport_field_fill_corners')
+      import
+      type(c_ptr), value :: field
+      integer(c_int), value :: axis
+    end
     integer(c_int) function c_field_rebind(field, data) bind(C, name='haloport_field_rebind')
       import
       type(c_ptr), value :: field
@@ -1214,6 +1387,19 @@ module haloport_c_api
     integer(c_int) function c_halo_rims(halo, count, rims) bind(C, name='haloport_halo_rims')
       import
       type(c_ptr), value :: halo
+      integer(c_int), optional :: count(*)
+      type(*) :: rims
+    end
+    integer(c_int) function c_halo_block_interior(halo, block, interior) bind(C, name='haloport_halo_block_interior')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int), value :: block
+      type(*) :: interior
+    end
+    integer(c_int) function c_halo_block_rims(halo, block, count, rims) bind(C, name='haloport_halo_block_rims')
+      import
+      type(c_ptr), value :: halo
+      integer(c_int), value :: block
       integer(c_int), optional :: count(*)
       type(*) :: rims
     end
@@ -1677,6 +1863,28 @@ module haloport_c_api
       type(*) :: spec
       type(c_ptr), optional :: field
     end
+    integer(c_int) function c_fortran_field_create_on_blocks(grid, type, count, arrays, step, components_at, padded, &
+        bare_walls, spec, field) bind(C, name='haloport_fortran_field_create_on_blocks')
+      import
+      type(c_ptr), value :: grid
+      integer(c_int), value :: type
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int64_t), value :: step
+      integer(c_int), value :: components_at
+      integer(c_int), value :: padded
+      integer(c_int), optional :: bare_walls(*)
+      type(*) :: spec
+      type(c_ptr), optional :: field
+    end
+    integer(c_int) function c_fortran_block_points(field, block, cells, box) bind(C, &
+        name='haloport_fortran_block_points')
+      import
+      type(c_ptr), value :: field
+      integer(c_int), value :: block
+      type(*) :: cells
+      type(*) :: box
+    end
     integer(c_int) function c_fortran_field_copy(field, copy) bind(C, name='haloport_fortran_field_copy')
       import
       type(c_ptr), value :: field
@@ -1720,6 +1928,8 @@ module haloport
   !> A level of thread support.
   integer, parameter, public :: haloport_thread_single = 0, haloport_thread_funneled = 1, &
       haloport_thread_serialized = 2, haloport_thread_multiple = 3
+  !> What the tripolar fold turns about.
+  integer, parameter, public :: haloport_pivot_t = 0, haloport_pivot_f = 1, haloport_pivot_u = 2
   !> What the ranks of a grid send to each other.
   integer, parameter, public :: haloport_traffic_halo = 0, haloport_traffic_transpose = 1
   !> A file that makes a launcher start ranks at their places.
@@ -1729,6 +1939,9 @@ module haloport
   integer, parameter, public :: haloport_innermost = 0, haloport_outermost = 1, haloport_middle = 2
   !> Where a field's elements lie.
   integer, parameter, public :: haloport_memory_automatic = 0, haloport_memory_host = 1, haloport_memory_device = 2
+  !> What a field's values are. That decides what becomes of them across a contact that turns the axes.
+  integer, parameter, public :: haloport_quantity_scalar = 0, haloport_quantity_vector = 1, &
+      haloport_quantity_length = 2, haloport_quantity_whole_vector = 3
   !> Which ghosts an exchange fills.
   integer, parameter, public :: haloport_stencil_box = 0, haloport_stencil_star = 1
   !> On which sides of each axis.
@@ -1738,6 +1951,8 @@ module haloport
   !> How edges and corners reach their ranks.
   integer, parameter, public :: haloport_corners_automatic = 0, haloport_corners_direct = 1, &
       haloport_corners_axis_by_axis = 2
+  !> What an exchange does with the points that are stored on both sides of a contact.
+  integer, parameter, public :: haloport_seam_copy = 0, haloport_seam_average = 1, haloport_seam_leave = 2
   !> How a rank stores its blocks.
   integer, parameter, public :: haloport_layout_column_major = 0, haloport_layout_tiles = 1
   !> What is done to a factor of a product.
@@ -1797,6 +2012,20 @@ module haloport
 
   !> A sum that rounds only once, when it is read.
   type, public :: haloport_exact_sum
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
+  !> Boxes of cells, called tiles, and the contacts between their faces. Making one involves no other rank.
+  type, public :: haloport_domain
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
+  !> The blocks of a domain that each rank has.
+  type, public :: haloport_block_grid
     type(c_ptr) :: handle = c_null_ptr
     logical :: owned = .false.
     integer :: element = 0
@@ -1908,6 +2137,41 @@ module haloport
     end function
   end interface
 
+  !> One block's array, which is a contiguous target or pointer: `haloport_block_array(array)`.
+  type, public :: haloport_block_array
+    type(c_fortran_array), private :: it
+    integer(c_int), private :: element = 0
+  end type
+
+  !> A box of a tile's cells: `haloport_block(first, last, tile)`.
+  type, extends(haloport_box), public :: haloport_block
+    integer :: tile = 1
+  end type
+
+  !> Joins part of a tile's face to part of another face. Cell i lies between the nodes i and i + 1.
+  type, public :: haloport_contact
+    type(c_contact), private :: it
+  end type
+
+  public :: haloport_block_test, haloport_block_weight
+  abstract interface
+    !> Whether a block is kept.
+    logical function haloport_block_test(block)
+      import
+      type(haloport_block), intent(in) :: block
+    end function
+    !> The work of a block that is kept.
+    real(c_double) function haloport_block_weight(block)
+      import
+      type(haloport_block), intent(in) :: block
+    end function
+  end interface
+
+  type :: block_functions
+    procedure(haloport_block_test), pointer, nopass :: needed => null()
+    procedure(haloport_block_weight), pointer, nopass :: weight => null()
+  end type
+
   ! By Fortran's rules this is the type of mpi_f08, so the module needs no MPI module of its compiler.
   type, bind(C) :: MPI_Comm
     integer(c_int) :: MPI_VAL
@@ -1928,6 +2192,7 @@ module haloport
   !> An array of the caller's, and where each cell of a grid lies in it.
   type, extends(haloport_array), public :: haloport_field
     integer :: first(most) = 1  ! the array's indices of the first owned cell
+    integer :: tile_axes = 0  ! 1 if the first of `axes` counts a domain's tiles
   end type
 
   integer, parameter :: longest_name = 255
@@ -2024,6 +2289,47 @@ module haloport
     module procedure keep_1, keep_2, keep_3, keep_4
   end interface
 
+  interface haloport_block_array
+    module procedure block_array_1, block_array_2, block_array_3, block_array_4, block_array_5, block_array_6, &
+        block_array_7, block_array_8
+  end interface
+
+  public :: haloport_field_create
+  !> On blocks, the array's last dimension counts this rank's blocks, and may have room for more. Each block begins at
+  !! the array's lower bounds, and may be smaller than its extents. `missing` is what ghosts get where there is no block.
+  !> Or each block has an array of its own, with any bounds. Since a rank may have no block, give `element`, such as
+  !! `haloport_float64`, and the number of `components` unless it is 1.
+  ! Without `asynchronous`, gfortran takes a vector subscript for a target, and passes a copy.
+  !> The array is a contiguous target or pointer, with any bounds, so that it cannot be a compiler's copy. Along each
+  !! axis it has low ghosts + owned cells + high ghosts, or at least that many if `padded`. Further dimensions are the
+  !! components: leading ones, or where `component_order` says. Not collective.
+  !> On an index map, the array's last dimension has the entries, or its first if the components are outermost.
+  interface haloport_field_create
+    module procedure field_create_1, field_create_2, field_create_3, field_create_4, field_create_5, field_create_6, &
+        field_create_7, field_create_8, field_create_9, field_create_10, field_create_11, field_create_12, &
+        field_create_13, field_create_14, field_create_15, field_create_16, field_create_17, field_create_18, &
+        field_create_19, field_create_20, field_create_21, field_create_22, field_create_23, field_create_24, &
+        field_create_25
+  end interface
+
+  !> A box of a tile's cells.
+  interface haloport_block
+    module procedure block_1
+  end interface
+
+  !> The nodes from `first` to `last` of `tile` are nodes of `other_tile`. Node n is node m there, where
+  !! m(axes(a)) = signs(a)*n(a) + shift(a). By default the axes stay, and all signs are 1.
+  interface haloport_contact
+    module procedure contact_1
+  end interface
+
+  public :: haloport_domain_create
+  public :: haloport_domain_box
+  public :: haloport_domain_tripolar
+  public :: haloport_domain_cubed_sphere
+  public :: haloport_block_grid_create
+  public :: haloport_block_grid_from_owned
+  public :: haloport_block_grid_blocks
   public :: haloport_comm_sum
   !> Replaces each element by its sum over the ranks. Collective.
   interface haloport_comm_sum
@@ -2148,18 +2454,6 @@ module haloport
   !> Whether this rank was left out, or the handle has not been made or has been freed.
   interface haloport_is_empty
     module procedure is_empty_1, is_empty_2, is_empty_3
-  end interface
-
-  public :: haloport_field_create
-  ! Without `asynchronous`, gfortran takes a vector subscript for a target, and passes a copy.
-  !> The array is a contiguous target or pointer, with any bounds, so that it cannot be a compiler's copy. Along each
-  !! axis it has low ghosts + owned cells + high ghosts, or at least that many if `padded`. Further dimensions are the
-  !! components: leading ones, or where `component_order` says. Not collective.
-  !> On an index map, the array's last dimension has the entries, or its first if the components are outermost.
-  interface haloport_field_create
-    module procedure field_create_1, field_create_2, field_create_3, field_create_4, field_create_5, field_create_6, &
-        field_create_7, field_create_8, field_create_9, field_create_10, field_create_11, field_create_12, &
-        field_create_13, field_create_14, field_create_15, field_create_16
   end interface
 
   public :: haloport_field_local
@@ -2487,6 +2781,14 @@ module haloport
   public :: haloport_pending_sum_free
   public :: haloport_exact_sum_create
   public :: haloport_exact_sum_free
+  public :: haloport_domain_tiles
+  public :: haloport_domain_cells
+  public :: haloport_domain_free
+  public :: haloport_block_grid_comm
+  public :: haloport_block_grid_domain
+  public :: haloport_block_grid_owner
+  public :: haloport_block_grid_describe
+  public :: haloport_block_grid_free
   public :: haloport_machine_parse
   public :: haloport_machine_from_host_file
   public :: haloport_machine_from_node_list
@@ -2544,6 +2846,7 @@ module haloport
   public :: haloport_index_map_owned_count
   public :: haloport_index_map_owns
   public :: haloport_index_map_describe
+  public :: haloport_field_fill_corners
   public :: haloport_field_free
   public :: haloport_field_memory
   public :: haloport_field_owned
@@ -3344,6 +3647,924 @@ contains
     call take(name, widths, kept(:axes), fault)
     pointer = c_loc(kept)
   end subroutine
+
+  type(haloport_block_array) function block_array_1(array) result(made)
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_float32
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_2(array) result(made)
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_float64
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_3(array) result(made)
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_complex64
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_4(array) result(made)
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_complex128
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_5(array) result(made)
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_int32
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_6(array) result(made)
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_int64
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_7(array) result(made)
+    logical, intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_logical
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  type(haloport_block_array) function block_array_8(array) result(made)
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    if (not_whole('haloport_block_array', array, storage_size(array))) return
+    made%element = as_bool
+    made%it = c_fortran_array(address(array), rank(array))
+    made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it%lower(:rank(array)) = lbound(array, kind=i8)
+  end function
+
+  subroutine field_create_1(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_2(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_3(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_4(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_5(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_6(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_7(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical, intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_8(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
+        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+        quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_9(block_grid, element, arrays, field, components, ghosts, ghosts_low, ghosts_high, &
+      component_order, padded, staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, &
+      memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: element
+    type(haloport_block_array), intent(in) :: arrays(:)
+    type(haloport_field), intent(out) :: field
+    integer, intent(in), optional :: components
+    integer :: each
+    do each = 1, size(arrays)
+      if (refused_if(arrays(each)%element /= element, 'haloport_field_create', 'the array of block '// &
+          trim(digits_of(each))//' is '// trim(type_name(int(arrays(each)%element)))//'; give '// &
+          trim(type_name(element)), stat, errmsg)) return
+    end do
+    call make_field_on_blocks(block_grid, narrow(element), arrays, -1_i8, field, int(given_or(components, 1)), &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  end subroutine
+
+  subroutine field_create_10(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_11(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_12(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_13(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_14(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_15(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_16(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    logical, intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_17(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
+      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    complex(c_double), intent(in), optional :: factors(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field(grid, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
+        walls_high, factors, stat, errmsg, memory, missing)
+  end subroutine
+
+  subroutine field_create_18(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_19(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_20(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_21(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_22(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_23(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_24(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    logical, intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
+        field, component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine field_create_25(map, array, field, component_order, padded, stat, errmsg, memory)
+    type(haloport_index_map), intent(in) :: map
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    type(haloport_field), intent(out) :: field
+    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
+    call make_field_on_map(map, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
+        component_order, padded, stat, errmsg, memory)
+  end subroutine
+
+  subroutine make_field_on_stack(block_grid, stack, bytes, field, ghosts, ghosts_low, ghosts_high, component_order, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    type(haloport_block_array), intent(in) :: stack
+    integer, intent(in) :: bytes
+    type(haloport_field), intent(out) :: field
+    type(haloport_block_array), allocatable :: arrays(:)
+    integer(i8) :: step
+    integer :: last, axes, before, each
+    last = stack%it%dimensions
+    axes = number_from(c_block_grid_axes, block_grid%handle)
+    if (refused_if(axes == 0, 'haloport_field_create', 'the grid is empty; create it first', stat, errmsg)) return
+    allocate (arrays(size(haloport_block_grid_blocks(block_grid))), source=stack)
+    if (last <= axes .or. stack%it%shape(max(last, 1)) < size(arrays)) call complain(fault, &
+        'the array has no last dimension '// 'with room for the '//trim(digits_of(size(arrays)))// &
+        ' blocks of this rank; give one, or a haloport_block_array for each')
+    if (refused('haloport_field_create', fault, stat, errmsg)) return
+    step = product(stack%it%shape(:last - 1))
+    do each = 1, size(arrays)
+      arrays(each)%it%dimensions = narrow(last - 1)
+      arrays(each)%it%data = transfer(transfer(stack%it%data, 0_c_intptr_t) + (each - 1)*step*bytes, c_null_ptr)
+    end do
+    before = axes_before_components(c_field_spec(component_order=given_or(component_order, haloport_innermost)), axes)
+    call make_field_on_blocks(block_grid, stack%element, arrays, step, field, &
+        int(product(stack%it%shape(before + 1:before + last - 1 - axes))), ghosts, ghosts_low, ghosts_high, &
+        component_order, .true., staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, &
+        missing, memory, stat, errmsg)
+    field%dimensions = last
+    field%extents = stack%it%shape
+  end subroutine
+
+  subroutine make_field_on_blocks(block_grid, element, arrays, step, field, components, ghosts, ghosts_low, &
+      ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, quantity, &
+      quantity_axis, missing, memory, stat, errmsg)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(in), optional :: ghosts(..)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    integer, intent(in), optional :: quantity
+    integer, intent(in), optional :: quantity_axis
+    class(*), intent(in), optional :: missing
+    integer, intent(in), optional :: memory
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    integer(c_int), intent(in) :: element
+    type(haloport_block_array), intent(in) :: arrays(:)
+    integer(i8), intent(in) :: step
+    type(haloport_field), intent(out) :: field
+    integer, intent(in) :: components
+    type(c_fortran_array), allocatable :: list(:)
+    type(c_field_spec) :: spec
+    logical :: bare(2)
+    integer :: axes
+    axes = number_from(c_block_grid_axes, block_grid%handle)
+    spec = spec_of_field(spread(.false., 1, axes), ghosts, ghosts_low, ghosts_high, component_order, staggered, &
+        owned_face, walls, walls_low, walls_high, memory, missing, fault)
+    if (refused('haloport_field_create', fault, stat, errmsg)) return
+    spec%components = components
+    spec%quantity = given_or(quantity, haloport_quantity_scalar)
+    spec%quantity_axis = given_or(quantity_axis, 0) - 1_c_int
+    bare = .false.
+    if (present(walls)) bare = rank(walls) == 0
+    if (present(walls_low)) bare(1) = rank(walls_low) == 0
+    if (present(walls_high)) bare(2) = rank(walls_high) == 0
+    allocate (list(size(arrays) + 1))
+    list(:size(arrays)) = arrays%it
+    call check(c_fortran_field_create_on_blocks(block_grid%handle, element, size(arrays, kind=c_int), list(1), step, &
+        narrow(axes_before_components(spec, axes)), flag(is_true(padded)), flag(bare), spec, field%handle), stat, &
+        errmsg)
+    if (.not. c_associated(field%handle)) return
+    call note_array(field, element, [integer(i8) ::], whole_extents(field))
+    field%components = components
+    field%tile_axes = field%axes - axes
+  end subroutine
+
+  type(haloport_block) function block_1(first, last, tile) result(made)
+    integer, intent(in) :: first(:), last(:)
+    integer, intent(in), optional :: tile
+    made%first(:min(size(first), most)) = first(:min(size(first), most))
+    made%last(:min(size(last), most)) = last(:min(size(last), most))
+    if (present(tile)) made%tile = tile
+  end function
+
+  type(haloport_block) function block_from(given)
+    type(c_block), intent(in) :: given
+    block_from%haloport_box = box_from(given%box, from_one)
+    block_from%tile = given%tile + 1
+  end function
+
+  type(haloport_contact) function contact_1(tile, first, last, other_tile, shift, axes, signs) result(made)
+    character(:), allocatable :: fault
+    integer, intent(in) :: tile, first(:), last(:), other_tile, shift(:)
+    integer, intent(in), optional :: axes(:), signs(:)
+    integer :: n, each
+    n = axes_in('first', size(first), fault)
+    made%it = c_contact(narrow(tile) - 1_c_int, narrow(other_tile) - 1_c_int, c_box(narrow(n)), [(narrow(each), &
+        each=1, most)], 1_c_int)
+    call take('first', first - 1, made%it%face%start(:n), fault)
+    call take('last', last - 1, made%it%face%stop(:n), fault)
+    call take('shift', shift, made%it%shift(:n), fault)
+    if (present(axes)) call take('axes', axes, made%it%axes(:n), fault)
+    if (present(signs)) call take('signs', signs, made%it%signs(:n), fault)
+    if (refused('haloport_contact', fault)) return
+    made%it%axes = made%it%axes - 1_c_int
+    made%it%shift = made%it%shift + made%it%signs - 1
+  end function
+
+  !> `cells(:, t)` has the cells along each axis of tile t. A contact holds both ways.
+  subroutine haloport_domain_create(cells, contacts, domain, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: cells(:, :)
+    type(haloport_contact), intent(in) :: contacts(:)
+    type(haloport_domain), intent(out) :: domain
+    type(c_contact) :: list(size(contacts) + 1)
+    list(:size(contacts)) = contacts%it
+    domain%owned = .true.
+    call check(c_domain_create(size(cells, 1, c_int), size(cells, 2, c_int), [int(cells, i8)], size(contacts, &
+        kind=c_int), list(1), domain%handle), stat, errmsg)
+  end subroutine
+
+  !> One tile.
+  subroutine haloport_domain_box(cells, domain, periodic, stat, errmsg)
+    integer, intent(in) :: cells(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    type(haloport_domain), intent(out) :: domain
+    logical, intent(in), optional :: periodic(..)
+    integer(c_int) :: wraps(size(cells))
+    wraps = 0
+    if (present(periodic)) call take('periodic', periodic, wraps, fault)
+    if (refused('haloport_domain_box', fault, stat, errmsg)) return
+    domain%owned = .true.
+    call check(c_domain_box(size(cells, kind=c_int), int(cells, i8), wraps, domain%handle), stat, errmsg)
+  end subroutine
+
+  !> One tile that is periodic along its first axis, and whose high side of the second is folded onto itself.
+  subroutine haloport_domain_tripolar(cells, pivot, domain, stat, errmsg)
+    integer, intent(in) :: cells(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: pivot
+    type(haloport_domain), intent(out) :: domain
+    domain%owned = .true.
+    call check(c_domain_tripolar(size(cells, kind=c_int), int(cells, i8), narrow(pivot), domain%handle), stat, errmsg)
+  end subroutine
+
+  !> Six tiles in the order of FV3, each with these cells: as many along the first axis as along the second.
+  subroutine haloport_domain_cubed_sphere(cells, domain, stat, errmsg)
+    integer, intent(in) :: cells(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_domain), intent(out) :: domain
+    domain%owned = .true.
+    call check(c_domain_cubed_sphere(size(cells, kind=c_int), int(cells, i8), domain%handle), stat, errmsg)
+  end subroutine
+
+  integer(c_int) function call_needed(functions, given) bind(C, name='')
+    type(c_ptr), value :: functions
+    type(c_block), intent(in) :: given
+    type(block_functions), pointer :: both
+    call c_f_pointer(functions, both)
+    call_needed = flag(both%needed(block_from(given)))
+  end function
+
+  real(c_double) function call_weight(functions, given) bind(C, name='')
+    type(c_ptr), value :: functions
+    type(c_block), intent(in) :: given
+    type(block_functions), pointer :: both
+    call c_f_pointer(functions, both)
+    call_weight = both%weight(block_from(given))
+  end function
+
+  !> Cuts the first axes of the tiles into blocks of `block` cells, and deals them along a space-filling curve. It
+  !! leaves out those without `sea` within `rim` cells, by default 1, and those that are not `needed`. The last
+  !! dimension of `sea` counts the tiles if there are several, and it needs no levels. Collective.
+  subroutine haloport_block_grid_create(comm, domain, grid, block, sea, rim, needed, weight, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    type(haloport_domain), intent(in) :: domain
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    type(haloport_block_grid), intent(out) :: grid
+    integer, intent(in), optional :: block(:), rim
+    logical, intent(in), optional, contiguous, target :: sea(..)
+    procedure(haloport_block_test), optional :: needed
+    procedure(haloport_block_weight), optional :: weight
+    type(block_functions), target :: functions
+    type(c_block_grid_spec) :: spec
+    logical, pointer :: flags(:)
+    integer(c_int8_t), allocatable, target :: bytes(:)
+    integer(i8) :: cells(most)
+    spec = c_block_grid_spec(c_sizeof(spec), context=c_loc(functions), rim=given_or(rim, 1), sea_order=c_column_major)
+    if (present(block)) then
+      if (size(block) > number_from(c_domain_axes, domain%handle) .or. any(block < 1)) call complain(fault, &
+          'block does not fit the domain; give 1 or more cells for each of its first axes')
+      if (.not. allocated(fault)) spec%block(:size(block)) = block
+    end if
+    if (present(sea)) then
+      if (c_domain_cells(domain%handle, 0_c_int, cells) /= c_ok) cells = 0
+      if (size(sea) < 1 .or. (rank(sea) > 1 .and. size(sea, 1) /= cells(1))) call complain(fault, &
+          "sea does not have the shape of a tile's cells; give it without ghosts")
+    end if
+    if (refused('haloport_block_grid_create', fault, stat, errmsg)) return
+    if (present(sea)) then
+      call c_f_pointer(address(sea), flags, [size(sea, kind=i8)])
+      allocate (bytes, source=merge(1_c_int8_t, 0_c_int8_t, flags))
+      spec%sea = c_loc(bytes)
+      spec%sea_count = size(bytes, kind=i8)
+    end if
+    if (present(needed)) functions%needed => needed
+    if (present(needed)) spec%needed = c_funloc(call_needed)
+    if (present(weight)) functions%weight => weight
+    if (present(weight)) spec%weight = c_funloc(call_weight)
+    grid%owned = .true.
+    call check(c_block_grid_create(comm%handle, domain%handle, spec, grid%handle), stat, errmsg)
+  end subroutine
+
+  !> From each rank's own blocks, which keep their order. They may leave holes, but must not overlap. Collective.
+  subroutine haloport_block_grid_from_owned(comm, domain, blocks, grid, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    type(haloport_domain), intent(in) :: domain
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_block), intent(in) :: blocks(:)
+    type(haloport_block_grid), intent(out) :: grid
+    type(c_block), allocatable :: list(:)
+    integer :: each
+    allocate (list(size(blocks) + 1))
+    do each = 1, size(blocks)
+      list(each) = c_block(narrow(blocks(each)%tile) - 1_c_int, c_box(narrow(number_from(c_domain_axes, &
+          domain%handle)), blocks(each)%first - 1_i8, int(blocks(each)%last, i8)))
+    end do
+    grid%owned = .true.
+    call check(c_block_grid_from_owned(comm%handle, domain%handle, size(blocks, kind=c_int), list(1), grid%handle), &
+        stat, errmsg)
+  end subroutine
+
+  !> A rank's blocks. By default this rank's.
+  function haloport_block_grid_blocks(block_grid, rank, stat, errmsg) result(blocks)
+    type(haloport_block_grid), intent(in) :: block_grid
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: rank
+    type(haloport_block), allocatable :: blocks(:)
+    type(c_block), allocatable :: list(:)
+    type(c_block) :: none
+    integer(c_int) :: count(1), whose
+    integer :: each
+    whose = given_or(rank, haloport_comm_rank(haloport_block_grid_comm(block_grid)))
+    count = 0
+    call check(c_block_grid_blocks(block_grid%handle, whose, 0_c_int, none, count), stat, errmsg)
+    allocate (list(count(1)))
+    if (size(list) > 0) call check(c_block_grid_blocks(block_grid%handle, whose, size(list, kind=c_int), list(1), &
+        count))
+    allocate (blocks, source=[(block_from(list(each)), each=1, size(list))])
+  end function
 
   subroutine comm_sum_1(comm, data, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
@@ -5219,342 +6440,30 @@ contains
         ' does not fit into 32 bits; give smaller numbers', stat, errmsg)
   end function
 
-  subroutine field_create_1(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    real(single), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_2(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    real(c_double), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_3(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    complex(single), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_4(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    complex(c_double), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_5(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_6(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_7(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    logical, intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_8(grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, &
-      owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    integer, intent(in), optional :: ghosts_low(..)
-    integer, intent(in), optional :: ghosts_high(..)
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    logical, intent(in), optional :: staggered(..)
-    integer, intent(in), optional :: owned_face
-    type(haloport_wall), intent(in), optional, target :: walls(..)
-    type(haloport_wall), intent(in), optional, target :: walls_low(..)
-    type(haloport_wall), intent(in), optional, target :: walls_high(..)
-    complex(c_double), intent(in), optional :: factors(:)
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field(grid, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        ghosts, ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, &
-        walls_high, factors, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_9(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    real(single), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_float32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
-        field, component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_10(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    real(c_double), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_float64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
-        field, component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_11(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    complex(single), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_complex64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
-        field, component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_12(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    complex(c_double), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_complex128, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
-        field, component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_13(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_int32, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_14(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_int64, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_15(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    logical, intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_logical, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), &
-        field, component_order, padded, stat, errmsg, memory)
-  end subroutine
-
-  subroutine field_create_16(map, array, field, component_order, padded, stat, errmsg, memory)
-    type(haloport_index_map), intent(in) :: map
-    integer, intent(in), optional :: component_order
-    logical, intent(in), optional :: padded
-    integer, intent(out), optional :: stat
-    character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: memory
-    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
-    type(haloport_field), intent(out) :: field
-    if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
-    call make_field_on_map(map, as_bool, address(array), lbound(array, kind=i8), max(shape(array, i8), 0_i8), field, &
-        component_order, padded, stat, errmsg, memory)
-  end subroutine
-
   subroutine make_field(grid, element, data, lower, extents, field, ghosts, ghosts_low, ghosts_high, component_order, &
-      padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory)
+      padded, staggered, owned_face, walls, walls_low, walls_high, factors, stat, errmsg, memory, missing)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
-    integer, intent(in), optional :: memory
-    type(c_field_spec) :: spec
-    type(haloport_grid), intent(in) :: grid
-    integer, intent(in), optional :: ghosts(..)
-    logical, intent(in), optional :: padded
     type(haloport_wall), intent(in), optional, target :: walls(..)
     type(haloport_wall), intent(in), optional, target :: walls_low(..)
     type(haloport_wall), intent(in), optional, target :: walls_high(..)
     complex(c_double), intent(in), optional :: factors(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: memory
+    class(*), intent(in), optional :: missing
     character(:), allocatable :: fault
     integer(c_int), intent(in) :: element
     type(c_ptr), intent(in) :: data
     integer(i8), intent(in) :: lower(:), extents(:)
     type(haloport_field), intent(out) :: field
-    type(haloport_box) :: domain
+    type(c_field_spec) :: spec
     logical :: periodic(most)
     integer :: axes, before, after
     axes = number_from(c_grid_axes, grid%handle)
@@ -5562,6 +6471,47 @@ contains
     if (axes == 0) call complain(fault, 'the grid is empty; make fields only on the ranks of a grid')
     if (any(lower < -huge(axes) .or. lower - 1 > huge(axes) - extents)) call complain(fault, &
         "the array's bounds do not fit into the default integers of a box; give smaller ones")
+    spec = spec_of_field(periodic(:axes), ghosts, ghosts_low, ghosts_high, component_order, staggered, owned_face, &
+        walls, walls_low, walls_high, memory, missing, fault)
+    if (present(factors)) then
+      if (fits('factors', 1, size(factors), axes, fault)) spec%factors(:, :axes) = reshape(transfer(factors, &
+          [0.0_c_double]), [2, axes])
+    end if
+    if (refused('haloport_field_create', fault, stat, errmsg)) return
+
+    ! The dimensions of components lie between `before` and `after`.
+    before = axes_before_components(spec, axes)
+    after = before + size(extents) - axes + 1
+    if (size(extents) >= axes) then
+      field%first(:axes) = int([lower(:before), lower(after:)] + spec%ghosts_low(:axes))
+      field%components = int(product(extents(before + 1:after - 1)))
+    end if
+    call check(c_fortran_field_create(grid%handle, element, size(extents, kind=c_int), extents, int(field%first, i8), &
+        narrow(before), flag(is_true(padded)), data, spec, field%handle), stat, errmsg)
+    if (c_associated(field%handle)) call note_array(field, element, extents, whole_extents(field))
+  end subroutine
+
+  ! The spec points to the walls' values.
+  function spec_of_field(periodic, ghosts, ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, &
+      walls_low, walls_high, memory, absent, fault) result(filled)
+    integer, intent(in), optional :: ghosts_low(..)
+    integer, intent(in), optional :: ghosts_high(..)
+    integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: staggered(..)
+    integer, intent(in), optional :: owned_face
+    integer, intent(in), optional :: memory
+    type(c_field_spec) :: spec
+    integer, intent(in), optional :: ghosts(..)
+    type(haloport_wall), intent(in), optional, target :: walls(..)
+    type(haloport_wall), intent(in), optional, target :: walls_low(..)
+    type(haloport_wall), intent(in), optional, target :: walls_high(..)
+    character(:), allocatable, intent(inout) :: fault
+    logical, intent(in) :: periodic(:)
+    class(*), intent(in), optional :: absent  ! the value for missing points
+    type(c_field_spec) :: filled
+    type(haloport_wall) :: number
+    integer :: axes
+    axes = size(periodic)
     if (present(ghosts)) call take('ghosts', ghosts, spec%ghosts_low(:axes), fault)
     spec%ghosts_high = spec%ghosts_low
     spec%order = c_column_major
@@ -5572,30 +6522,32 @@ contains
     if (present(staggered)) call take('staggered', staggered, spec%staggered(:axes), fault)
     if (present(owned_face)) spec%owned_face = narrow(owned_face)
     if (present(memory)) spec%memory = narrow(memory)
-    call take_walls('walls', walls, periodic(:axes), spec%walls(1, :), fault)
+    call take_walls('walls', walls, periodic, spec%walls(1, :), fault)
     spec%walls(2, :) = spec%walls(1, :)
-    call take_walls('walls_low', walls_low, periodic(:axes), spec%walls(1, :), fault)
-    call take_walls('walls_high', walls_high, periodic(:axes), spec%walls(2, :), fault)
+    call take_walls('walls_low', walls_low, periodic, spec%walls(1, :), fault)
+    call take_walls('walls_high', walls_high, periodic, spec%walls(2, :), fault)
     spec%factors(1, :) = 1
-    if (present(factors)) then
-      if (fits('factors', 1, size(factors), axes, fault)) spec%factors(:, :axes) = reshape(transfer(factors, &
-          [0.0_c_double]), [2, axes])
-    end if
-    if (refused('haloport_field_create', fault, stat, errmsg)) return
+    if (present(absent)) number = haloport_wall_constant(absent)
+    if (present(absent) .and. .not. allocated(number%values)) call complain(fault, &
+        'missing is no number that a double holds')
+    spec%has_missing = flag(allocated(number%values))
+    if (allocated(number%values)) spec%missing = real(number%values(1), c_double)
+    filled = spec
+  end function
 
-    ! The dimensions of components lie between `before` and `after`.
+  integer function axes_before_components(spec, axes) result(before)
+    type(c_field_spec), intent(in) :: spec
+    integer, intent(in) :: axes
     before = merge(0, merge(axes - 1, axes, spec%component_order == c_middle), spec%component_order == c_innermost)
-    after = before + size(extents) - axes + 1
-    if (size(extents) >= axes) then
-      field%first(:axes) = int([lower(:before), lower(after:)] + spec%ghosts_low(:axes))
-      field%components = int(product(extents(before + 1:after - 1)))
-    end if
-    call check(c_fortran_field_create(grid%handle, element, size(extents, kind=c_int), extents, int(field%first, i8), &
-        narrow(before), flag(is_true(padded)), data, spec, field%handle), stat, errmsg)
-    if (.not. c_associated(field%handle)) return
-    domain = haloport_field_domain(field)
-    call note_array(field, element, extents, domain%last(:axes) - domain%first(:axes) + 1)
-  end subroutine
+  end function
+
+  function whole_extents(field) result(extents)
+    type(haloport_field), intent(in) :: field
+    integer, allocatable :: extents(:)
+    type(c_box) :: whole
+    call check(c_field_domain(field%handle, whole))
+    allocate (extents, source=int(whole%stop(:whole%axes) - whole%start(:whole%axes)))
+  end function
 
   subroutine note_array(array, element, extents, domain)
     class(haloport_array), intent(inout) :: array
@@ -5636,12 +6588,14 @@ contains
     misfit = refused(call_name, fault, stat, errmsg)
   end function
 
-  !> The owned cells, or the owned points of a staggered field, as indices of the array.
-  type(haloport_box) function haloport_field_local(field) result(box)
+  !> The owned cells, or the owned points of a staggered field, as indices of the array. On blocks, those of one `block`.
+  type(haloport_box) function haloport_field_local(field, block) result(box)
     type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: block
     type(c_box) :: found
-    call check(c_field_local(field%handle, found))
-    box = box_from(found, field%first)
+    if (.not. present(block)) call check(c_field_local(field%handle, found))
+    if (.not. present(block)) box = box_from(found, field%first)
+    if (present(block)) box = points_of(field, found, block)
   end function
 
   type(dataset) function named(name)
@@ -6189,7 +7143,7 @@ contains
   end function
 
   subroutine halo_create_1(field, halo, stencil, name, axes, sides, layers, layers_low, layers_high, components, &
-      parity, corners, stat, errmsg)
+      parity, corners, stat, errmsg, seam)
     character(*), intent(in), optional :: name
     character(kind=c_char), allocatable, target :: kept_name(:)
     integer, intent(in), optional :: stencil
@@ -6205,6 +7159,7 @@ contains
     integer, intent(in), optional :: layers_high(:)
     integer(i8), allocatable, target :: kept_layers_high(:)
     integer, intent(in), optional :: layers
+    integer, intent(in), optional :: seam
     type(c_halo_spec) :: spec
     type(haloport_field), intent(in) :: field
     integer, intent(out), optional :: stat
@@ -6223,10 +7178,11 @@ contains
     if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
     if (present(components)) call keep(components, kept_components, spec%components, spec%component_count)
     if (present(layers_low)) call keep(layers_low, kept_layers_low, spec%layers_low, 'layers_low', max(0, &
-        maxval(list%axes)), fault)
+        maxval(list%axes - list%tile_axes)), fault)
     if (present(layers_high)) call keep(layers_high, kept_layers_high, spec%layers_high, 'layers_high', max(0, &
-        maxval(list%axes)), fault)
+        maxval(list%axes - list%tile_axes)), fault)
     if (present(layers)) spec%layers = layers
+    if (present(seam)) spec%seam = narrow(seam)
     if (spec%layers < 0 .and. present(layers)) call complain(fault, 'layers is negative; give 0 or more')
     if (refused('haloport_halo_create', fault, stat, errmsg)) return
     ! Counting from 1 adds the number of axes to the sum of the indices.
@@ -6238,7 +7194,7 @@ contains
   end subroutine
 
   subroutine halo_create_2(fields, halo, stencil, name, axes, sides, layers, layers_low, layers_high, components, &
-      parity, corners, stat, errmsg)
+      parity, corners, stat, errmsg, seam)
     character(*), intent(in), optional :: name
     character(kind=c_char), allocatable, target :: kept_name(:)
     integer, intent(in), optional :: stencil
@@ -6254,6 +7210,7 @@ contains
     integer, intent(in), optional :: layers_high(:)
     integer(i8), allocatable, target :: kept_layers_high(:)
     integer, intent(in), optional :: layers
+    integer, intent(in), optional :: seam
     type(c_halo_spec) :: spec
     type(haloport_field), intent(in) :: fields(:)
     integer, intent(out), optional :: stat
@@ -6272,10 +7229,11 @@ contains
     if (present(axes)) call keep(axes, kept_axes, spec%axes, spec%axis_count)
     if (present(components)) call keep(components, kept_components, spec%components, spec%component_count)
     if (present(layers_low)) call keep(layers_low, kept_layers_low, spec%layers_low, 'layers_low', max(0, &
-        maxval(list%axes)), fault)
+        maxval(list%axes - list%tile_axes)), fault)
     if (present(layers_high)) call keep(layers_high, kept_layers_high, spec%layers_high, 'layers_high', max(0, &
-        maxval(list%axes)), fault)
+        maxval(list%axes - list%tile_axes)), fault)
     if (present(layers)) spec%layers = layers
+    if (present(seam)) spec%seam = narrow(seam)
     if (spec%layers < 0 .and. present(layers)) call complain(fault, 'layers is negative; give 0 or more')
     if (refused('haloport_halo_create', fault, stat, errmsg)) return
     ! Counting from 1 adds the number of axes to the sum of the indices.
@@ -6785,33 +7743,40 @@ contains
     call check(status, stat, errmsg)
   end subroutine
 
-  type(haloport_box) function points_of(field, cells)
+  type(haloport_box) function points_of(field, cells, block)
     type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: block
     type(c_box), intent(in) :: cells
     type(c_box) :: points
-    call check(c_field_local_in(field%handle, cells, points))
-    points_of = box_from(points, field%first)
+    if (present(block)) call check(c_fortran_block_points(field%handle, narrow(block) - 1_c_int, cells, points))
+    if (.not. present(block)) call check(c_field_local_in(field%handle, cells, points))
+    points_of = box_from(points, merge(0*from_one, field%first, present(block)))
   end function
 
-  !> The owned cells that do not depend on what the last start left in flight, as indices of the field's array.
-  type(haloport_box) function haloport_halo_interior(halo, field) result(interior)
+  !> The owned cells that do not depend on what the last start left in flight, as indices of the field's array. On
+  !! blocks, those of one `block`.
+  type(haloport_box) function haloport_halo_interior(halo, field, block) result(interior)
     type(haloport_halo), intent(in) :: halo
     type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: block
     type(c_box) :: cells
-    call check(c_halo_interior(halo%handle, cells))
-    interior = points_of(field, cells)
+    if (present(block)) call check(c_halo_block_interior(halo%handle, narrow(block) - 1_c_int, cells))
+    if (.not. present(block)) call check(c_halo_interior(halo%handle, cells))
+    interior = points_of(field, cells, block)
   end function
 
   !> The other owned cells, in disjoint boxes.
-  function haloport_halo_rims(halo, field) result(rims)
+  function haloport_halo_rims(halo, field, block) result(rims)
     type(haloport_halo), intent(in) :: halo
     type(haloport_field), intent(in) :: field
+    integer, intent(in), optional :: block
     type(haloport_box), allocatable :: rims(:)
     type(c_box), target :: cells(2*most)
     integer(c_int) :: count(1)
     integer :: each
-    call check(c_halo_rims(halo%handle, count, cells(1)))
-    allocate (rims, source=[(points_of(field, cells(each)), each=1, count(1))])
+    if (present(block)) call check(c_halo_block_rims(halo%handle, narrow(block) - 1_c_int, count, cells(1)))
+    if (.not. present(block)) call check(c_halo_rims(halo%handle, count, cells(1)))
+    allocate (rims, source=[(points_of(field, cells(each), block), each=1, count(1))])
   end function
 
   !> The other ranks that an exchange talks to, in rank order.
@@ -9764,6 +10729,80 @@ contains
     sum = haloport_exact_sum()
   end subroutine
 
+  !> The number of tiles.
+  integer function haloport_domain_tiles(domain) result(answer)
+    type(haloport_domain), intent(in) :: domain
+    integer(c_int) :: found(1)
+    found = -1
+    call check(c_domain_tiles(domain%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> A tile's cells along each axis.
+  function haloport_domain_cells(domain, tile, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_domain), intent(in) :: domain
+    integer, intent(in) :: tile
+    integer(i8) :: found(most)
+    integer, allocatable :: answer(:)
+    found = -1
+    call check(c_domain_cells(domain%handle, narrow(tile) - 1_c_int, found), stat, errmsg)
+    allocate (answer, source=int(found(:number_from(c_domain_axes, domain%handle))))
+  end function
+
+  !> Takes an empty handle. What was made from it lives on.
+  subroutine haloport_domain_free(domain)
+    type(haloport_domain), intent(inout) :: domain
+    if (domain%owned) call c_domain_free(domain%handle)
+    domain = haloport_domain()
+  end subroutine
+
+  !> The ranks, for as long as `grid` lives.
+  type(haloport_comm) function haloport_block_grid_comm(grid) result(answer)
+    type(haloport_block_grid), intent(in) :: grid
+    call check(c_block_grid_comm(grid%handle, answer%handle))
+  end function
+
+  !> The tiles and their contacts, for as long as `grid` lives.
+  type(haloport_domain) function haloport_block_grid_domain(grid) result(answer)
+    type(haloport_block_grid), intent(in) :: grid
+    call check(c_block_grid_domain(grid%handle, answer%handle))
+  end function
+
+  !> The rank that owns a cell of a tile; `haloport_no_rank` if no block has it.
+  integer function haloport_block_grid_owner(grid, tile, cell, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_block_grid), intent(in) :: grid
+    integer, intent(in) :: tile
+    integer, intent(in) :: cell(:)
+    integer(c_int) :: found(1)
+    found = -1
+    answer = int(found(1))
+    if (wrong_length('haloport_block_grid_owner', 'cell', size(cell), number_from(c_block_grid_axes, grid%handle), &
+        stat, errmsg)) return
+    call check(c_block_grid_owner(grid%handle, narrow(tile) - 1_c_int, int(cell, i8) - 1, found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
+  !> How many blocks there are, and how evenly the ranks share them.
+  function haloport_block_grid_describe(grid) result(answer)
+    type(haloport_block_grid), intent(in) :: grid
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_block_grid_describe(grid%handle, found))
+    call from_c(c_fortran_text(found), answer)
+  end function
+
+  !> Never waits, and takes an empty handle. What was made from it lives on.
+  subroutine haloport_block_grid_free(grid)
+    type(haloport_block_grid), intent(inout) :: grid
+    if (grid%owned) call c_block_grid_free(grid%handle)
+    grid = haloport_block_grid()
+  end subroutine
+
   !> From a spec such as `cluster:10x48` or `torus:8x8x16/4`, or from the path of a machine file.
   subroutine haloport_machine_parse(spec_or_path, machine, stat, errmsg)
     integer, intent(out), optional :: stat
@@ -10319,6 +11358,16 @@ contains
     call check(c_index_map_describe(map%handle, found))
     call from_c(c_fortran_text(found), answer)
   end function
+
+  !> Fills the ghosts beyond each corner at which three tiles meet, as FV3 does before a sweep along `axis`. It
+  !> copies ghosts that an exchange has filled, and involves no other rank.
+  subroutine haloport_field_fill_corners(field, axis, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_field), intent(in) :: field
+    integer, intent(in) :: axis
+    call check(c_field_fill_corners(field%handle, narrow(axis) - 1_c_int), stat, errmsg)
+  end subroutine
 
   !> Frees the handle, and leaves the data alone.
   subroutine haloport_field_free(field)

@@ -5,7 +5,10 @@ import re
 from c_api import Api, Function, UnknownError, Value
 
 # C++ has no such member, or one of another form.
-BY_HAND = re.compile(r"size|resize|unused\w*|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary")
+BY_HAND = re.compile(
+    r"size|resize|unused\w*|axes|ghosts_\w+|layers|\w+_count|\w+_imaginary|quantity\w*|\w*missing"
+    r"|block|needed|weight|rim|sea_order"
+)
 
 
 def camel(name: str) -> str:

@@ -9,7 +9,7 @@ from c_api import Api, Function, UnknownError, Value
 from fortran_c_api import member_of
 
 # The names of C's parameters say what Fortran makes of them.
-FROM_ONE = {"axis", "port", "cell", "global", "local", "entry"}
+FROM_ONE = {"axis", "port", "cell", "global", "local", "entry", "tile"}
 FLAGS = {"done", "present", "periodic", "wraps", "owns"}
 PER_AXIS = {"cells", "ranks", "coords", "periodic", "shape", "wraps"}
 DEFAULTS = {"root": 0, "default_slots": 0, "cores_per_rank": 1}

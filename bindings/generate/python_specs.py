@@ -6,7 +6,7 @@ from c_api import Api
 from c_forwarders import camel, plain_members, specs_in
 
 # C++ has no such enums.
-ONLY_IN_C = ("status", "type", "wall_kind")
+ONLY_IN_C = ("status", "type", "wall_kind", "quantity")
 
 
 def words(api: Api) -> Iterator[tuple[str, list[str]]]:

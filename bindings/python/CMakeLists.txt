@@ -6,6 +6,7 @@ get_directory_property(our_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(
   haloport_python NB_SUPPRESS_WARNINGS
+  core/blocks.cpp
   core/collective.cpp
   core/comm.cpp
   core/exact_sum.cpp

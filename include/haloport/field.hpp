@@ -71,6 +71,9 @@ class FixedView {
   std::array<std::int64_t, static_cast<std::size_t>(Axes) + 1> strides_{};
 };
 
+template <Element T>
+class BlockFieldView;
+
 /// A field in the caller's own memory. Like a span, it is cheap to copy and owns no elements.
 template <Element T>
 class FieldView : public FieldBase {
@@ -178,6 +181,8 @@ class FieldView : public FieldBase {
  private:
   template <Element U>
   friend class Field;
+  template <Element U>
+  friend class BlockFieldView;
   friend class AnyField;
 
   FieldView(FieldBase layout, T* data) noexcept : FieldBase(std::move(layout)), data_(data) {}
@@ -314,6 +319,21 @@ class Field : public FieldBase {
   detail::Elements data_;
 };
 
+namespace detail {
+
+// One block's array. Its strides, if it has any, replace those of the spec.
+struct BlockStorage {
+  void* data = nullptr;
+  std::size_t elements = 0;
+  Index strides{};
+  std::int64_t component_stride = 0;
+};
+
+}  // namespace detail
+
+template <Element T>
+class BlockField;
+
 /// A writable view of a field of any element type, for lists made at run time.
 class AnyField : public FieldBase {
  public:
@@ -325,6 +345,10 @@ class AnyField : public FieldBase {
   AnyField(Field<T>& field) noexcept : FieldBase(field), data_(field.data()) {}
   template <class T>
   AnyField(const FieldView<T>& view) noexcept : FieldBase(view), data_(view.data()) {}
+  template <class T>
+  AnyField(BlockField<T>& field) noexcept : FieldBase(field), data_(field.data()) {}
+  template <class T>
+  AnyField(const BlockFieldView<T>& view) noexcept : FieldBase(view), data_(view.data()) {}
 
   /// As a `FieldView`, for an element type that is known only at run time.
   AnyField(const Grid& grid, const ElementType& element, void* data, std::size_t elements,
@@ -337,9 +361,22 @@ class AnyField : public FieldBase {
       : FieldBase(map, spec, element), data_(data) {
     check_storage(data, elements);
   }
+  /// \cond
+  HALOPORT_API AnyField(const BlockGrid& grid, const ElementType& element,
+                        std::span<const detail::BlockStorage> blocks, const FieldSpec& spec);
+  // For the bindings: copies of `blocks()` on other storage, which the caller keeps.
+  void rebind_blocks(std::span<AnyField> views) noexcept {
+    data_ = views.data();
+    if (!views.empty()) residence_ = views.front().residence_;
+  }
+  /// \endcond
 
-  /// The start of the storage: the lowest ghost.
+  /// The start of the storage: the lowest ghost. On blocks, it is only for Haloport's own calls.
   [[nodiscard]] void* data() const noexcept { return data_; }
+  /// For a field on a `BlockGrid`: a view of each of this rank's blocks. Other fields have none.
+  [[nodiscard]] std::span<const AnyField> blocks() const {
+    return {static_cast<const AnyField*>(data_), block_grid() ? block_grid().blocks().size() : 0};
+  }
 
   /// The same layout on other storage of `size()` elements.
   void rebind(void* data) {
@@ -357,6 +394,8 @@ class AnyField : public FieldBase {
  private:
   friend class detail::HaloState;
   AnyField(const FieldBase& layout, void* data) noexcept : FieldBase(layout), data_(data) {}
+  AnyField(std::shared_ptr<const detail::FieldShape> shape, void* data)
+      : FieldBase(std::move(shape)), data_(data) {}
 
   void* data_ = nullptr;
 };

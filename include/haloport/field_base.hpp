@@ -1,6 +1,7 @@
 /// \file
 #pragma once
 
+#include <haloport/block_grid.hpp>
 #include <haloport/box.hpp>
 #include <haloport/element_type.hpp>
 #include <haloport/field_spec.hpp>
@@ -39,6 +40,8 @@ class HALOPORT_API FieldBase {
   [[nodiscard]] const Grid& grid() const;
   /// The index map that it lives on. Empty for a field on a grid.
   [[nodiscard]] const IndexMap& index_map() const;
+  /// The grid of blocks that it lives on. Empty for all other fields.
+  [[nodiscard]] const BlockGrid& block_grid() const;
   /// The ranks of its grid or index map.
   [[nodiscard]] const Comm& comm() const;
   /// The spec that it was made with, its lists spelled out for each axis.
@@ -65,7 +68,7 @@ class HALOPORT_API FieldBase {
   [[nodiscard]] LocalBox local(const LocalBox& cells) const;
   /// `local()` in global indices.
   [[nodiscard]] Box owned() const;
-  /// What all ranks own together.
+  /// What all ranks own together. On blocks, a first axis counts the tiles if there are several.
   [[nodiscard]] Box domain() const;
   /// The owned cells and the ghosts.
   [[nodiscard]] LocalBox with_ghosts() const;
@@ -84,6 +87,8 @@ class HALOPORT_API FieldBase {
   FieldBase() = default;
   FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType& element);
   FieldBase(const IndexMap& map, const FieldSpec& spec, const ElementType& element);
+
+  explicit FieldBase(std::shared_ptr<const detail::FieldShape> shape);
 
   // Only for a field on an index map.
   [[nodiscard]] bool is_ghost(std::int64_t entry) const;
@@ -118,6 +123,7 @@ class HALOPORT_API FieldBase {
  private:
   [[nodiscard]] std::int64_t checked_offset_of(std::span<const std::int64_t> indices) const;
 
+  friend class AnyField;
   friend struct detail::Access;
   static constexpr const char* type_name = "Field";
   std::shared_ptr<const detail::FieldShape> state_;

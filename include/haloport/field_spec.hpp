@@ -11,6 +11,7 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -64,6 +65,26 @@ enum class ComponentOrder {
   middle,     ///< just inside the slowest axis: the levels k of an array (i, k, j)
 };
 
+/// What a field's values are. That decides what becomes of them across a contact that turns the axes.
+struct Quantity {
+  enum class Kind { scalar, vector, length, whole_vector };
+
+  /// They stay as they are.
+  [[nodiscard]] static constexpr Quantity scalar() { return {}; }
+  /// One component of a vector. It changes its sign where the axis is reversed, and places with the component
+  /// along another axis where the two are swapped.
+  [[nodiscard]] static constexpr Quantity vector(int axis) { return {Kind::vector, axis}; }
+  /// A length along an axis, such as dx. It changes places likewise, but keeps its sign.
+  [[nodiscard]] static constexpr Quantity length(int axis) { return {Kind::length, axis}; }
+  /// A vector whose component c lies along axis c.
+  [[nodiscard]] static constexpr Quantity whole_vector() { return {Kind::whole_vector}; }
+
+  friend bool operator==(const Quantity&, const Quantity&) = default;
+
+  Kind kind = Kind::scalar;
+  int axis = 0;
+};
+
 /// How a field is stored, and what lies beyond the ends of its axes.
 struct FieldSpec {
   Ghosts ghosts{};
@@ -87,6 +108,11 @@ struct FieldSpec {
   Factors factors{};
   /// Where a `Field` allocates. A view finds out by itself, and with this also checks it.
   Memory memory = Memory::automatic;
+  /// What the values are. It matters only on a `BlockGrid`.
+  Quantity quantity{};
+  /// What the field gets from where there is no block, in an exchange or a redistribution. By default
+  /// nothing.
+  std::optional<double> missing{};
 };
 
 /// The elements that a field needs on this rank: the product over the axes of low ghosts + owned cells +

@@ -1,6 +1,7 @@
 /// \file
 /// Reductions over a field's owned cells, all components together. Each is collective over the grid's ranks.
-/// On an index map they count each id once. A field on a GPU is first copied to the host.
+/// They count each id of an index map once, and each point of a seam. A field on a GPU is first copied to the
+/// host.
 #pragma once
 
 #include <haloport/exact_sum.hpp>
@@ -15,7 +16,7 @@
 
 namespace haloport {
 
-/// A `Field` or a `FieldView`.
+/// A `Field`, a `BlockField`, or a view of either.
 template <class F>
 concept TypedField = std::derived_from<F, FieldBase> && requires {
   typename F::element_type;
@@ -26,18 +27,18 @@ namespace detail {
 template <class F>
 using ElementOf = std::remove_const_t<typename F::element_type>;
 
-// A line of owned elements in two fields. Offsets count elements from the start of the storage.
+// A line of owned elements in two fields, in host memory. Strides count elements.
 struct Line {
   std::int64_t count = 0;
-  std::int64_t a = 0;
+  const void* a = nullptr;
   std::int64_t a_stride = 0;
-  std::int64_t b = 0;
+  const void* b = nullptr;
   std::int64_t b_stride = 0;
 };
 
 // Throws unless the fields have the same cells and components.
-HALOPORT_API void for_each_line(const FieldBase& a, const FieldBase& b,
-                                const std::function<void(const Line&)>& visit);
+HALOPORT_API void for_each_line(const FieldBase& a, const void* a_data, const FieldBase& b,
+                                const void* b_data, const std::function<void(const Line&)>& visit);
 
 // Writes the least or greatest owned element.
 HALOPORT_API void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result);
@@ -58,13 +59,16 @@ struct Wider<std::complex<T>> {
   using Type = std::complex<typename Wider<T>::Type>;
 };
 
-template <class Total, class Term>
-Total plain_sum(const FieldBase& a, const FieldBase& b, const Term& term) {
+template <class A, class B, class Term>
+auto plain_sum(const A& a, const B& b, const Term& term) {
+  using Total = typename Wider<ElementOf<A>>::Type;
   Total total{};
-  for_each_line(a, b, [&](const Line& line) {
+  for_each_line(a, a.data(), b, b.data(), [&](const Line& line) {
+    const auto* const x = static_cast<const ElementOf<A>*>(line.a);
+    const auto* const y = static_cast<const ElementOf<A>*>(line.b);
     Total part{};
     for (std::int64_t i = 0; i < line.count; ++i)
-      part += term(line.a + i * line.a_stride, line.b + i * line.b_stride);
+      part += term(Total(x[i * line.a_stride]), Total(y[i * line.b_stride]));
     total += part;
   });
   return a.comm().sum(total);
@@ -73,7 +77,7 @@ Total plain_sum(const FieldBase& a, const FieldBase& b, const Term& term) {
 template <class F>
 ElementOf<F> extreme(const F& u, Reduction how) {
   ElementOf<F> result{};
-  find_extreme(u, HostStorage(u, u.data()).as<void>(), how, &result);
+  find_extreme(u, u.data(), how, &result);
   return result;
 }
 
@@ -83,30 +87,20 @@ ElementOf<F> extreme(const F& u, Reduction how) {
 template <TypedField F>
 requires Number<detail::ElementOf<F>>
 [[nodiscard]] auto sum(const F& u) {
-  using Total = typename detail::Wider<detail::ElementOf<F>>::Type;
-  const detail::HostStorage on_host(u, u.data());
-  return detail::plain_sum<Total>(
-      u, u, [data = on_host.as<detail::ElementOf<F>>()](std::int64_t i, std::int64_t /*same*/) {
-        return Total(data[i]);
-      });
+  return detail::plain_sum(u, u, [](auto x, auto /*same*/) { return x; });
 }
 
 /// The dot product of two fields of one grid, likewise. If they are complex, `a` is conjugated.
 template <TypedField A, TypedField B>
 requires Number<detail::ElementOf<A>> && std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
 [[nodiscard]] auto dot(const A& a, const B& b) {
-  using Total = typename detail::Wider<detail::ElementOf<A>>::Type;
-  using T = detail::ElementOf<A>;
-  const detail::HostStorage first(a, a.data());
-  const detail::HostStorage second(b, b.data());
-  return detail::plain_sum<Total>(a, b,
-                                  [x = first.as<T>(), y = second.as<T>()](std::int64_t i, std::int64_t j) {
-                                    if constexpr (detail::is_complex<Total>) {
-                                      return std::conj(Total(x[i])) * Total(y[j]);
-                                    } else {
-                                      return Total(x[i]) * Total(y[j]);
-                                    }
-                                  });
+  return detail::plain_sum(a, b, [](auto x, auto y) {
+    if constexpr (detail::is_complex<decltype(x)>) {
+      return std::conj(x) * y;
+    } else {
+      return x * y;
+    }
+  });
 }
 
 /// The least element, or NaN if there is one.
@@ -123,9 +117,8 @@ requires Real<detail::ElementOf<F>>
 template <TypedField F>
 [[nodiscard]] auto exact_sum(const F& u) {
   ExactSum<detail::ElementOf<F>> local;
-  const detail::HostStorage on_host(u, u.data());
-  detail::for_each_line(u, u, [&](const detail::Line& line) {
-    local.add(line.count, on_host.as<detail::ElementOf<F>>() + line.a, line.a_stride);
+  detail::for_each_line(u, u.data(), u, u.data(), [&](const detail::Line& line) {
+    local.add(line.count, static_cast<const detail::ElementOf<F>*>(line.a), line.a_stride);
   });
   return u.comm().exact_sum(local);
 }
@@ -136,7 +129,7 @@ template <TypedField F>
 requires Summable<detail::ElementOf<F>>
 [[nodiscard]] auto exact_sum(const F& u, const Index& axes) {
   std::vector<detail::ElementOf<F>> sums;
-  detail::sum_along(u, detail::HostStorage(u, u.data()).as<void>(), axes, [&](std::size_t count) {
+  detail::sum_along(u, u.data(), axes, [&](std::size_t count) {
     sums.resize(count);
     return sums.data();
   });
@@ -149,10 +142,9 @@ requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
 [[nodiscard]] auto exact_dot(const A& a, const B& b) {
   using T = detail::ElementOf<A>;
   ExactSum<T> local;
-  const detail::HostStorage first(a, a.data());
-  const detail::HostStorage second(b, b.data());
-  detail::for_each_line(a, b, [&](const detail::Line& line) {
-    local.add_dot(line.count, first.as<T>() + line.a, line.a_stride, second.as<T>() + line.b, line.b_stride);
+  detail::for_each_line(a, a.data(), b, b.data(), [&](const detail::Line& line) {
+    local.add_dot(line.count, static_cast<const T*>(line.a), line.a_stride, static_cast<const T*>(line.b),
+                  line.b_stride);
   });
   return a.comm().exact_sum(local);
 }

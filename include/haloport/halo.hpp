@@ -39,6 +39,13 @@ enum class Corners {
   axis_by_axis,  ///< with the faces, one axis after another: two messages an axis
 };
 
+/// What an exchange does with the points that lie on a contact, and so are stored on both sides of it.
+enum class Seam {
+  copy,     ///< all get the value of the lowest tile, or within a tile that of the first point
+  average,  ///< all get their mean
+  leave,    ///< each keeps its own
+};
+
 /// Options of a `Halo`. One on an index map takes only `name`, `layers` and `components`.
 struct HaloSpec {
   Stencil stencil = Stencil::box;
@@ -57,6 +64,8 @@ struct HaloSpec {
   /// The cells that travel.
   Parity parity = Parity::both;
   Corners corners = Corners::automatic;
+  /// For fields on a `BlockGrid`, which take no `axes`, `parity` or `corners`.
+  Seam seam = Seam::copy;
 };
 
 /// What one exchange sends to another rank, and receives from it.
@@ -67,7 +76,7 @@ struct HaloPeer {
   std::int64_t bytes_received = 0;
 };
 
-/// A `Field`, a `FieldView` or an `AnyField`.
+/// A `Field`, a `BlockField`, a view of either, or an `AnyField`.
 template <class F>
 concept FieldLike = std::derived_from<std::remove_cvref_t<F>, FieldBase>;
 
@@ -176,6 +185,9 @@ class [[nodiscard]] HALOPORT_API PendingExchange {
   /// As `Halo::interior` and `Halo::rims`. The interior of an accumulation gets nothing from other ranks.
   [[nodiscard]] LocalBox interior() const;
   [[nodiscard]] std::span<const LocalBox> rims() const;
+  /// The same for one of this rank's blocks.
+  [[nodiscard]] LocalBox interior(std::size_t block) const;
+  [[nodiscard]] std::span<const LocalBox> rims(std::size_t block) const;
   /// As `Halo::interior_entries` and `Halo::rim_entries`.
   [[nodiscard]] std::span<const std::int64_t> interior_entries() const;
   [[nodiscard]] std::span<const std::int64_t> rim_entries() const;
@@ -346,6 +358,9 @@ class HALOPORT_API Halo {
   [[nodiscard]] LocalBox interior() const;
   /// The other owned cells, in disjoint boxes.
   [[nodiscard]] std::span<const LocalBox> rims() const;
+  /// The same for one of this rank's blocks. The cells at a seam belong to the rims.
+  [[nodiscard]] LocalBox interior(std::size_t block) const;
+  [[nodiscard]] std::span<const LocalBox> rims(std::size_t block) const;
   /// On an index map, in place of `rims`: the entries that another rank has as ghosts, or shares, in
   /// ascending order.
   [[nodiscard]] std::span<const std::int64_t> rim_entries() const;

@@ -2,9 +2,12 @@
 /// All of Haloport.
 #pragma once
 
+#include <haloport/block_field.hpp>
+#include <haloport/block_grid.hpp>
 #include <haloport/box.hpp>
 #include <haloport/channel.hpp>
 #include <haloport/comm.hpp>
+#include <haloport/domain.hpp>
 #include <haloport/ensemble.hpp>
 #include <haloport/error.hpp>
 #include <haloport/exact_sum.hpp>

@@ -58,6 +58,9 @@ struct ArrayRef {
   std::uint64_t fingerprint = 0;
   const void* data = nullptr;
   Residence residence{};
+  // Of a field on blocks, whose `data` is that of the first. A plan is made with the count alone.
+  const AnyField* blocks = nullptr;
+  std::size_t block_count = 0;
 };
 
 HALOPORT_API ArrayRef array_ref(const FieldBase& field, const void* data);
@@ -170,7 +173,7 @@ HALOPORT_API void stop_advancing(const PendingMove& pending) noexcept;
 /// A plan for copying the owned cells of a field or matrix to another, which may be divided
 /// and stored in any other way. It keeps layouts, never data, and serves any arrays that are laid out the
 /// same. A rank that a grid leaves out gives an empty field for it. Between two index maps with the same
-/// ids, entries go by their ids.
+/// ids, entries go by their ids. A field on blocks goes with other blocks, or with a grid of its `domain()`.
 class HALOPORT_API Redistribution {
  public:
   /// No plan, until one is assigned.

@@ -3,9 +3,11 @@
 #include "core/memory.hpp"
 #include "device/context.hpp"
 #include "device/memory.hpp"
+#include "field/block_points.hpp"
 #include "field/field_shape.hpp"
 #include "field/rules.hpp"
 #include "field/staggering.hpp"
+#include "grid/blocks/block_grid_state.hpp"
 #include "grid/grid_state.hpp"
 #include "grid/indexed/index_map_state.hpp"
 
@@ -17,12 +19,15 @@ using namespace detail;
 
 namespace {
 
+bool is_single_block(const FieldShape& shape) { return !shape.grid && !shape.map && !shape.blocks.grid; }
+
 std::uint64_t fingerprint_of(const FieldShape& shape) {
   const ElementType& element = shape.element;
   const Layout& layout = shape.layout;
-  std::vector<std::int64_t> values{static_cast<std::int64_t>(shape.domain_fingerprint()),
-                                   static_cast<std::int64_t>(element.kind),
-                                   static_cast<std::int64_t>(element.size), layout.spec.components};
+  std::vector<std::int64_t> values{
+      static_cast<std::int64_t>(is_single_block(shape) ? 0 : shape.domain_fingerprint()),
+      static_cast<std::int64_t>(element.kind), static_cast<std::int64_t>(element.size),
+      layout.spec.components};
   for (int axis = 0; axis <= layout.axes(); ++axis) {
     // An axis of extent 1 may have any stride.
     values.insert(values.end(), {layout.extent(axis), layout.extent(axis) > 1 ? layout.stride(axis) : 0});
@@ -31,6 +36,9 @@ std::uint64_t fingerprint_of(const FieldShape& shape) {
   values.insert(values.end(), layout.spec.staggered.begin(), layout.spec.staggered.end());
   values.push_back(is_staggered(layout.spec) && layout.spec.owned_face == Side::high ? 1 : 0);
   values.push_back(static_cast<std::int64_t>(hash_of_rules(layout.spec)));
+  if (shape.blocks.grid) values.push_back(static_cast<std::int64_t>(hash_of(quantity_text(layout.spec))));
+  for (const auto& block : shape.blocks.shapes)
+    values.push_back(static_cast<std::int64_t>(block->fingerprint));
   return hash_of_values(values);
 }
 
@@ -73,7 +81,29 @@ Layout layout_on(const IndexMap& map, const FieldSpec& spec, std::string_view ca
   return layout;
 }
 
-std::shared_ptr<const FieldShape> finished_shape(FieldShape shape) {
+const FieldShape& shape_of_one_array(const FieldBase& field, std::string_view call) {
+  const FieldShape& shape = Access::state(field);
+  if (shape.blocks.grid) fail(call, ": the field has an array for each block; ask one of its blocks");
+  return shape;
+}
+
+const FieldShape& shape_with_boxes(const FieldBase& field, std::string_view call, std::string_view remedy) {
+  const FieldShape& shape = Access::state(field);
+  if (shape.map)
+    fail(call, ": the field lives on an index map, which has no grid and no boxes; use ", remedy);
+  return shape;
+}
+
+const FieldShape& shape_on_grid(const FieldBase& field, std::string_view call, std::string_view remedy) {
+  const FieldShape& shape = shape_with_boxes(field, call, remedy);
+  if (!shape.grid)
+    fail(call, ": the field lives on blocks, and has no Grid; use the blocks of its BlockGrid");
+  return shape;
+}
+
+}  // namespace
+
+std::shared_ptr<const FieldShape> detail::finished_shape(FieldShape shape) {
   const ElementType& element = shape.element;
   if (element.size == 0 || element.alignment == 0)
     fail("Field: the element's size or alignment is 0; describe it with element_type<T>");
@@ -85,20 +115,29 @@ std::shared_ptr<const FieldShape> finished_shape(FieldShape shape) {
   return std::make_shared<FieldShape>(std::move(shape));
 }
 
-const FieldShape& shape_on_grid(const FieldBase& field, std::string_view call, std::string_view remedy) {
-  const FieldShape& shape = Access::state(field);
-  if (shape.map)
-    fail("Field::", call, ": the field lives on an index map, which has no grid and no boxes; use ", remedy);
-  return shape;
+const Comm& FieldShape::comm() const {
+  if (is_single_block(*this)) fail("Field: this is a single block of a field; give the whole field");
+  return map ? map.comm() : blocks.grid ? blocks.grid.comm() : grid.comm();
 }
-
-}  // namespace
 
 std::uint64_t FieldShape::domain_fingerprint() const {
-  return map ? Access::state(map).fingerprint : Access::state(grid).fingerprint;
+  static_cast<void>(comm());
+  return map           ? Access::state(map).fingerprint
+         : blocks.grid ? Access::state(blocks.grid).fingerprint
+                       : Access::state(grid).fingerprint;
 }
 
-std::string FieldShape::domain_text() const { return map ? map_text(map) : grid_text(grid); }
+std::string FieldShape::domain_text() const {
+  return map           ? map_text(map)
+         : blocks.grid ? block_grid_text(blocks.grid)
+         : grid        ? grid_text(grid)
+                       : "a single block";
+}
+
+std::byte* detail::array_address(const FieldShape& shape, const void* data, std::size_t array) noexcept {
+  return static_cast<std::byte*>(shape.blocks.grid ? static_cast<const AnyField*>(data)[array].data()
+                                                   : const_cast<void*>(data));
+}
 
 std::int64_t storage_size(const Grid& grid, const FieldSpec& spec) {
   return Layout(grid.owned().extents(), spec, "storage_size").size;
@@ -126,10 +165,14 @@ FieldBase::FieldBase(const Grid& grid, const FieldSpec& spec, const ElementType&
 }
 
 FieldBase::FieldBase(const IndexMap& map, const FieldSpec& spec, const ElementType& element)
-    : state_(finished_shape({{}, {}, element, layout_on(map, spec, "Field"), {}, {}, 0, map})),
-      strides_(state_->layout.strides) {}
+    : FieldBase(finished_shape({{}, {}, element, layout_on(map, spec, "Field"), {}, {}, 0, map})) {}
 
-const Grid& FieldBase::grid() const { return shape_on_grid(*this, "grid", "Field::index_map").grid; }
+FieldBase::FieldBase(std::shared_ptr<const FieldShape> shape)
+    : state_(std::move(shape)), origin_(state_->layout.zero), strides_(state_->layout.strides) {}
+
+const Grid& FieldBase::grid() const { return shape_on_grid(*this, "Field::grid", "Field::index_map").grid; }
+
+const BlockGrid& FieldBase::block_grid() const { return Access::state(*this).blocks.grid; }
 
 const IndexMap& FieldBase::index_map() const { return Access::state(*this).map; }
 
@@ -146,11 +189,12 @@ const FieldSpec& FieldBase::spec() const { return Access::state(*this).layout.sp
 ElementType FieldBase::element() const { return Access::state(*this).element; }
 
 LocalBox FieldBase::local() const {
-  return shape_on_grid(*this, "local", "IndexMap::owned_count or IndexMap::owns").local;
+  static_cast<void>(shape_of_one_array(*this, "Field::local"));
+  return shape_with_boxes(*this, "Field::local", "IndexMap::owned_count or IndexMap::owns").local;
 }
 
 Box FieldBase::owned() const {
-  return shape_on_grid(*this, "owned", "the map's ids").grid.to_global(local());
+  return shape_on_grid(*this, "Field::owned", "the map's ids").grid.to_global(local());
 }
 
 LocalBox FieldBase::local(const LocalBox& cells) const {
@@ -161,20 +205,25 @@ LocalBox FieldBase::local(const LocalBox& cells) const {
   for (int axis = 0; axis < axes(); ++axis) {
     const std::int64_t step = spec().staggered[axis] && spec().owned_face == Side::high ? 1 : 0;
     if (cells.start[axis] > 0) points.start[axis] = cells.start[axis] + step;
-    if (cells.stop[axis] < grid().owned().extent(axis)) points.stop[axis] = cells.stop[axis] + step;
+    if (cells.stop[axis] < state_->layout.cells[axis]) points.stop[axis] = cells.stop[axis] + step;
   }
   return points;
 }
 
-Box FieldBase::domain() const {
-  const FieldShape& shape = shape_on_grid(*this, "domain", "IndexMap::global_count");
-  Box box{shape.first_point, shape.points->cells()};
+Box detail::whole_box(const FieldShape& field) {
+  if (field.map) return {{0}, {field.map.global_count()}};
+  if (field.blocks.grid) return whole_array(Access::state(field.blocks.grid.domain()), field.layout.spec);
+  Box box{field.first_point, field.points->cells()};
   for (int axis = 0; axis < box.axes(); ++axis) box.stop[axis] += box.start[axis];
   return box;
 }
 
+Box FieldBase::domain() const {
+  return whole_box(block_grid() ? *state_ : shape_on_grid(*this, "Field::domain", "IndexMap::global_count"));
+}
+
 LocalBox FieldBase::with_ghosts() const {
-  const Layout& layout = Access::state(*this).layout;
+  const Layout& layout = shape_of_one_array(*this, "Field::with_ghosts").layout;
   LocalBox box;
   for (int axis = 0; axis < layout.axes(); ++axis) {
     box.start.push_back(-layout.spec.ghosts.low[axis]);
@@ -189,33 +238,45 @@ FieldBase FieldBase::component_layout(std::int64_t component) const {
   one.components = 1;
   one.strides = std::span(strides_).first(static_cast<std::size_t>(axes()));
   one.component_stride = 0;
-  FieldBase layout = index_map() ? FieldBase(index_map(), one, element()) : FieldBase(grid(), one, element());
+  FieldBase layout = index_map() ? FieldBase(index_map(), one, element())
+                     : state_->grid
+                         ? FieldBase(grid(), one, element())
+                         : FieldBase(finished_shape(
+                               {{}, {}, element(), Layout(state_->layout.cells, one, "Field"), local(), {}}));
   layout.residence_ = residence_;
   return layout;
 }
 
 void FieldBase::check_element(const ElementType& element) const {
+  static_cast<void>(shape_of_one_array(*this, "AnyField::as"));
   if (element.kind != this->element().kind || element.size != this->element().size)
     fail("AnyField::as: the field holds ", this->element(), ", not ", element, "; ask for that type");
 }
 
 std::int64_t FieldBase::stride(int axis) const {
   check_axis(axis, axes(), "Field::stride");
-  return state_->layout.stride(axis);
+  return shape_of_one_array(*this, "Field::stride").layout.stride(axis);
 }
 
-std::int64_t FieldBase::component_stride() const { return Access::state(*this).layout.stride(axes()); }
+std::int64_t FieldBase::component_stride() const {
+  return shape_of_one_array(*this, "Field::component_stride").layout.stride(axes());
+}
 
 std::int64_t FieldBase::size() const noexcept { return state_ ? state_->layout.size : 0; }
 
 void FieldBase::check_storage(const void* data, std::size_t elements) {
-  const Layout& layout = Access::state(*this).layout;
+  const Layout& layout = shape_of_one_array(*this, "AnyField::rebind").layout;
   const auto needed = static_cast<std::size_t>(layout.size);
   if (layout.padded() ? elements < needed : elements != needed) {
-    fail("FieldView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"),
-         ", but rank ", comm().rank(), " needs ", layout.padded() ? "at least " : "", needed, " for ",
-         storage_text(*state_), "; allocate storage_size(", index_map() ? "map" : "grid", ", spec) elements",
-         layout.padded() ? "" : ", or describe padding with strides");
+    const bool of_block = is_single_block(*state_);
+    fail("FieldView: the storage has ", counted(static_cast<std::int64_t>(elements), "element"), ", but ",
+         of_block ? "the block" : concat("rank ", comm().rank()), " needs ",
+         layout.padded() ? "at least " : "", needed, " for ", storage_text(*state_),
+         "; allocate storage_size(",
+         of_block      ? "block"
+         : index_map() ? "map"
+                       : "grid",
+         ", spec) elements", layout.padded() ? "" : ", or describe padding with strides");
   }
   if (needed > 0 &&
       (data == nullptr || reinterpret_cast<std::uintptr_t>(data) % state_->element.alignment != 0)) {

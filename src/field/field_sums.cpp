@@ -27,17 +27,42 @@ std::vector<Loop> loops_over(const Index& extents, const Layout& a, const Layout
   return loops;
 }
 
-void visit_lines(std::span<const Loop> loops, std::int64_t a, std::int64_t b,
-                 const std::function<void(const Line&)>& visit) {
+// Offsets count elements from the starts of two arrays.
+struct OffsetLine {
+  std::int64_t count = 0;
+  std::int64_t a = 0;
+  std::int64_t a_stride = 0;
+  std::int64_t b = 0;
+  std::int64_t b_stride = 0;
+};
+using VisitOffsets = FunctionRef<void(const OffsetLine&)>;
+
+void visit_lines(std::span<const Loop> loops, std::int64_t a, std::int64_t b, VisitOffsets visit) {
   const Loop& outer = loops.back();
   if (loops.size() == 1) return visit({outer.count, a, outer.from, b, outer.to});
   for (std::int64_t i = 0; i < outer.count; ++i)
     visit_lines(loops.first(loops.size() - 1), a + i * outer.from, b + i * outer.to, visit);
 }
 
+void visit_box(const LocalBox& box, const Layout& a, const Layout& b, VisitOffsets visit) {
+  if (!box.empty())
+    visit_lines(loops_over(box.extents(), a, b), a.offset_of(box.start), b.offset_of(box.start), visit);
+}
+
+// Turns offsets in two fields of one array each into addresses on the host.
+void with_host_lines(const FieldBase& a, const void* a_data, const FieldBase& b, const void* b_data,
+                     const std::function<void(const Line&)>& visit, FunctionRef<void(VisitOffsets)> use) {
+  const HostStorage first(a, a_data);
+  const std::optional second = &a == &b ? std::nullopt : std::optional<HostStorage>(std::in_place, b, b_data);
+  const auto size = static_cast<std::int64_t>(a.element().size);
+  use([&](const OffsetLine& line) {
+    visit({line.count, first.as<std::byte>() + line.a * size, line.a_stride,
+           (second ? *second : first).as<std::byte>() + line.b * size, line.b_stride});
+  });
+}
+
 // A shared map has many short runs, so this does without `loops_over`, which allocates.
-void visit_entries(std::span<const Interval> runs, const Layout& a, const Layout& b,
-                   const std::function<void(const Line&)>& visit) {
+void visit_entries(std::span<const Interval> runs, const Layout& a, const Layout& b, VisitOffsets visit) {
   const std::int64_t components = a.spec.components;
   const auto is_dense = [&](const Layout& layout) {
     return layout.stride(0) == components && layout.stride(1) == 1;
@@ -47,22 +72,22 @@ void visit_entries(std::span<const Interval> runs, const Layout& a, const Layout
     for (const Interval& run : runs) {
       const std::int64_t in_a = run.start * a.stride(0) + component * a.stride(1);
       const std::int64_t in_b = run.start * b.stride(0) + component * b.stride(1);
-      visit(dense ? Line{run.length() * components, in_a, 1, in_b, 1}
-                  : Line{run.length(), in_a, a.stride(0), in_b, b.stride(0)});
+      visit(dense ? OffsetLine{run.length() * components, in_a, 1, in_b, 1}
+                  : OffsetLine{run.length(), in_a, a.stride(0), in_b, b.stride(0)});
     }
   }
 }
 
 template <Reduction How, class T>
-T extreme_element(const FieldBase& field, const T* data) {
+T extreme_element(const FieldBase& field, const void* data) {
   using Limits = std::numeric_limits<T>;
   constexpr T top = Limits::has_infinity ? Limits::infinity() : Limits::max();
   constexpr T bottom = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
   T best = How == Reduction::min ? top : bottom;
-  for_each_line(field, field, [&](const Line& line) {
+  for_each_line(field, data, field, data, [&](const Line& line) {
     T found = best;
     for (std::int64_t i = 0; i < line.count; ++i)
-      found = combined<How>(found, data[line.a + i * line.a_stride]);
+      found = combined<How>(found, static_cast<const T*>(line.a)[i * line.a_stride]);
     best = found;
   });
   return How == Reduction::min ? field.comm().min(best) : field.comm().max(best);
@@ -88,7 +113,7 @@ void sum_lines(const FieldShape& shape, const T* data, const Comm& line, const B
     ExactSum<T>& sum = sums.emplace_back();
     if (!shape.local.empty())
       visit_lines(loops, first, first,
-                  [&](const Line& run) { sum.add(run.count, data + run.a, run.a_stride); });
+                  [&](const OffsetLine& run) { sum.add(run.count, data + run.a, run.a_stride); });
     if (--left > 0 && sums.size() < most_at_once) continue;
     const std::vector<T> totals = line.exact_sum(sums);
     for (std::size_t i = 0; i < totals.size() && line.rank() == 0; ++i) results[places[i]] = totals[i];
@@ -118,7 +143,7 @@ void sum_along_as(const FieldBase& field, const void* data, const Index& axes,
   const auto count = static_cast<std::size_t>(Box{Index::filled(field.axes(), 0), all_kept}.volume());
   const std::span results(static_cast<T*>(make_room(count)), count);
   std::ranges::fill(results, T{});
-  if (line) sum_lines(shape, static_cast<const T*>(data), line, kept, all_kept, summed, results);
+  if (line) sum_lines(shape, HostStorage(field, data).as<const T>(), line, kept, all_kept, summed, results);
   // Only one rank has each result. Adding the others' zeros as integers is exact in any floating-point mode.
   field.comm().sum(std::span(reinterpret_cast<std::uint32_t*>(results.data()),
                              results.size_bytes() / sizeof(std::uint32_t)));
@@ -132,8 +157,8 @@ void sum_along(const FieldBase& field, const void* data, const Index& axes,
   std::ranges::sort(sorted);
   Agreement agreement(group_of(field.comm()), "exact_sum");
   agreement.attempt([&] {
-    if (field.index_map())
-      fail("exact_sum: the field lives on an index map, which has no axes to sum over; give none");
+    if (!Access::state(field).grid)
+      fail("exact_sum: the field is not on a Grid, so it has no axes to sum over; give none");
     for (const std::int64_t axis : sorted) check_axis(axis, field.axes(), "exact_sum");
   });
   agreement.same("the axes are", to_string(sorted), "give every rank the same");
@@ -146,7 +171,8 @@ void sum_along(const FieldBase& field, const void* data, const Index& axes,
   sum_along_as<std::complex<double>>(field, data, axes, results);
 }
 
-void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<void(const Line&)>& visit) {
+void for_each_line(const FieldBase& a, const void* a_data, const FieldBase& b, const void* b_data,
+                   const std::function<void(const Line&)>& visit) {
   if (Access::state(a).domain_fingerprint() != Access::state(b).domain_fingerprint() ||
       a.components() != b.components() || !staggered_alike(a.spec(), b.spec())) {
     const auto text = [](const FieldBase& field) {
@@ -156,18 +182,28 @@ void for_each_line(const FieldBase& a, const FieldBase& b, const std::function<v
     fail("dot: one field has ", text(a), ", and the other ", text(b),
          "; give fields of one grid with as many components and the same staggering");
   }
-  const Layout& first = Access::state(a).layout;
-  const Layout& second = Access::state(b).layout;
-  if (a.index_map()) return visit_entries(Access::state(a.index_map()).owned, first, second, visit);
-  if (!a.local().empty())
-    visit_lines(loops_over(first.owned, first, second), first.origin, second.origin, visit);
+  const auto layout = [](const FieldBase& field) -> const Layout& { return Access::state(field).layout; };
+  if (!a.block_grid()) {
+    return with_host_lines(a, a_data, b, b_data, visit, [&](VisitOffsets each) {
+      a.index_map() ? visit_entries(Access::state(a.index_map()).owned, layout(a), layout(b), each)
+                    : visit_box(a.local(), layout(a), layout(b), each);
+    });
+  }
+  for (std::span<const BlockPart> parts = Access::state(a).blocks.owned; !parts.empty();) {
+    const std::size_t block = parts.front().block;
+    const AnyField& x = static_cast<const AnyField*>(a_data)[block];
+    const AnyField& y = static_cast<const AnyField*>(b_data)[block];
+    with_host_lines(x, x.data(), y, y.data(), visit, [&](VisitOffsets each) {
+      for (; !parts.empty() && parts.front().block == block; parts = parts.subspan(1))
+        visit_box(parts.front().points, layout(x), layout(y), each);
+    });
+  }
 }
 
 void find_extreme(const FieldBase& field, const void* data, Reduction how, void* result) {
   with_real_type(field.element(), [&]<class T>(T best) {
-    const auto* const elements = static_cast<const T*>(data);
-    best = how == Reduction::min ? extreme_element<Reduction::min>(field, elements)
-                                 : extreme_element<Reduction::max>(field, elements);
+    best = how == Reduction::min ? extreme_element<Reduction::min, T>(field, data)
+                                 : extreme_element<Reduction::max, T>(field, data);
     std::memcpy(result, &best, sizeof best);
   });
 }

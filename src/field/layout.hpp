@@ -32,6 +32,11 @@ struct Layout {
   [[nodiscard]] std::int64_t stride(int axis) const noexcept {
     return strides[static_cast<std::size_t>(axis)];
   }
+  [[nodiscard]] std::int64_t offset_of(const LocalIndex& point) const noexcept {
+    std::int64_t offset = zero;
+    for (int axis = 0; axis < point.size(); ++axis) offset += point[axis] * stride(axis);
+    return offset;
+  }
   /// Whether the caller gave strides, so that the storage may be longer than `size`.
   [[nodiscard]] bool padded() const noexcept { return !spec.strides.empty() || spec.component_stride != 0; }
 

@@ -1,6 +1,14 @@
 target_sources(
   haloport_objects
-  PRIVATE channel.cpp
+  PRIVATE blocks/block_grid.cpp
+          blocks/block_index.cpp
+          blocks/deal_blocks.cpp
+          blocks/domain.cpp
+          blocks/images.cpp
+          blocks/land.cpp
+          blocks/mask_file.cpp
+          blocks/presets.cpp
+          channel.cpp
           decomposition.cpp
           describe.cpp
           grid.cpp

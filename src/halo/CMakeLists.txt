@@ -1,6 +1,9 @@
 target_sources(
   haloport_objects
-  PRIVATE cartesian/automatic_stages.cpp
+  PRIVATE blocks/block_moves.cpp
+          blocks/block_overlap.cpp
+          blocks/block_plan.cpp
+          cartesian/automatic_stages.cpp
           cartesian/axis_map.cpp
           cartesian/field_map.cpp
           cartesian/halo_plan.cpp

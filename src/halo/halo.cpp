@@ -41,7 +41,8 @@ void HaloState::bind(const FieldList& fields, bool combines) {
     if (shape.fingerprint != shapes_[i]->fingerprint) refuse_field(i, shape);
     if (ref.field->residence() != residences_[i])
       check_residence(ref.field->residence(), residences_[i], call_, concat("field ", i));
-    storages_[i] = static_cast<std::byte*>(ref.data);
+    for (std::size_t array = 0; array < arrays_a_field_; ++array)
+      storages_[i * arrays_a_field_ + array] = array_address(shape, ref.data, array);
     if (!given_.empty()) given_[i] = {*ref.field, ref.data};
   }
   if (blocking_->counters != nullptr) blocking_->counters->add_call();
@@ -71,8 +72,8 @@ void HaloState::start(const FieldList& fields) {
 void HaloState::start_reduction(Reduction how, const FieldList& fields, bool combines) {
   bind(fields, combines);
   if (how == Reduction::sum && storages_ != distinct_) {
-    for (std::size_t i = 0; i < storages_.size(); ++i) {
-      if (shapes_[i]->layout.size > 0 && std::ranges::count(storages_, storages_[i]) > 1)
+    for (std::size_t i = 0; i < shapes_.size(); ++i) {
+      if (shapes_[i]->layout.size > 0 && std::ranges::count(storages_, storages_[i * arrays_a_field_]) > 1)
         fail(call_, ": field ", i, " is given twice, so its ", combines ? "entries" : "ghosts",
              " would be added twice; give each field once");
     }
@@ -116,13 +117,28 @@ const Overlap& HaloState::overlap(Flow flow, std::string_view method) const {
     fail(call_, ": ", method, " gives boxes, which an index map does not have; use Halo::",
          method == "interior" ? "interior_entries" : "rim_entries");
   }
+  if (shapes_[0]->blocks.grid)
+    fail(call_, ": the fields live on blocks; give ", method, " the number of a block");
   return flow == Flow::to_ghosts ? exchange_overlap_ : sum_overlap_;
+}
+
+const Overlap& HaloState::block_overlap(Flow flow, std::size_t block) const {
+  if (!shapes_[0]->blocks.grid)
+    fail(call_, ": the fields do not live on a BlockGrid; give no number of a block");
+  if (block >= arrays_a_field_)
+    fail(call_, ": there is no block ", static_cast<std::ptrdiff_t>(block), "; this rank has ",
+         arrays_a_field_, ", counted from 0");
+  std::call_once(has_overlap_, [&] {
+    block_overlaps_ = {plan_block_overlap(traffic_, shapes_, Flow::to_ghosts),
+                       plan_block_overlap(traffic_, shapes_, Flow::to_owners)};
+  });
+  return block_overlaps_[flow == Flow::to_ghosts ? 0 : 1][block];
 }
 
 const EntryOverlap& HaloState::entry_overlap(std::string_view method) const {
   const IndexMap& map = shapes_[0]->map;
   if (!map) fail(call_, ": ", method, " is for fields on an index map; use Halo::interior and Halo::rims");
-  std::call_once(has_entry_overlap_, [&] {
+  std::call_once(has_overlap_, [&] {
     entry_overlap_ = plan_entry_overlap(Access::state(map), map.comm().rank(), rings());
   });
   return entry_overlap_;
@@ -187,6 +203,14 @@ std::span<const LocalBox> Halo::rims() const {
   return Access::state(*this).overlap(Flow::to_ghosts, "rims").rims;
 }
 
+LocalBox Halo::interior(std::size_t block) const {
+  return Access::state(*this).block_overlap(Flow::to_ghosts, block).interior;
+}
+
+std::span<const LocalBox> Halo::rims(std::size_t block) const {
+  return Access::state(*this).block_overlap(Flow::to_ghosts, block).rims;
+}
+
 std::span<const std::int64_t> Halo::interior_entries() const {
   return Access::state(*this).entry_overlap("interior_entries").interior;
 }
@@ -244,6 +268,14 @@ LocalBox PendingExchange::interior() const {
 
 std::span<const LocalBox> PendingExchange::rims() const {
   return Access::state(*this).overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts, "rims").rims;
+}
+
+LocalBox PendingExchange::interior(std::size_t block) const {
+  return Access::state(*this).block_overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts, block).interior;
+}
+
+std::span<const LocalBox> PendingExchange::rims(std::size_t block) const {
+  return Access::state(*this).block_overlap(accumulates_ ? Flow::to_owners : Flow::to_ghosts, block).rims;
 }
 
 std::span<const std::int64_t> PendingExchange::interior_entries() const {

@@ -2,6 +2,7 @@
 
 #include "core/checks.hpp"
 #include "field/rules.hpp"
+#include "grid/blocks/domain_state.hpp"
 #include "grid/indexed/index_map_state.hpp"
 
 #include <algorithm>
@@ -57,15 +58,20 @@ void check_checkerboard(Shapes fields, const std::string& call) {
   }
 }
 
-void check_on_map(HaloSpec& spec, const IndexMapState& map, const std::string& call) {
+void refuse_options_of_grids(const HaloSpec& spec, bool on_map, const std::string& call) {
   const auto refuse_if = [&](bool given, std::string_view option) {
-    if (given) fail(call, ": ", option, " is for fields on a Grid; leave it out for an index map");
+    if (given)
+      fail(call, ": ", option, " is for fields on a Grid; leave it out for ",
+           on_map ? "an index map" : "blocks");
   };
-  refuse_if(spec.stencil != Stencil::box, "stencil");
+  refuse_if(on_map && spec.stencil != Stencil::box, "stencil");
+  refuse_if(on_map && spec.sides != Sides::both, "sides");
   refuse_if(!spec.axes.empty(), "axes");
-  refuse_if(spec.sides != Sides::both, "sides");
   refuse_if(spec.parity != Parity::both, "parity");
   refuse_if(spec.corners != Corners::automatic, "corners");
+}
+
+void check_on_map(HaloSpec& spec, const IndexMapState& map, const std::string& call) {
   const auto& [low, high] = spec.layers;
   if (low.empty() && high.empty()) return;
   if (map.kind == IndexMapState::Kind::shared)
@@ -77,11 +83,10 @@ void check_on_map(HaloSpec& spec, const IndexMapState& map, const std::string& c
   spec.layers = {low[0]};
 }
 
-void check_on_grid(HaloSpec& spec, Shapes fields, const std::string& call) {
-  const Grid& grid = fields[0]->grid;
+void check_on_boxes(HaloSpec& spec, Shapes fields, const std::string& call) {
   if (spec.axes.bare())
     fail(call, ": axes is the bare value ", spec.axes, "; give a list, such as {", spec.axes, "}");
-  for (const std::int64_t axis : spec.axes) check_axis(axis, grid.axes(), call);
+  for (const std::int64_t axis : spec.axes) check_axis(axis, fields[0]->layout.axes(), call);
   sort_distinct(spec.axes, "axis", call);
   spec.layers.low = checked_layers(spec.layers.low, Side::low, fields, call);
   spec.layers.high = checked_layers(spec.layers.high, Side::high, fields, call);
@@ -92,7 +97,11 @@ void check_on_grid(HaloSpec& spec, Shapes fields, const std::string& call) {
 
 HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call) {
   const Grid& grid = fields[0]->grid;
-  grid ? check_on_grid(spec, fields, call) : check_on_map(spec, Access::state(fields[0]->map), call);
+  const IndexMap& map = fields[0]->map;
+  const BlockGrid& blocks = fields[0]->blocks.grid;
+  if (!grid) refuse_options_of_grids(spec, !blocks, call);
+  if (!blocks && spec.seam != Seam::copy) fail(call, ": seam is for fields on a BlockGrid; leave it out");
+  map ? check_on_map(spec, Access::state(map), call) : check_on_boxes(spec, fields, call);
   sort_distinct(spec.components, "component", call);
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const FieldSpec& field = fields[i]->layout.spec;
@@ -102,6 +111,9 @@ HaloSpec checked_halo_spec(HaloSpec spec, Shapes fields, const std::string& call
         fail(who, "there is no component ", component, "; choose from 0 to ", field.components - 1);
     }
     if (grid) check_rules(field, fields[i]->element, grid.cells(), grid.periodic(), who);
+    if (!blocks) continue;
+    for (const DomainState& domain = Access::state(blocks.domain()); const Tile& tile : domain.tiles)
+      check_rules(field, fields[i]->element, tile.cells, domain.without_walls, who);
   }
   return spec;
 }
@@ -124,6 +136,7 @@ void agree_on_halo_spec(Agreement& agreement, const HaloSpec& spec) {
   agreement.same("the chosen components are", list(spec.components), remedy);
   agreement.same("the parity is", name(spec.parity, {"both", "even", "odd"}), remedy);
   agreement.same("the corners are", name(spec.corners, {"automatic", "direct", "axis_by_axis"}), remedy);
+  agreement.same("the seam is", name(spec.seam, {"copy", "average", "leave"}), remedy);
 }
 
 }  // namespace haloport::detail

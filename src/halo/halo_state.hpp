@@ -3,6 +3,7 @@
 
 #include "exchange/executor.hpp"
 #include "field/field_shape.hpp"
+#include "halo/blocks/block_plan.hpp"
 #include "halo/cartesian/halo_plan.hpp"
 #include "halo/indexed/list_plan.hpp"
 
@@ -36,6 +37,7 @@ class HaloState {
   [[nodiscard]] Executor& executor() const noexcept { return *executor_; }
   /// Each is for one kind of plan, and refuses the other in the name of `method`.
   [[nodiscard]] const Overlap& overlap(Flow flow, std::string_view method) const;
+  [[nodiscard]] const Overlap& block_overlap(Flow flow, std::size_t block) const;
   [[nodiscard]] const EntryOverlap& entry_overlap(std::string_view method) const;
   [[nodiscard]] std::vector<HaloPeer> peers() const;
   void set_stream(void* stream);
@@ -59,6 +61,7 @@ class HaloState {
   std::vector<Residence> residences_;
   std::vector<Nesting> wires_;           // on a grid
   std::vector<std::uint64_t> together_;  // on an index map: `has_components_together` on every rank
+  BlockTraffic traffic_;                 // on blocks
   bool combines_ = false;                // whether that map is a shared one
 
   std::shared_ptr<Executor> executor_;
@@ -69,9 +72,11 @@ class HaloState {
   Overlap exchange_overlap_;
   Overlap sum_overlap_;
   mutable EntryOverlap entry_overlap_;  // as long as the map, so it waits until it is asked for
-  mutable std::once_flag has_entry_overlap_;
+  mutable std::array<std::vector<Overlap>, 2> block_overlaps_;  // likewise, by flow
+  mutable std::once_flag has_overlap_;
   std::vector<WallCall> calls_;
 
+  std::size_t arrays_a_field_ = 1;
   std::vector<std::byte*> storages_;
   std::vector<std::byte*> distinct_;  // the last storages in which no field came twice
   std::vector<AnyField> given_;       // only for the walls' callbacks

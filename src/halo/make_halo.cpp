@@ -29,6 +29,7 @@ void agree_on_field(Agreement& agreement, const FieldShape& shape, const std::st
   agreement.same(concat(which, "component_order is"), name_of(spec.component_order), remedy);
   agreement.same(concat(which, "the values lie at"), staggering_text(spec), remedy);
   agreement.same(concat(which, "the walls and factors are"), rules_text(spec), remedy);
+  if (shape.blocks.grid) agreement.same(concat(which, "the quantity is"), quantity_text(spec), remedy);
 }
 
 void check_no_callback(const FieldSpec& spec, const std::string& call, std::size_t number) {
@@ -48,6 +49,8 @@ void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction h
     fail(call, ": field ", number,
          " changes sign at a wall or on wrapping, so its min and max cannot go axis by axis; use "
          "Corners::direct");
+  if (how != Reduction::sum && spec.seam == Seam::average)
+    fail(call, ": the transpose of a mean is a sum; for min and max, use Seam::copy or Seam::leave");
   try {
     static_cast<void>(reducer_for({element}, how));
   } catch (const Error&) {
@@ -60,16 +63,21 @@ void check_combinable(const FieldShape& field, const HaloSpec& spec, Reduction h
 }  // namespace
 
 HaloState::HaloState(const HaloSpec& spec, const FieldList& fields)
-    : call_(spec.name.empty() ? "Halo" : concat("Halo ", quoted(spec.name))), storages_(fields.size()) {
+    : call_(spec.name.empty() ? "Halo" : concat("Halo ", quoted(spec.name))) {
   if (fields.size() == 0) fail(call_, ": the list of fields is empty; give at least one field");
   const FieldShape& first = Access::state(*fields[0].field);
   combines_ = first.map && Access::state(first.map).kind == IndexMapState::Kind::shared;
+  arrays_a_field_ = array_count(first);
+  storages_.resize(fields.size() * arrays_a_field_);
   take_fields(spec, fields, first);
   prepare_exchanges(group_of(first.comm()));
 }
 
 void HaloState::prepare_exchanges(transport::Group& group) {
-  executor_ = std::make_shared<Executor>(group, agree_on_memory(group, residences_, call_));
+  std::vector<Residence> of_arrays;
+  for (const Residence& residence : residences_)
+    of_arrays.insert(of_arrays.end(), arrays_a_field_, residence);
+  executor_ = std::make_shared<Executor>(group, agree_on_memory(group, of_arrays, call_));
   std::vector<ExchangePlan> exchanges;
   ExchangePlan sums;  // only its sizes are needed now
   Agreement agreement(group, call_);
@@ -83,11 +91,13 @@ void HaloState::prepare_exchanges(transport::Group& group) {
     exchange_overlap_ = std::move(planned.overlap);
     calls_ = std::move(planned.calls);
     if (!calls_.empty()) given_.resize(shapes_.size());
-    distinct_.resize(shapes_.size());
+    distinct_.resize(storages_.size());
     const auto holds_numbers = [](const auto& shape) {
       return shape->element.kind != ElementType::Kind::opaque;
     };
-    if (!combines_ && std::ranges::all_of(shapes_, holds_numbers)) sums = plan(Flow::to_owners).exchange;
+    // Elsewhere than on a grid, an accumulation has the exchange's messages.
+    if (shapes_[0]->grid && std::ranges::all_of(shapes_, holds_numbers))
+      sums = plan(Flow::to_owners).exchange;
   });
   const std::vector<Executor::PlanPointer> compiled = executor_->prepare(exchanges, agreement, sums);
   blocking_ = compiled.front();
@@ -108,7 +118,7 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
       if (shape.domain_fingerprint() != first.domain_fingerprint()) {
         fail(
             call_, ": field ", i, " lives on ", shape.domain_text(), ", but field 0 on ", first.domain_text(),
-            shape.map || first.map ? "; make a Halo for each"
+            !shape.grid || !first.grid ? "; make a Halo for each"
             : shape.grid.axes() == first.grid.axes()
                 ? "; make a Halo for each grid"
                 : "; to exchange columns with a plane, make them fields of the plane's grid whose components "
@@ -123,7 +133,11 @@ void HaloState::take_fields(const HaloSpec& spec, const FieldList& fields, const
     agree_on_halo_spec(agreement, spec_);
   });
   agreement.settle();
-  agree_on_wires(agreement);
+  if (first.blocks.grid) {
+    traffic_ = find_traffic(shapes_, spec_, agreement);
+  } else {
+    agree_on_wires(agreement);
+  }
 }
 
 // Strides may order the axes differently on each rank. Cells travel in the order of the first cell's owner,
@@ -155,6 +169,7 @@ ExchangePlan HaloState::plan_on_map(Flow flow) const {
 
 HaloPlan HaloState::plan(Flow flow) const {
   if (shapes_[0]->map) return {plan_on_map(flow)};
+  if (shapes_[0]->blocks.grid) return {plan_blocks(traffic_, shapes_, flow)};
   std::vector<PlannedField> fields;
   for (const auto& shape : shapes_) fields.push_back({shape->layout, shape->element, wires_[fields.size()]});
   const Grid& grid = shapes_[0]->grid;
@@ -194,6 +209,11 @@ void HaloState::refuse_field(std::size_t number, const FieldShape& given) const 
   differs("the walls and factors", [](const FieldShape& shape) { return rules_text(shape.layout.spec); });
   differs("constants with the hash",
           [](const FieldShape& shape) { return concat(hash_of_rules(shape.layout.spec)); });
+  differs("the quantity",
+          [](const FieldShape& shape) { return shape.blocks.grid ? quantity_text(shape.layout.spec) : ""; });
+  if (given.blocks.grid)
+    fail(call_, ": the blocks of field ", number,
+         " have other strides than the plan was made for; make another Halo");
   differs("the strides", [&](const FieldShape& shape) { return strides(shape.layout); });
   fail(call_, ": field ", number, " belongs to a grid on other ranks; make a Halo for that grid");
 }

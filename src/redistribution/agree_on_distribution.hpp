@@ -16,9 +16,9 @@ struct FieldShape;
 struct LocalDescription {
   Comm comm;
   Distribution distribution;  ///< its last axis is the components
-  /// Set for a field on an index map. The distribution then has only this rank's entries, as if they were
-  /// all.
-  const FieldShape* on_map = nullptr;
+  /// Null for a matrix. For a field that is not on a `Grid`, the distribution has only this rank's entries or
+  /// its first block, as if they were all.
+  const FieldShape* field = nullptr;
 };
 
 /// The array's distribution, with the ranks of `comm` and the same nesting everywhere. `mine` is empty on a

@@ -8,12 +8,13 @@ namespace {
 
 LocalDescription describe_field(const void* pointer) {
   const auto& shape = *static_cast<const FieldShape*>(pointer);
-  const Layout& layout = shape.layout;
+  const Layout& layout = (shape.blocks.shapes.empty() ? shape : *shape.blocks.shapes.front()).layout;
   const auto size = static_cast<std::int64_t>(shape.element.size);
-  LocalDescription field{shape.comm(), {.element = shape.element, .origin = layout.origin * size}};
+  LocalDescription field{
+      shape.comm(), {.element = shape.element, .origin = shape.grid ? layout.origin * size : 0}, &shape};
   Distribution& distribution = field.distribution;
   for (int axis = 0; axis <= layout.axes(); ++axis) {
-    const bool is_cut = axis < layout.axes() && !shape.map;
+    const bool is_cut = axis < layout.axes() && shape.grid;
     distribution.axes.push_back(
         {.indices = is_cut ? AxisDistribution(shape.points->along(axis).list())
                     : axis < layout.axes()
@@ -23,12 +24,8 @@ LocalDescription describe_field(const void* pointer) {
          .stride = layout.stride(axis) * size});
     distribution.nesting.push_back(static_cast<std::size_t>(layout.nesting[static_cast<std::size_t>(axis)]));
   }
-  if (shape.map) {
-    field.on_map = &shape;
-    distribution.present = true;
-  } else {
-    assign_slots(distribution, *shape.points->map, field.comm.rank());
-  }
+  distribution.present = array_count(shape) > 0;
+  if (shape.grid) assign_slots(distribution, *shape.points->map, field.comm.rank());
   return field;
 }
 
@@ -36,8 +33,13 @@ LocalDescription describe_field(const void* pointer) {
 
 ArrayRef array_ref(const FieldBase& field, const void* data) {
   const FieldShape* const shape = Access::pointer(field).get();
-  return shape != nullptr ? ArrayRef{shape, describe_field, shape->fingerprint, data, field.residence()}
-                          : ArrayRef{};
+  if (shape == nullptr) return {};
+  ArrayRef array{shape, describe_field, shape->fingerprint, data, field.residence()};
+  if (!shape->blocks.grid) return array;
+  array.blocks = static_cast<const AnyField*>(data);
+  array.block_count = array_count(*shape);
+  array.data = data != nullptr && array.block_count > 0 ? array.blocks->data() : nullptr;
+  return array;
 }
 
 }  // namespace haloport::detail

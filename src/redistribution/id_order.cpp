@@ -72,49 +72,38 @@ IdOrder order_of(const IndexMapState& map, Agreement& agreement) {
 
 }  // namespace
 
-FieldInIdOrder::FieldInIdOrder(const ArrayRef& array, const FieldShape& shape, std::string call)
-    : array_(array), shape_(&shape), call_(std::move(call)) {
-  const IndexMapState& map = Access::state(shape.map);
-  Agreement agreement(group_of(map.comm), call_);
-  agreement.same("the field lives on", shape.domain_text(), "give every rank a field of the same IndexMap");
+const Grid& line_of_ids(const FieldShape& field, Agreement& agreement) {
+  const IndexMapState& map = Access::state(field.map);
   agreement.attempt([&] {
-    check_has_ids(shape, call_);
+    check_has_ids(field, agreement.call());
     if (map.global_count == 0)
-      fail(call_, ": the field's index map has no id on any rank; give one that has some");
+      fail(agreement.call(), ": the field's index map has no id on any rank; give one that has some");
   });
   agreement.settle();
   if (agreement.first_rank_with(!map.id_order) < map.comm.size())
     map.id_order = std::make_shared<IdOrder>(order_of(map, agreement));
-  const FieldSpec spec{.components = shape.layout.spec.components};
-  agreement.same("the element is", shape.element, "give every rank the same element type");
-  agreement.same("components is", spec.components, "give every rank the same FieldSpec");
-  agreement.attempt([&] {
-    const std::int64_t count = storage_size(map.id_order->line, spec);
-    elements_.reset(allocate_elements(shape.element, count));
-    sorted_ =
-        AnyField(map.id_order->line, shape.element, elements_.get(), static_cast<std::size_t>(count), spec);
-  });
-  agreement.settle();
+  return map.id_order->line;
 }
 
-void FieldInIdOrder::move(bool loading) const {
-  const Comm& comm = shape_->comm();
-  const IdOrder& order = *Access::state(shape_->map).id_order;
-  const FieldShape* const line = &Access::state(sorted_);
+void move_by_id(const ArrayRef& array, const FieldShape& field, const AnyField& sorted, bool loading,
+                const std::string& call) {
+  const Comm& comm = field.comm();
+  const IdOrder& order = *Access::state(field.map).id_order;
+  const FieldShape* const line = &Access::state(sorted);
   PlanMemory memory =
-      agree_on_memory(group_of(comm), std::array{array_.residence, Residence{Memory::host}}, call_);
-  const bool together = comm.all(has_components_together(*shape_));
+      agree_on_memory(group_of(comm), std::array{array.residence, Residence{Memory::host}}, call);
+  const bool together = comm.all(has_components_together(field));
   ExchangePlan plan;
-  Agreement agreement(group_of(comm), call_);
+  Agreement agreement(group_of(comm), call);
   agreement.attempt([&] {
     TransfersByRank transfers;
-    loading ? add_by_lists(transfers, order.to_line, shape_, line, {0, 1}, together)
-            : add_by_lists(transfers, order.from_line, line, shape_, {1, 0}, together);
+    loading ? add_by_lists(transfers, order.to_line, &field, line, {0, 1}, together)
+            : add_by_lists(transfers, order.from_line, line, &field, {1, 0}, together);
     plan = streamed_plan(std::move(transfers), comm.rank(), memory);
     plan.most_peers = comm.size();
   });
-  const std::array arrays{static_cast<std::byte*>(const_cast<void*>(array_.data)),
-                          static_cast<std::byte*>(sorted_.data())};
+  const std::array arrays{static_cast<std::byte*>(const_cast<void*>(array.data)),
+                          static_cast<std::byte*>(sorted.data())};
   OneOffCalls::of(comm).run(plan, agreement, arrays, std::move(memory));
 }
 

@@ -1,6 +1,7 @@
-// A field on an index map in the order of its ids, which is how files, `gather` and `scatter` see it.
+// The entries of an index map in the order of their ids. Both calls are collective over the map's ranks.
 #pragma once
 
+#include "comm/agreement.hpp"
 #include "field/field_shape.hpp"
 
 #include <haloport/redistribution.hpp>
@@ -9,28 +10,13 @@
 
 namespace haloport::detail {
 
-/// A field in host memory on a grid of one axis, whose cell k stands for the k-th least id of a map. All
-/// calls are collective over that map's ranks.
-class FieldInIdOrder {
- public:
-  /// `array` is a field on an index map, and `shape` is its shape.
-  FieldInIdOrder(const ArrayRef& array, const FieldShape& shape, std::string call);
+/// A grid of one axis, whose cell k stands for the k-th least id of the field's map. It settles the
+/// agreement.
+const Grid& line_of_ids(const FieldShape& field, Agreement& agreement);
 
-  /// Copies the array's owned entries here.
-  void load() const { move(true); }
-  /// Copies this to the array's entries, apart from the ghosts.
-  void store() const { move(false); }
-
-  [[nodiscard]] ArrayRef cells() const { return array_ref(sorted_, sorted_.data()); }
-
- private:
-  void move(bool loading) const;
-
-  ArrayRef array_;
-  const FieldShape* shape_;
-  std::string call_;
-  Elements elements_;
-  AnyField sorted_;
-};
+/// Copies the array's owned entries to `sorted`, a field on that grid, or from there to all entries but the
+/// ghosts.
+void move_by_id(const ArrayRef& array, const FieldShape& field, const AnyField& sorted, bool loading,
+                const std::string& call);
 
 }  // namespace haloport::detail

@@ -74,8 +74,8 @@ void add_padding(std::vector<ConstantFill>& fills, const Move& move, std::span<c
 }  // namespace
 
 ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> resize, int rank,
-                        const PlanMemory& memory, TransfersByRank transfers) {
-  std::vector<ConstantFill> fills;
+                        const PlanMemory& memory, ListedMoves others) {
+  auto& [transfers, fills] = others;
   bool transposes = !moves.empty();
   for (const Move& move : moves) {
     std::vector<KeptIndices> kept;

@@ -16,9 +16,15 @@ struct Move {
   ArrayPair arrays{};
 };
 
-/// All moves share their messages. `resize` has an entry for each axis whose two extents differ. `transfers`
-/// are those of other pairs, which travel first.
+/// The transfers of pairs on index maps or blocks, in one direction.
+struct ListedMoves {
+  TransfersByRank transfers{};
+  std::vector<ConstantFill> fills{};
+};
+
+/// All moves share their messages. `resize` has an entry for each axis whose two extents differ. `others`
+/// travel first.
 ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> resize, int rank,
-                        const PlanMemory& memory, TransfersByRank transfers = {});
+                        const PlanMemory& memory, ListedMoves others = {});
 
 }  // namespace haloport::detail

@@ -33,7 +33,7 @@ ExpectedArray::ExpectedArray(const ArrayRef& array)
   if (array.shape == nullptr) return;
   const LocalDescription own = array.describe(array.shape);
   text_ = layout_text(own.distribution);
-  if (own.on_map != nullptr) text_ += concat(", on ", own.on_map->domain_text());
+  if (own.field != nullptr && !own.field->grid) text_ += concat(", on ", own.field->domain_text());
   footprint_ = Footprint(own.distribution);
 }
 

@@ -5,7 +5,7 @@
 #include "device/memory.hpp"
 #include "exchange/one_off.hpp"
 #include "redistribution/agree_on_distribution.hpp"
-#include "redistribution/id_order.hpp"
+#include "redistribution/field_on_grid.hpp"
 #include "redistribution/move_plan.hpp"
 #include "redistribution/move_state.hpp"
 #include "redistribution/repartition.hpp"
@@ -97,6 +97,11 @@ std::array<std::byte*, 2> arrays_of(const void* source, const void* target) {
           static_cast<std::byte*>(const_cast<void*>(target))};
 }
 
+void add_blocks(std::vector<std::byte*>& addresses, const ArrayRef& array) {
+  for (const AnyField& block : std::span(array.blocks, array.block_count))
+    addresses.push_back(static_cast<std::byte*>(block.data()));
+}
+
 struct PlannedMove {
   Comm comm;
   Agreement agreement;  // not yet settled
@@ -123,7 +128,8 @@ std::string resize_text(std::span<const Resize> resize) {
   return "(" + text + ")";
 }
 
-// Pair i has the arrays 2i and 2i + 1. A plan that is `kept` gets its reverse too.
+// Pair i has the arrays 2i and 2i + 1. The blocks of all fields follow those, in the same order. A plan that
+// is `kept` gets its reverse too.
 PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const RedistributionSpec& spec,
                       std::string_view what, bool kept) {
   const std::string call = spec.name.empty() ? std::string(what) : concat(what, " ", quoted(spec.name));
@@ -145,20 +151,28 @@ PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const 
   });
   opening.settle();
   std::vector<Move> moves;
-  std::vector<Residence> residences;
-  Repartition on_maps(group, call, kept);
+  std::vector<Residence> residences(2 * sources.size);
+  const auto number = [&](const ArrayRef& array, std::size_t place) {
+    residences[place] = array.residence;
+    residences.insert(residences.end(), array.block_count, array.residence);
+    return array.block_count > 0 ? residences.size() - array.block_count : place;
+  };
+  Repartition others(group, call, kept);
   for (std::size_t i = 0; i < sources.size; ++i) {
-    residences.insert(residences.end(), {sources[i].residence, targets[i].residence});
-    if (on_maps.add(described(sources[i]), described(targets[i]), {2 * i, 2 * i + 1})) {
+    const std::optional from = described(sources[i]);
+    const std::optional to = described(targets[i]);
+    const ArrayPair arrays{number(sources[i], 2 * i), number(targets[i], 2 * i + 1)};
+    if (add_between_blocks(comm, {from, arrays.from}, {to, arrays.to}, call, others.forwards,
+                           kept ? &others.backwards : nullptr) ||
+        others.add(from, to, arrays)) {
       if (!spec.axes.empty() || resize_text(spec.resize) != "()")
         fail(call, ": ", spec.axes.empty() ? "resize" : "axes",
-             " is for fields on a Grid; leave it out for an index map");
+             " is for fields on a Grid; leave it out for index maps and blocks");
       continue;
     }
-    moves.push_back(
-        {agree_on_distribution(comm, described(sources[i]), call, role_text("source", number_in(sources, i))),
-         agree_on_distribution(comm, described(targets[i]), call, role_text("target", number_in(sources, i))),
-         {2 * i, 2 * i + 1}});
+    moves.push_back({agree_on_distribution(comm, from, call, role_text("source", number_in(sources, i))),
+                     agree_on_distribution(comm, to, call, role_text("target", number_in(sources, i))),
+                     arrays});
   }
   planned.memory = agree_on_memory(group, residences, call);
 
@@ -173,7 +187,7 @@ PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const 
       check_apart(ExpectedArray(sources[0]).footprint(), sources[0].data,
                   ExpectedArray(targets[0]).footprint(), targets[0].data, call);
     const ExchangePlan& plan = planned.plans.emplace_back(
-        plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(on_maps.forwards)));
+        plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(others.forwards)));
     peers = std::max<std::uint64_t>(peers, plan.stages.front().peers.size());
     if (!kept) return;
     for (Move& move : moves) {
@@ -182,12 +196,12 @@ PlannedMove plan_move(const ArrayList& sources, const ArrayList& targets, const 
     }
     planned.plans
         .emplace_back(
-            plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(on_maps.backwards)))
+            plan_moves(moves, spec.resize, comm.rank(), planned.memory, std::move(others.backwards)))
         .backwards = true;
   });
   if (kept) group.all_reduce_words({&peers, 1}, Reduction::max, [&] { return planned.agreement.waiting(); });
   for (ExchangePlan& plan : planned.plans) {
-    plan.arrays = 2 * sources.size;
+    plan.arrays = residences.size();
     plan.most_peers = static_cast<std::int64_t>(peers);
   }
   planned.plans.resize(kept ? 2 : 1);  // after a failure, which the agreement has yet to throw
@@ -200,12 +214,14 @@ void start_move(MoveState& state, const ArrayList& from, const ArrayList& to, Mo
     fail(state.call(), ": there are ", from.size, " sources and ", to.size,
          " targets, but the plan was made for ", pairs, " of each; give as many, or make another plan");
   }
+  state.addresses.resize(2 * pairs);
   for (std::size_t array = 0; array < 2 * pairs; ++array) {
     const bool is_source = (array % 2 == 1) == backwards;
     const ArrayRef given = (is_source ? from : to)[array / 2];
     state.expected[array].check(given, state.call(), is_source ? "source" : "target",
                                 number_in(from, array / 2));
     state.addresses[array] = static_cast<std::byte*>(const_cast<void*>(given.data));
+    add_blocks(state.addresses, given);
     for (std::size_t other = 0; other < array; ++other) {
       if (is_source && other % 2 == array % 2) continue;
       check_apart(state.expected[array].footprint(), given.data, state.expected[other].footprint(),
@@ -236,8 +252,11 @@ void prepare_plain(const Distribution& distribution, PlainArray& plain, const st
 void detail::redistribute_once(const ArrayRef& from, const ArrayRef& to, const RedistributionSpec& spec,
                                const char* call) {
   PlannedMove move = plan_move(ArrayList(from), ArrayList(to), spec, call, false);
-  OneOffCalls::of(move.comm).run(move.plans.front(), move.agreement, arrays_of(from.data, to.data),
-                                 std::move(move.memory));
+  const std::array both = arrays_of(from.data, to.data);
+  std::vector addresses(both.begin(), both.end());
+  add_blocks(addresses, from);
+  add_blocks(addresses, to);
+  OneOffCalls::of(move.comm).run(move.plans.front(), move.agreement, addresses, std::move(move.memory));
 }
 
 void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering) {
@@ -245,11 +264,11 @@ void detail::move_whole(const ArrayRef& array, PlainArray plain, bool gathering)
   const std::optional<LocalDescription> own = described(array);
   if (!own)
     fail(call, ": the field or matrix is empty on this rank; call it only on the ranks that have one");
-  if (own->on_map != nullptr) {
-    const FieldInIdOrder sorted(array, *own->on_map, call);
-    if (gathering) sorted.load();
-    move_whole(sorted.cells(), std::move(plain), gathering);
-    if (!gathering) sorted.store();
+  if (own->field != nullptr && !own->field->grid) {
+    const FieldOnGrid copy(array, *own->field, call);
+    if (gathering) copy.load();
+    move_whole(copy.cells(), std::move(plain), gathering);
+    if (!gathering) copy.store();
     return;
   }
   const Comm& comm = own->comm;
@@ -294,7 +313,7 @@ void Redistribution::open(const ArrayList& from, const ArrayList& to, const Redi
     state_->expected.emplace_back(from[i]);
     state_->expected.emplace_back(to[i]);
   }
-  state_->addresses.resize(2 * from.size);
+  state_->addresses.reserve(move.plans.front().arrays);
 }
 
 Redistribution Redistribution::reversed() const {

@@ -12,6 +12,10 @@ const IndexMapState* map_of(const FieldShape* field) {
   return field != nullptr ? &Access::state(field->map) : nullptr;
 }
 
+const FieldShape* field_on_map(const std::optional<LocalDescription>& array) {
+  return array && array->field != nullptr && array->field->map ? array->field : nullptr;
+}
+
 std::string content_text(const FieldShape& field) {
   return concat(counted(field.layout.spec.components, "component"), " of ", field.element);
 }
@@ -70,8 +74,8 @@ auto Repartition::find_lists(const FieldShape* from, const FieldShape* to, bool 
 
 bool Repartition::add(const std::optional<LocalDescription>& from, const std::optional<LocalDescription>& to,
                       ArrayPair arrays) {
-  const FieldShape* const source = from ? from->on_map : nullptr;
-  const FieldShape* const target = to ? to->on_map : nullptr;
+  const FieldShape* const source = field_on_map(from);
+  const FieldShape* const target = field_on_map(to);
   // Sums over the ranks, the first four of them counts.
   enum { on_map, on_grid, apart, shared, source_maps, target_maps };
   std::array<std::uint64_t, 6> sums{};
@@ -93,9 +97,9 @@ bool Repartition::add(const std::optional<LocalDescription>& from, const std::op
   const auto [entry, is_new] = known_.try_emplace({sums[source_maps], sums[target_maps]});
   BothWays& lists = entry->second;
   if (is_new) lists = find_lists(source, target, sums[shared] > 0);
-  add_by_lists(forwards, lists.there, source, target, arrays, sums[apart] == 0);
+  add_by_lists(forwards.transfers, lists.there, source, target, arrays, sums[apart] == 0);
   if (with_reverse_)
-    add_by_lists(backwards, lists.back, target, source, {arrays.to, arrays.from}, sums[apart] == 0);
+    add_by_lists(backwards.transfers, lists.back, target, source, {arrays.to, arrays.from}, sums[apart] == 0);
   return true;
 }
 

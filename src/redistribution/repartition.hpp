@@ -3,8 +3,7 @@
 
 #include "field/listed_transfers.hpp"
 #include "grid/indexed/index_map_state.hpp"
-#include "redistribution/agree_on_distribution.hpp"
-#include "redistribution/transfers_by_rank.hpp"
+#include "redistribution/between_blocks.hpp"
 
 #include <map>
 #include <string>
@@ -28,8 +27,8 @@ class Repartition {
   bool add(const std::optional<LocalDescription>& from, const std::optional<LocalDescription>& to,
            ArrayPair arrays);
 
-  TransfersByRank forwards;
-  TransfersByRank backwards;
+  ListedMoves forwards;
+  ListedMoves backwards;
 
  private:
   struct BothWays {

@@ -3,7 +3,8 @@
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
 #include "exchange/one_off.hpp"
-#include "redistribution/id_order.hpp"
+#include "grid/blocks/block_grid_state.hpp"
+#include "redistribution/field_on_grid.hpp"
 #include "redistribution/repartition.hpp"
 
 #include <algorithm>
@@ -27,20 +28,27 @@ template <class Void>
 Entry entry_of(const BasicDataset<Void>& dataset) {
   Entry entry{.name = dataset.name, .element = dataset.element};
   if (dataset.field == nullptr || !*dataset.field) return entry;
-  const IndexMap& map = dataset.field->index_map();
-  const Box domain = map ? Box{{0}, {map.global_count()}} : dataset.field->domain();
+  const Box domain = whole_box(Access::state(*dataset.field));
   for (const std::int64_t extent : domain.extents())
     entry.shape.push_back(static_cast<std::uint64_t>(extent));
   if (dataset.field->components() > 1)
     entry.shape.push_back(static_cast<std::uint64_t>(dataset.field->components()));
   if (std::ranges::max(domain.start) > 0) entry.first.assign(domain.start.begin(), domain.start.end());
   entry.staggered.assign(dataset.field->spec().staggered.begin(), dataset.field->spec().staggered.end());
+  entry.has_tiles = domain.axes() > dataset.field->axes();
+  if (entry.has_tiles) entry.staggered.insert(entry.staggered.begin(), 0);
   return entry;
 }
 
 template <class Void>
 std::int64_t owned_cells(const BasicDataset<Void>& dataset) {
   if (dataset.field == nullptr || !*dataset.field) return 0;
+  if (const BlockGrid& grid = dataset.field->block_grid()) {
+    // Blocks may leave holes, so each counts as one cell, and the first as all the others.
+    const BlockGridState& state = Access::state(grid);
+    const std::int64_t others = dataset.field->domain().volume() - std::ssize(state.index.blocks());
+    return std::ssize(grid.blocks()) + (state.rank_of(0) == grid.comm().rank() ? others : 0);
+  }
   return dataset.field->index_map() ? dataset.field->index_map().owned_count()
                                     : dataset.field->local().volume();
 }
@@ -107,6 +115,8 @@ FileCall::FileCall(std::string name, Comm comm, const std::filesystem::path& pat
       if (dataset.name.empty() || !names.insert(dataset.name).second)
         fail(call_, ": ", who, " needs a name of its own");
       check_text(dataset.name, who);
+      if (dataset.field != nullptr && *dataset.field)
+        static_cast<void>(dataset.field->comm());  // refuses a single block
       if (dataset.field != nullptr && *dataset.field && dataset.field->index_map())
         check_has_ids(Access::state(*dataset.field), concat(call_, ": ", who));
     }
@@ -135,6 +145,7 @@ void FileCall::agree_on_entries(const std::vector<BasicDataset<Void>>& datasets)
       Entry common = entry;
       Extents common_numbering = numbering;
       comm_.broadcast(common.element, owner);
+      comm_.broadcast(common.has_tiles, owner);
       for (Extents* list : {&common.shape, &common.first, &common.staggered, &common_numbering})
         comm_.broadcast(*list, owner);
       if (dataset.field != nullptr && !*dataset.field) entry = common;
@@ -187,21 +198,21 @@ void FileCall::choose_io_ranks(bool has_file) {
 
 void FileCall::move_field(std::size_t dataset, const FieldBase& field, const void* data,
                           FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
-  if (!comm_.any(field && field.index_map())) return move_cells(dataset, array_ref(field, data), move);
+  const bool off_grid = field && !Access::state(field).grid;
+  if (!comm_.any(off_grid)) return move_cells(dataset, array_ref(field, data), move);
   Agreement agreement(group_of(comm_), call_);
   agreement.attempt([&] {
-    if (field && !field.index_map())
-      fail(call_, ": a field lives on an index map on other ranks only; ", same_datasets);
+    if (field && !off_grid) fail(call_, ": a field lives on a Grid on some ranks only; ", same_datasets);
   });
   agreement.settle();
-  std::optional<FieldInIdOrder> sorted;
+  std::optional<FieldOnGrid> copy;
   together([&] {
-    if (field) sorted.emplace(array_ref(field, data), Access::state(field), name_);
-    if (sorted && direction_ == IoDirection::write) sorted->load();
+    if (field) copy.emplace(array_ref(field, data), Access::state(field), name_);
+    if (copy && direction_ == IoDirection::write) copy->load();
   });
-  move_cells(dataset, sorted ? sorted->cells() : ArrayRef{}, move);
+  move_cells(dataset, copy ? copy->cells() : ArrayRef{}, move);
   together([&] {
-    if (sorted && direction_ == IoDirection::read) sorted->store();
+    if (copy && direction_ == IoDirection::read) copy->store();
   });
 }
 

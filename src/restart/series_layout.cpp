@@ -31,9 +31,11 @@ std::string plain_dimension(const SeriesSpec& spec, const Entry& dataset, std::s
     fail("dataset ", quoted(dataset.name), " has ", axes, " axes, but axis_names has ",
          counted(std::ssize(names), "name"), "; give one for each axis");
   }
+  if (names.empty() && dataset.has_tiles && axis == 0) return "tile";
+  const std::size_t in_tile = dataset.has_tiles ? axis - 1 : axis;
   const std::string name = !names.empty() ? names[axis]
-                           : axis < 3     ? std::string(1, "xyz"[axis])
-                                          : concat("axis_", axis);
+                           : in_tile < 3  ? std::string(1, "xyz"[in_tile])
+                                          : concat("axis_", in_tile);
   return dataset.staggered[axis] != 0 ? concat(name, "_face") : name;
 }
 

@@ -23,8 +23,9 @@ struct Entry {
   std::string name;
   std::optional<ElementType> element;  ///< none, if the file's type is not one of ours
   Extents shape{};
-  Extents first{};      ///< the global index of its first point; empty for zeros
-  Extents staggered{};  ///< of a field in memory: a flag for each axis
+  Extents first{};         ///< the global index of its first point; empty for zeros
+  Extents staggered{};     ///< of a field in memory: a flag for each axis
+  bool has_tiles = false;  ///< likewise: whether the first axis counts the tiles of a domain
 
   [[nodiscard]] bool has_components() const { return shape.size() > staggered.size(); }
 };

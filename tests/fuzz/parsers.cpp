@@ -4,6 +4,7 @@
 #include "machine/detection.hpp"
 #include "plan_spec.hpp"
 
+#include <haloport/block_grid.hpp>
 #include <haloport/error.hpp>
 
 #include <sys/mman.h>
@@ -108,6 +109,7 @@ Machine read_any(char parser, const std::string& text) {
     case 'l': return Machine::parse("torus:2x2x2/2").with_launch_order(text);
     case 'm': return Machine::parse("torus:2x2x2/2").with_map_file(as_file(text));
     case 'a': return read_slurm_addresses(std::move(lines));
+    case 'b': static_cast<void>(detail::read_mask_file(as_file(text))); return {};
     case 'o': read_options(std::move(lines)); return {};
     case 'v': read_variables(std::move(lines)); return {};
     default: return {};

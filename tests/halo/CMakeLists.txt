@@ -1,8 +1,8 @@
-add_library(options_reference OBJECT index_map_trial.cpp options_reference.cpp options_trial.cpp ../exchange/operations.cpp)
+add_library(options_reference OBJECT block_reference.cpp block_trial.cpp index_map_trial.cpp options_reference.cpp options_trial.cpp ../exchange/operations.cpp)
 target_link_libraries(options_reference PUBLIC haloport GTest::gtest)
 
 target_sources(unit_tests PRIVATE halo_plan_test.cpp list_plan_test.cpp options_reference.cpp)
-target_sources(rank_tests PRIVATE halo_test.cpp index_map_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
+target_sources(rank_tests PRIVATE blocks_test.cpp halo_test.cpp index_map_test.cpp known_ghosts_test.cpp many_neighbours_test.cpp options_test.cpp)
 target_link_libraries(rank_tests PRIVATE options_reference)
 add_job(ranks.mesh_between_nodes RANKS 2 ENV HALOPORT_MACHINE=cluster:2x1 HALOPORT_NETWORK_EAGER=1K HALOPORT_NETWORK_PIECE=5000
         COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=MeshHalo.*)

@@ -180,6 +180,46 @@ class Plan(CommandTest):
         self.assertEqual(sorted((self.folder / "order").read_text().strip().split(",")), list("0123"))
 
 
+class Mask(CommandTest):
+    ROWS = ("00000000", "00000000", "00000000", "00000000", "00000000", "00100000")
+
+    def planned(self, text, options="--tripolar F"):
+        (self.folder / "mask").write_bytes(text.encode())
+        return json.loads(self.output(f"plan --mask mask --block 2x3 --json {options}"))
+
+    def test_keeps_the_blocks_near_the_sea(self):
+        plan = self.planned("\n".join(self.ROWS), "--tripolar f -n 2 --svg blocks.svg")
+        self.assertEqual(sorted(block["start"] for block in plan["blocks"]), [[i, 3] for i in (0, 2, 4, 6)])
+        self.assertEqual(
+            [plan[key] for key in ("left_out", "imbalance_of_cells", "imbalance_of_sea")], [4, 1, 2]
+        )
+        self.assertEqual(len(ElementTree.parse(self.folder / "blocks.svg").findall(f".//{SVG}title")), 4)
+        self.assertIn("6 ranks, where each has one block", self.output("plan --mask mask --block 2x3"))
+
+    def test_reads_a_mask_as_programs_save_it(self):
+        clean = self.planned("\n".join(self.ROWS))
+        for land, sea, between, end in (
+            ("0.0e+00", "3.5e+01", "  ", "\n\n"),
+            ("0", "1", ", ", ",\r\n"),
+            ("0,0", '"0,5"', ";", "\r"),
+            ("0", "12", "\t", " # row\n"),
+        ):
+            rows = (between.join(sea if digit == "1" else land for digit in row) + end for row in self.ROWS)
+            self.assertEqual(self.planned("\ufeff" + "".join(rows)), clean)
+
+    def test_refuses_what_is_no_mask(self):
+        for text, cause in (
+            ("0 1\n1", "line 2: the row has 1 cell"),
+            ("0,,1", "give 0 for land"),
+            ("-20 30", '"-20"'),
+            ("0 0", "no sea"),
+            ("", "no row"),
+        ):
+            (self.folder / "mask").write_text(text)
+            self.refused("plan --mask mask --block 1x1", cause)
+        self.refused("plan --mask mask --block 1x1 --cells 4x4", "excludes")
+
+
 class Machine(CommandTest):
     def test_a_saved_machine_reads_back(self):
         (self.folder / "conf").write_text("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\n")

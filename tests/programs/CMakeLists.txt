@@ -13,6 +13,12 @@ if(HALOPORT_EXAMPLES)
   add_test(NAME example.heat COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/heat.sh $<TARGET_FILE:heat> heat.svg ${rank_counts} ${launcher})
   set_tests_properties(example.heat PROPERTIES PROCESSORS 8 TIMEOUT 600)
 endif()
+if(HALOPORT_EXAMPLES AND HALOPORT_FORTRAN)
+  foreach(ranks 1 5)
+    add_job(fortran.ocean_on_${ranks} RANKS ${ranks} LINES 1 "^ 96 blocks" 1 "^ [5-8][0-9] blocks" 2 "mass of +-?(0.0E.00|.*E-1[5-9])$"
+            1 "fold: 0.[1-9]" 1 "cells that differ: 0" COMMAND $<TARGET_FILE:ocean>)
+  endforeach()
+endif()
 
 if(HALOPORT_COMMAND)
   add_job(command.machine_of_a_job RANKS 3 LINES 1 "of 1 node with 3 slots" COMMAND $<TARGET_FILE:haloport_command> machine)

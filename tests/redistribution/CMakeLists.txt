@@ -1,4 +1,4 @@
-target_sources(rank_tests PRIVATE redistribution_test.cpp repartition_test.cpp spectral_test.cpp)
+target_sources(rank_tests PRIVATE between_blocks_test.cpp redistribution_test.cpp repartition_test.cpp spectral_test.cpp)
 
 add_job(ranks.small_thresholds RANKS 5 ENV HALOPORT_MACHINE=cluster:5x1 HALOPORT_NETWORK_EAGER=1K HALOPORT_NETWORK_PIECE=5000
         HALOPORT_NETWORK_WINDOW=16K COMMAND $<TARGET_FILE:rank_tests> --gtest_filter=Redistribution.*:Repartition.*:LargePieces.*:Spectral.Pad*)

@@ -48,6 +48,12 @@ void skip_combine(const Comm& world) {
   if (world.rank() == 0) assembly.combine(load);
 }
 
+void skip_on_blocks(const Comm& world) {
+  BlockField<double> u(BlockGrid(world, Domain::cubed_sphere({4, 4}), {}), {.ghosts = 1});
+  Halo halo({.name = "wind"}, u);
+  if (world.rank() == 0) halo.exchange(u);
+}
+
 void skip_sparse_exchange(const Comm& world) {
   world.barrier();
   if (world.rank() == 0) static_cast<void>(world.sparse_exchange(std::map<int, std::string>{{1, "text"}}));
@@ -148,6 +154,7 @@ const Scenarios mistakes{{"mismatched_on_one_node", mismatched_on_one_node},
                          {"skip_send", skip_send},
                          {"skip_transpose", skip_transpose},
                          {"skip_combine", skip_combine},
+                         {"skip_on_blocks", skip_on_blocks},
                          {"skip_sparse_exchange", skip_sparse_exchange},
                          {"skip_channel", skip_channel},
                          {"cycle", cycle},

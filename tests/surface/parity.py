@@ -20,7 +20,7 @@ NO_OPERATION = re.compile(
 
 # Classes that are one thing in the other languages.
 CLASSES = {
-    "Field": "FieldBase FieldView AnyField",
+    "Field": "FieldBase FieldView AnyField BlockField BlockFieldView",
     "Matrix": "MatrixBase MatrixView AnyMatrix",
     "Port": "PortBase",
     "Channel": "ChannelBase",
@@ -33,6 +33,7 @@ IN_C = {
     "Comm::from_fortran": "comm_from_mpi",
     "Ensemble::*": "comm_ensemble",
     "ExactSum::add_product": "exact_sum_add_dot",
+    "Field::blocks": "field_block",
     "Field::stride": "field_strides",
     "Grid::local": "field_local",
     **{f"Grid::{name}": f"process_grid_{name}" for name in ("coords", "neighbour", "periodic", "ranks")},
@@ -49,12 +50,17 @@ IN_C = {
     **{name: f"ports_{name}" for name in ("ring", "fan", "torus")},
     **{f"{name}_channel": f"channel_create_{name}" for name in ("send", "receive")},
     "Wall::*": "field_create",
+    "Quantity::*": "field_create",
+    "fill_corners": "field_fill_corners",
+    "near_sea": "block_grid_create",
     "local_extents": "matrix_local_extents",
     "spec_from_descriptor": "matrix_from_descriptor",
     "storage_size": "field_storage_size",
 }
 IN_FORTRAN = {
+    "Domain::axes": "domain_cells",
     "Grid::axes": "grid_cells",
+    "Field::blocks": "field_local",
     "ProcessGrid::axes": "process_grid_ranks",
     "ProcessGrid::shifted": "process_grid_shifted",
     **{
@@ -66,6 +72,7 @@ IN_FORTRAN = {
 IN_PYTHON = {
     "Comm::from_fortran": "Comm",
     "ExactSum::add_product": "ExactSum.add_dot",
+    "Field::blocks": "BlockField.__getitem__",
     "Ports::size": "Ports.__len__",
     "Session::*": "world",
     "local_extents": "Matrix.local_extents",

@@ -133,6 +133,45 @@ haloport_status haloport_comm_broadcast(const haloport_comm* comm, haloport_type
 
 void haloport_messages_free(haloport_messages* messages) { delete messages; }
 
+haloport_status haloport_domain_axes(const haloport_domain* domain, int* axes) {
+  return guarded(__func__, [&] { store(GIVEN(domain).axes(), axes, "axes"); });
+}
+
+haloport_status haloport_domain_tiles(const haloport_domain* domain, int* tiles) {
+  return guarded(__func__, [&] { store(GIVEN(domain).tiles(), tiles, "tiles"); });
+}
+
+haloport_status haloport_domain_cells(const haloport_domain* domain, int tile, int64_t* cells) {
+  return guarded(__func__, [&] { store(GIVEN(domain).cells(tile), cells, "cells"); });
+}
+
+void haloport_domain_free(haloport_domain* domain) { delete domain; }
+
+haloport_status haloport_block_grid_comm(const haloport_block_grid* grid, const haloport_comm** comm) {
+  return guarded(__func__, [&] { store(&GIVEN(grid).lent_comm, comm, "comm"); });
+}
+
+haloport_status haloport_block_grid_domain(const haloport_block_grid* grid, const haloport_domain** domain) {
+  return guarded(__func__, [&] { store(&GIVEN(grid).lent_domain, domain, "domain"); });
+}
+
+haloport_status haloport_block_grid_axes(const haloport_block_grid* grid, int* axes) {
+  return guarded(__func__, [&] { store(GIVEN(grid).axes(), axes, "axes"); });
+}
+
+haloport_status haloport_block_grid_owner(const haloport_block_grid* grid, int tile, const int64_t* cell,
+                                          int* rank) {
+  return guarded(__func__, [&] {
+    store(GIVEN(grid).owner(tile, per_axis(cell, GIVEN(grid).axes(), "cell")), rank, "rank");
+  });
+}
+
+haloport_status haloport_block_grid_describe(const haloport_block_grid* grid, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(grid).describe(), text, "text"); });
+}
+
+void haloport_block_grid_free(haloport_block_grid* grid) { delete grid; }
+
 haloport_status haloport_machine_parse(const char* spec_or_path, haloport_machine** machine) {
   return created(__func__, machine,
                  [&] { return new_handle<haloport_machine>(Machine::parse(&GIVEN(spec_or_path))); });
@@ -443,10 +482,6 @@ haloport_status haloport_field_memory(const haloport_field* field, haloport_memo
   return guarded(__func__, [&] { store(GIVEN(field).memory(), memory, "memory"); });
 }
 
-haloport_status haloport_field_data(const haloport_field* field, void** data) {
-  return guarded(__func__, [&] { store(GIVEN(field).data(), data, "data"); });
-}
-
 haloport_status haloport_field_component_stride(const haloport_field* field, int64_t* stride) {
   return guarded(__func__, [&] { store(GIVEN(field).component_stride(), stride, "stride"); });
 }
@@ -581,6 +616,10 @@ haloport_status haloport_halo_set_stream(haloport_halo* halo, void* stream) {
 
 haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior) {
   return guarded(__func__, [&] { store(GIVEN(halo).interior(), interior, "interior"); });
+}
+
+haloport_status haloport_halo_block_interior(const haloport_halo* halo, int block, haloport_box* interior) {
+  return guarded(__func__, [&] { store(GIVEN(halo).block_interior(block), interior, "interior"); });
 }
 
 haloport_status haloport_halo_describe(const haloport_halo* halo, const char** text) {

@@ -16,6 +16,10 @@ inline SessionSpec cxx_spec(const haloport_session_spec* spec) {
   return result;
 }
 
+inline haloport_block_grid_spec c_spec(const haloport_block_grid_spec* spec) {
+  return read_spec(spec, haloport_block_grid_spec_defaults());
+}
+
 inline haloport_placement_spec c_spec(const haloport_placement_spec* spec) {
   return read_spec(spec, haloport_placement_spec_defaults());
 }
@@ -127,6 +131,7 @@ inline HaloSpec cxx_spec(const haloport_halo_spec* spec) {
   result.sides = Choice{given.sides, 3, "sides"};
   result.parity = Choice{given.parity, 3, "parity"};
   result.corners = Choice{given.corners, 3, "corners"};
+  result.seam = Choice{given.seam, 3, "seam"};
   return result;
 }
 

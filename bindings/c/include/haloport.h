@@ -4,6 +4,7 @@
 #define HALOPORT_H
 
 #include <haloport/c/basics.h>
+#include <haloport/c/blocks.h>
 #include <haloport/c/comm.h>
 #include <haloport/c/field.h>
 #include <haloport/c/files.h>

@@ -20,6 +20,7 @@ using PyComm = Held<haloport_comm>;
 using PyProcessGrid = Held<ProcessGrid>;
 using PyGrid = Held<Grid>;
 using PyIndexMap = Held<IndexMap>;
+using PyBlockGrid = Held<BlockGrid>;
 
 }  // namespace haloport::python
 
@@ -58,6 +59,7 @@ struct type_caster<haloport::PerAxis<T, Space>> {
 
   bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
     std::int64_t entry = 0;
+    value = {};  // one caster serves all entries of a list
     if (!isinstance<nanobind::tuple>(source)) {
       if (!try_cast(source, entry)) return false;
       value = entry;

@@ -113,6 +113,7 @@ void bind_placement(nb::module_& module);
 void bind_grid(nb::module_& module);
 void bind_index_map(nb::module_& module);
 void bind_field(nb::module_& module);
+void bind_blocks(nb::module_& module);
 void bind_halo(nb::module_& module);
 void bind_ports(nb::module_& module);
 void bind_matrix(nb::module_& module);

@@ -60,8 +60,10 @@ void bind_field_spec(nb::module_& module) {
       .def_rw("ghosts", &FieldSpec::ghosts)
       .def("without_rules",
            [](const FieldSpec& spec) {
-             return FieldSpec{
-                 .ghosts = spec.ghosts, .staggered = spec.staggered, .owned_face = spec.owned_face};
+             return FieldSpec{.ghosts = spec.ghosts,
+                              .staggered = spec.staggered,
+                              .owned_face = spec.owned_face,
+                              .missing = spec.missing};
            })
       .def("set_walls", set_walls)
       .def("set_factors",

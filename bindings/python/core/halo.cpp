@@ -83,8 +83,12 @@ PyPendingExchange start_halo(PyHalo& halo, std::optional<Reduction> how, const F
 }
 
 template <class Plan>
-std::pair<LocalBox, std::vector<LocalBox>> interior_and_rims(const Plan& plan) {
-  return {plan.interior(), {plan.rims().begin(), plan.rims().end()}};
+std::pair<LocalBox, std::vector<LocalBox>> interior_and_rims(const Plan& plan,
+                                                             std::optional<std::ptrdiff_t> block) {
+  const auto number = static_cast<std::size_t>(block.value_or(0));
+  const LocalBox interior = block ? plan.interior(number) : plan.interior();
+  const std::span rims = block ? plan.rims(number) : plan.rims();
+  return {interior, {rims.begin(), rims.end()}};
 }
 
 LentList entries_of(const PyHalo& halo, bool on_rim) {
@@ -163,7 +167,10 @@ void bind_halo(nb::module_& module) {
       .def("raise_compiled_interruption", raise_compiled_interruption);
   bind_pending<ExchangeInFlight>(module, "PendingExchange")
       .def(
-          "interior_and_rims", [](const PyPendingExchange& pending) { return interior_and_rims(*pending); },
+          "interior_and_rims",
+          [](const PyPendingExchange& pending, std::optional<std::ptrdiff_t> block) {
+            return interior_and_rims(*pending, block);
+          },
           Locked());
   spec_class<HaloSpec>()
       .def_rw("axes", &HaloSpec::axes)
@@ -186,7 +193,12 @@ void bind_halo(nb::module_& module) {
           },
           Locked())
       .def("start", start_halo, Locked())
-      .def("interior_and_rims", interior_and_rims<PyHalo>, Locked())
+      .def(
+          "interior_and_rims",
+          [](const PyHalo& halo, std::optional<std::ptrdiff_t> block) {
+            return interior_and_rims<Halo>(halo, block);
+          },
+          Locked())
       .def("entries", entries_of)
       .def("set_stream", set_stream<PyHalo>, Locked())
       .def("peers", &Halo::peers, Locked())

@@ -79,6 +79,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_grid(module);
   bind_index_map(module);
   bind_field(module);
+  bind_blocks(module);
   bind_halo(module);
   bind_ports(module);
   bind_matrix(module);

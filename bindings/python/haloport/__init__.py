@@ -9,6 +9,8 @@ Importing it starts no MPI.
 """
 
 from . import _core, _lifetime
+from ._block_field import BlockField, Quantity, fill_corners
+from ._blocks import Block, BlockGrid, Contact, Domain, deal_blocks, near_sea
 from ._box import Box, LocalBox
 from ._comm import Comm, Ensemble, Located, use_own_device, world
 from ._core import Error
@@ -51,12 +53,14 @@ def wall_time() -> float:
 
 # Without sum, min and max, so that `import *` leaves Python's own alone.
 __all__ = [
-    "Box", "Comm", "Ensemble", "Error", "ExactSum", "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "IndexMap",
-    "Loads", "LocalBox", "Located", "Machine", "Matrix", "NeighbourLists", "PendingExchange", "PendingMove",
-    "PendingSum", "Place", "Placement", "Port", "Ports", "ProcessGrid", "Redistribution", "Series", "Shift",
-    "Sites", "Wall", "Walls", "Wire", "dot", "exact_dot", "exact_sum", "fan", "gather", "gemm", "has_hdf5",
-    "has_mpi", "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns", "shift_rows",
-    "torus", "transpose", "under_launcher", "use_own_device", "wall_time", "world", "write_hdf5",
+    "Block", "BlockField", "BlockGrid", "Box", "Comm", "Contact", "Domain", "Ensemble", "Error", "ExactSum",
+    "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "IndexMap", "Loads", "LocalBox", "Located", "Machine",
+    "Matrix", "NeighbourLists", "PendingExchange", "PendingMove", "PendingSum", "Place", "Placement", "Port",
+    "Ports", "ProcessGrid", "Quantity", "Redistribution", "Series", "Shift", "Sites", "Wall", "Walls", "Wire",
+    "deal_blocks", "dot", "exact_dot", "exact_sum", "fan", "fill_corners", "gather", "gemm", "has_hdf5",
+    "has_mpi", "near_sea", "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns",
+    "shift_rows", "torus", "transpose", "under_launcher", "use_own_device", "wall_time", "world",
+    "write_hdf5",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles name the public place.

@@ -51,6 +51,13 @@ class ThreadLevel(enum.Enum):
 
     multiple = 3
 
+class Pivot(enum.Enum):
+    t = 0
+
+    f = 1
+
+    u = 2
+
 class Traffic(enum.Enum):
     halo = 0
 
@@ -105,6 +112,13 @@ class Corners(enum.Enum):
 
     axis_by_axis = 2
 
+class Seam(enum.Enum):
+    copy = 0
+
+    average = 1
+
+    leave = 2
+
 class MatrixLayout(enum.Enum):
     column_major = 0
 
@@ -132,6 +146,9 @@ class SessionSpec:
 
     @threads.setter
     def threads(self, arg: ThreadLevel, /) -> None: ...
+
+class BlockGridSpec:
+    def __init__(self) -> None: ...
 
 class PlacementSpec:
     def __init__(self) -> None: ...
@@ -359,6 +376,12 @@ class FieldSpec:
 
     def stored_extents(self, arg: Grid | IndexMap, /) -> tuple[int, ...]: ...
 
+    def set_quantity(self, arg0: int, arg1: int, /) -> None: ...
+
+    def set_missing(self, arg: float, /) -> None: ...
+
+    def block_extents(self, arg: tuple[int | tuple[int, ...], int | tuple[int, ...]], /) -> tuple[int, ...]: ...
+
 class WriteSpec:
     def __init__(self) -> None: ...
 
@@ -436,6 +459,12 @@ class HaloSpec:
 
     @corners.setter
     def corners(self, arg: Corners, /) -> None: ...
+
+    @property
+    def seam(self) -> Seam: ...
+
+    @seam.setter
+    def seam(self, arg: Seam, /) -> None: ...
 
     @property
     def axes(self) -> tuple[int, ...]: ...
@@ -910,6 +939,50 @@ class Field:
 
     def exact_dot(self, arg0: Field, arg1: Array, /) -> None: ...
 
+    def blocks(self) -> list[Field]: ...
+
+    def fill_corners(self, arg: int, /) -> None: ...
+
+class Domain:
+    @staticmethod
+    def make(arg0: Sequence[int | tuple[int, ...]], arg1: Sequence[tuple[int, tuple[int | tuple[int, ...], int | tuple[int, ...]], int, int | tuple[int, ...], int | tuple[int, ...], int | tuple[int, ...]]], /) -> Domain: ...
+
+    @staticmethod
+    def box(arg0: int | tuple[int, ...], arg1: int | tuple[int, ...], /) -> Domain: ...
+
+    @staticmethod
+    def tripolar(arg0: int | tuple[int, ...], arg1: Pivot, /) -> Domain: ...
+
+    @staticmethod
+    def cubed_sphere(arg: int | tuple[int, ...], /) -> Domain: ...
+
+    def tiles(self) -> int: ...
+
+    def cells(self, arg: int, /) -> tuple[int, ...]: ...
+
+    def deal(self, arg0: int | tuple[int, ...], arg1: Sequence[float | None] | None, arg2: int, /) -> list[list[tuple[int, tuple[tuple[int, ...], tuple[int, ...]]]]]: ...
+
+class SeaTest:
+    @staticmethod
+    def make(arg0: Domain, arg1: Annotated[NDArray[numpy.bool_], dict(shape=(None,), order='C', writable=False)], arg2: int, /) -> SeaTest: ...
+
+    def has_sea(self, arg0: int, arg1: tuple[int | tuple[int, ...], int | tuple[int, ...]], /) -> bool: ...
+
+class BlockGrid:
+    @staticmethod
+    def make(arg0: Comm, arg1: Domain, arg2: int | tuple[int, ...], arg3: Sequence[float | None], /) -> BlockGrid: ...
+
+    @staticmethod
+    def from_owned(arg0: Comm, arg1: Domain, arg2: Sequence[tuple[int, tuple[int | tuple[int, ...], int | tuple[int, ...]]]], /) -> BlockGrid: ...
+
+    def blocks(self, arg: int, /) -> list[tuple[int, tuple[tuple[int, ...], tuple[int, ...]]]]: ...
+
+    def owner(self, arg0: int, arg1: int | tuple[int, ...], /) -> int: ...
+
+    def describe(self) -> str: ...
+
+    def field(self, arg0: Array, arg1: Sequence[tuple[int, Sequence[int], Sequence[int]]], arg2: int, arg3: FieldSpec, arg4: str, /) -> Field: ...
+
 compiled_call: int = ...
 
 def compiled_failure() -> str: ...
@@ -923,7 +996,7 @@ class PendingExchange:
 
     def cancel(self) -> None: ...
 
-    def interior_and_rims(self) -> tuple[tuple[tuple[int, ...], tuple[int, ...]], list[tuple[tuple[int, ...], tuple[int, ...]]]]: ...
+    def interior_and_rims(self, arg: int | None, /) -> tuple[tuple[tuple[int, ...], tuple[int, ...]], list[tuple[tuple[int, ...], tuple[int, ...]]]]: ...
 
 class HaloPeer:
     @property
@@ -950,7 +1023,7 @@ class Halo:
 
     def start(self, arg0: Reduction | None, arg1: Sequence[Field], arg2: bool, /) -> PendingExchange: ...
 
-    def interior_and_rims(self) -> tuple[tuple[tuple[int, ...], tuple[int, ...]], list[tuple[tuple[int, ...], tuple[int, ...]]]]: ...
+    def interior_and_rims(self, arg: int | None, /) -> tuple[tuple[tuple[int, ...], tuple[int, ...]], list[tuple[tuple[int, ...], tuple[int, ...]]]]: ...
 
     def entries(self, arg: bool, /) -> Annotated[NDArray[numpy.int64], dict(shape=(None,), writable=False)]: ...
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from . import _core
 from ._arguments import Index, PerAxis, expect, integer, integers, spec_of
 from ._arrays import AnyArray, Array, checked_dtype, storage
+from ._blocks import BlockGrid
 from ._box import Box, LocalBox
 from ._choices import Memory, Order, Side
 from ._comm import Comm
@@ -18,6 +19,7 @@ from ._components import Numbering
 from ._device import DeviceArray, WithCudaArrayInterface, device_array
 from ._grid import Grid
 from ._index_map import IndexMap
+from ._numbers import exact_float
 from ._values import converted, unmasked
 from ._walls import Ghosts, Wall, Walls, sides_of, widths
 
@@ -28,8 +30,50 @@ def _grid_or_map(call: str, grid: object) -> Grid | IndexMap:
     return grid
 
 
-def _axes_of(grid: Grid | IndexMap) -> int:
-    return grid.axes if isinstance(grid, Grid) else 1
+def _axes_of(grid: Grid | IndexMap | BlockGrid) -> int:
+    return 1 if isinstance(grid, IndexMap) else grid.axes
+
+
+def axes_before_components(axes: int, components_first: bool, components_at: int | None) -> int:
+    if components_at is None:
+        return 0 if components_first else axes
+    if components_first or not 0 <= integer("components_at", components_at) <= axes:
+        raise ValueError(
+            f"Field: components_at is {components_at}; give 0 to {axes}, and no components_first"
+        )
+    return int(components_at)
+
+
+def new_array(
+    extents: Index, components: Index | None, components_at: int, dtype: DTypeLike | None, order: Order
+) -> Array:
+    shape = extents[:components_at] + (components or ()) + extents[components_at:]
+    return np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
+
+
+def held_array(array: object, dtype: DTypeLike | None, spec: _core.FieldSpec) -> Array | DeviceArray:
+    """Notes in the spec if it lies on a GPU."""
+    held = device_array("Field", array) or storage("Field", array)
+    if isinstance(held, DeviceArray) and spec.memory is _core.Memory.automatic:
+        spec.memory = _core.Memory.device
+    if dtype is not None and held.dtype != np.dtype(dtype):
+        raise TypeError(
+            f"Field: the array has the dtype {held.dtype}, but dtype is {np.dtype(dtype)}; arrays "
+            "are never converted, so give one of that dtype"
+        )
+    return held
+
+
+def copy_of(view: Array | DeviceArray) -> Array:
+    """With the same strides."""
+    if isinstance(view, DeviceArray):
+        raise TypeError("Field.copy: the field lies on a GPU; copy its array, and make a Field of that")
+    span = 1 + sum((n - 1) * step for n, step in zip(view.shape, view.strides, strict=True)) // view.itemsize
+    array = np.ndarray(
+        view.shape, view.dtype, np.zeros(span if view.size else 0, view.dtype), strides=view.strides
+    )
+    array[...] = view
+    return array
 
 
 class Field:
@@ -55,12 +99,14 @@ class Field:
         walls: What an exchange writes beyond walls: one `Wall`, one per axis, or `Walls(low, high)`.
         factors: f in u(i + cells) = f u(i), for every axis or for each: -1 is antiperiodic.
         memory: Where the array lies, by default as it says itself. Give a GPU's array to have a field there.
+        missing: What a redistribution from blocks writes where there is no block. By default nothing.
     """
 
     __slots__ = (
         "_core", "_grid", "_comm", "_outline", "_array", "_view", "_components_at", "_numbering", "_spec",
         "_walls", "_stored", "_origin", "_extents", "_cell_axes", "_component_axes", "__weakref__",
     )  # fmt: skip
+    _grid: Grid | IndexMap | BlockGrid
 
     def __init__(
         self,
@@ -78,40 +124,31 @@ class Field:
         walls: Wall | Sequence[Wall] | Walls | None = None,
         factors: ArrayLike | None = None,
         memory: Memory = "automatic",
+        missing: float | None = None,
     ) -> None:
         self._grid = _grid_or_map("Field", grid)
-        axes = _axes_of(grid)
         spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts), components=1)
         extra = None if components is None else integers("components", components)
-        if components_at is None:
-            components_at = 0 if components_first else axes
-        elif components_first or not 0 <= integer("components_at", components_at) <= axes:
-            raise ValueError(
-                f"Field: components_at is {components_at}; give 0 to {axes}, and no components_first"
-            )
+        components_at = axes_before_components(_axes_of(grid), components_first, components_at)
         if array is None and memory == "device":
             raise ValueError("Field: Haloport makes no arrays on a GPU; give one of CuPy or PyTorch")
         if array is None:
-            extents = spec.stored_extents(grid._core)
-            shape = extents[:components_at] + (extra or ()) + extents[components_at:]
-            array = np.zeros(shape, checked_dtype("Field", dtype), "F" if order == "column_major" else "C")
-        held = device_array("Field", array) or storage("Field", array)
-        if isinstance(held, DeviceArray) and memory == "automatic":
-            spec.memory = _core.Memory.device
-        if dtype is not None and held.dtype != np.dtype(dtype):
-            raise TypeError(
-                f"Field: the array has the dtype {held.dtype}, but dtype is {np.dtype(dtype)}; arrays "
-                "are never converted, so give one of that dtype"
-            )
+            array = new_array(spec.stored_extents(grid._core), extra, components_at, dtype, order)
+        held = held_array(array, dtype, spec)
+        if missing is not None:
+            spec.set_missing(exact_float("Field", "missing", missing))
         if factors is not None:
             factors = unmasked("Field", "factors", factors)
             spec.set_factors([complex(factor) for factor in np.ravel(factors)], np.ndim(factors) == 0)
         self._walls = sides_of(walls)
-        self._bind(held, spec, int(components_at))
+        self._bind(held, spec, components_at)
         if extra not in (None, self._component_shape, (self.components,)):
             raise ValueError(f"Field: the array's shape {held.shape} does not give {extra} components")
 
-    def _bind(self, array: Array | DeviceArray, spec: _core.FieldSpec, components_at: int) -> None:
+    def _take_array(self, array: Array | DeviceArray, spec: _core.FieldSpec, components_at: int) -> None:
+        """All of the set-up that comes before the library's."""
+        self._array, self._spec, self._comm = array, spec, self._grid.comm._core
+        self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
         self._component_axes = list(range(components_at, components_at + array.ndim - _axes_of(self._grid)))
         self._cell_axes = [axis for axis in range(array.ndim) if axis not in self._component_axes]
         self._components_at = components_at
@@ -121,6 +158,10 @@ class Field:
             made = [wall._rule(array.dtype, self._numbering, id(self)) for wall in listed]
             spec.set_walls(side, made, isinstance(rules, Wall))
             _with_walls[id(self)] = self
+
+    def _bind(self, array: Array | DeviceArray, spec: _core.FieldSpec, components_at: int) -> None:
+        self._take_array(array, spec, components_at)
+        assert not isinstance(self._grid, BlockGrid)
         grid, key = self._grid._core, self._numbering.key
         if isinstance(array, DeviceArray):
             like, strides = np.empty(0, array.dtype), [step // array.dtype.itemsize for step in array.strides]
@@ -129,11 +170,7 @@ class Field:
             )
         else:
             self._core = _core.Field.make(grid, array, components_at, spec, key)
-        self._array = array
-        self._view = array.view(np.ndarray)  # its own, since the caller may assign to array.shape
-        self._spec = spec
         self._stored = LocalBox._of(*self._core.with_ghosts())
-        self._comm = self._grid.comm._core
         if isinstance(self._grid, Grid):
             self._origin, self._extents, whole = self._grid.owned.start, self.domain.extents, str(self.domain)
         else:
@@ -159,7 +196,14 @@ class Field:
             raise _core.Error(
                 "Field.grid: the field lives on an index map, which has no grid and no boxes; use index_map"
             )
+        if isinstance(self._grid, BlockGrid):
+            raise _core.Error("Field.grid: the field lives on blocks, and has no Grid; use block_grid")
         return self._grid
+
+    @property
+    def block_grid(self) -> BlockGrid | None:
+        """The grid of blocks that it lives on, or None."""
+        return self._grid if isinstance(self._grid, BlockGrid) else None
 
     @property
     def index_map(self) -> IndexMap | None:
@@ -189,7 +233,7 @@ class Field:
     @property
     def axes(self) -> int:
         """The number of the grid's axes."""
-        return self._stored.axes
+        return _axes_of(self._grid)
 
     @property
     def components(self) -> int:
@@ -204,7 +248,7 @@ class Field:
     @property
     def owned(self) -> Box:
         """`local` in global indices."""
-        return self.grid.to_global(self.local)
+        return self._to_global(self.local)
 
     @property
     def domain(self) -> Box:
@@ -262,18 +306,9 @@ class Field:
 
     def copy(self) -> "Field":
         """A field with the same layout and rules on a new array, so that the same `Halo` serves it."""
-        view = self._view
-        if isinstance(view, DeviceArray):
-            raise TypeError("Field.copy: the field lies on a GPU; copy its array, and make a Field of that")
-        span = (
-            1 + sum((n - 1) * step for n, step in zip(view.shape, view.strides, strict=True)) // view.itemsize
-        )
-        memory = np.zeros(span if view.size else 0, view.dtype)
-        array = np.ndarray(view.shape, view.dtype, memory, strides=view.strides)
-        array[...] = view
         other = Field.__new__(Field)
         other._grid, other._walls = self._grid, self._walls
-        other._bind(array, self._spec, self._components_at)
+        other._bind(copy_of(self._view), self._spec, self._components_at)
         return other
 
     def _on(self, array: Array | DeviceArray) -> "Field":
@@ -282,6 +317,12 @@ class Field:
         other._grid, other._walls = self._grid, {}
         other._bind(array, self._spec.without_rules(), self._components_at)
         return other
+
+    def _as_bytes(self) -> "Field":
+        return self._on(self._view.view(np.uint8))
+
+    def _to_global(self, box: LocalBox) -> Box:
+        return self.grid.to_global(box)
 
     def __copy__(self) -> "Field":
         return self.copy()
@@ -323,11 +364,13 @@ class Field:
             raise IndexError(f"{box} has {box.axes} axes, but the field {len(lows)}")
         slices = []
         for axis, low in enumerate(lows):
-            shift = low + self._origin[axis] if isinstance(box, Box) and self.grid else low
+            shift = (
+                low + self._origin[axis] if isinstance(box, Box) and (self.block_grid or self.grid) else low
+            )
             start, stop = box._start[axis] - shift, box._stop[axis] - shift
             if start < 0 or stop > highs[axis] - low or stop < start:
                 if not box.empty:
-                    stored = self.grid.to_global(self._stored) if isinstance(box, Box) else self._stored
+                    stored = self._to_global(self._stored) if isinstance(box, Box) else self._stored
                     raise IndexError(f"{box} reaches beyond this rank's cells and ghosts, which are {stored}")
                 start, stop = 0, max(stop - start, 0)
             slices.append(slice(start, stop))

@@ -53,7 +53,7 @@ def _refuse_array(call: str, name: str, value: object) -> None:
 
 def _as_in_files(field: Field | None) -> Field | None:
     """Files hold a field of bool as bytes."""
-    return field._on(field._view.view(np.uint8)) if field is not None and field.dtype == bool else field
+    return field._as_bytes() if field is not None and field.dtype == bool else field
 
 
 def _to_write(call: str, name: str, value: Any) -> Field | Array | None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, cast
 
 from . import _components, _core
-from ._arguments import Index, PerAxis, choice, integers, per_axis, route_of, spec_of
+from ._arguments import Index, PerAxis, choice, integer, integers, per_axis, route_of, spec_of
 from ._arrays import NAMES
 from ._box import LocalBox
-from ._choices import Corners, Parity, Reduction, Route, Sides, Stencil
+from ._choices import Corners, Parity, Reduction, Route, Seam, Sides, Stencil
 from ._device import handle_of
 from ._field import Field
 from ._index_map import Integers
@@ -75,12 +75,20 @@ class _Regions:
     @property
     def interior(self) -> LocalBox:
         """The owned cells whose stencil, as wide as the ghosts, needs nothing that is still in flight."""
-        return LocalBox._of(*self._core.interior_and_rims()[0])
+        return LocalBox._of(*self._core.interior_and_rims(None)[0])
 
     @property
     def rims(self) -> tuple[LocalBox, ...]:
         """The other owned cells, in disjoint boxes."""
-        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims()[1])
+        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims(None)[1])
+
+    def interior_of(self, block: int) -> LocalBox:
+        """`interior` for one of this rank's blocks."""
+        return LocalBox._of(*self._core.interior_and_rims(integer("block", block))[0])
+
+    def rims_of(self, block: int) -> tuple[LocalBox, ...]:
+        """`rims` for one of this rank's blocks. The cells at a seam belong to them."""
+        return tuple(LocalBox._of(*box) for box in self._core.interior_and_rims(integer("block", block))[1])
 
     @property
     def rim_entries(self) -> Integers:
@@ -125,6 +133,7 @@ class Halo(_Regions):
         components: The numbers of the components that travel, by default all. See `Field.components`.
         parity: The cells that travel, by the sum of their global indices.
         corners: Whether edges and corners go "direct", or with the faces, "axis_by_axis".
+        seam: On blocks, whether to "copy", "average" or "leave" the points on both sides of a contact.
     """
 
     __slots__ = ("_core", "_plan", "__weakref__")
@@ -140,6 +149,7 @@ class Halo(_Regions):
         components: PerAxis | None = None,
         parity: Parity = "both",
         corners: Corners = "automatic",
+        seam: Seam = "copy",
     ) -> None:
         with _core.Collective(_comm_of(fields), "Halo", several_steps=True) as collective:
             listed = _listed(fields)

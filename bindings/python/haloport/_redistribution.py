@@ -171,11 +171,16 @@ def _whole_layout(array: Distributed, column_major: bool, order: Index | None) -
     if isinstance(array, Matrix):
         return (array.rows, array.cols), [1, 0] if column_major else [0, 1]
     cells, components = array._extents, array._component_shape
-    longer = [axis for axis in array._component_axes if array._view.shape[axis] > 1]
+    tiles = len(cells) - array.axes  # 1 if a first axis counts them
+    before = array._components_at + tiles
+    component_axes = list(range(before, before + len(components)))
+    cell_axes = [axis for axis in range(len(cells) + len(components)) if axis not in component_axes]
+    longer = [axis for axis, extent in zip(component_axes, components, strict=True) if extent > 1]
     inner = [longer[place] for place in order] if order and len(longer) > 1 else longer
-    inner += [axis for axis in array._component_axes if axis not in longer]
-    nesting = (array._cell_axes[::-1] if column_major else array._cell_axes) + inner
-    return cells[: array._components_at] + components + cells[array._components_at :], nesting
+    inner += [axis for axis in component_axes if axis not in longer]
+    return cells[:before] + components + cells[before:], (
+        cell_axes[::-1] if column_major else cell_axes
+    ) + inner
 
 
 def _move_whole(

@@ -21,6 +21,7 @@ void test_columns(const haloport_comm* world);
 void test_files(const haloport_comm* world);
 void test_spectra(const haloport_comm* world);
 void test_meshes(const haloport_comm* world);
+void test_blocks(const haloport_comm* world);
 void test_ports(const haloport_comm* world);
 void test_matrices(const haloport_comm* world, int with_blas);
 

@@ -2,6 +2,7 @@
 program fortran_tests
   use checks
   use array_tests
+  use block_tests
   use collective_tests
   use column_tests
   use file_tests
@@ -30,6 +31,7 @@ program fortran_tests
   call test_matrices(index(option, 'blas') > 0)
   call test_columns()
   call test_meshes()
+  call test_blocks()
   call test_files(index(option, 'hdf5') > 0)
   if (me == 0) print '(a)', 'all of Fortran passed'
   call haloport_session_free(session)

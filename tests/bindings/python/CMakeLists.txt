@@ -35,7 +35,7 @@ else()
   set(few 1)
 endif()
 
-set(cases "comm_test grid_test halo_test matrix_test values_test components_test pending_test arrays_test files_test spectral_test mesh_test")
+set(cases "comm_test grid_test halo_test matrix_test values_test components_test pending_test arrays_test files_test spectral_test mesh_test blocks_test")
 set(cases_of_several "${cases} disagreement_test interrupt_test")
 set(passed LINES 1 "[1-9][0-9]* cases passed")
 python_job(alone 1 ${here}/run_cases.py "${cases} surface_test" ${passed})

@@ -20,6 +20,7 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("funneled", ThreadLevel::funneled)
       .value("serialized", ThreadLevel::serialized)
       .value("multiple", ThreadLevel::multiple);
+  nb::enum_<Pivot>(module, "Pivot").value("t", Pivot::t).value("f", Pivot::f).value("u", Pivot::u);
   nb::enum_<Traffic>(module, "Traffic").value("halo", Traffic::halo).value("transpose", Traffic::transpose);
   nb::enum_<LauncherFile>(module, "LauncherFile")
       .value("open_mpi", LauncherFile::open_mpi)
@@ -47,6 +48,10 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("automatic", Corners::automatic)
       .value("direct", Corners::direct)
       .value("axis_by_axis", Corners::axis_by_axis);
+  nb::enum_<Seam>(module, "Seam")
+      .value("copy", Seam::copy)
+      .value("average", Seam::average)
+      .value("leave", Seam::leave);
   nb::enum_<MatrixLayout>(module, "MatrixLayout")
       .value("column_major", MatrixLayout::column_major)
       .value("tiles", MatrixLayout::tiles);
@@ -59,6 +64,7 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("end", Resize::end)
       .value("middle", Resize::middle);
   nb::class_<SessionSpec>(module, "SessionSpec").def(nb::init<>()).def_rw("threads", &SessionSpec::threads);
+  nb::class_<BlockGridSpec>(module, "BlockGridSpec").def(nb::init<>());
   nb::class_<PlacementSpec>(module, "PlacementSpec")
       .def(nb::init<>())
       .def_rw("traffic", &PlacementSpec::traffic)
@@ -109,7 +115,8 @@ void haloport::python::bind_specs(nb::module_& module) {
       .def_rw("stencil", &HaloSpec::stencil)
       .def_rw("sides", &HaloSpec::sides)
       .def_rw("parity", &HaloSpec::parity)
-      .def_rw("corners", &HaloSpec::corners);
+      .def_rw("corners", &HaloSpec::corners)
+      .def_rw("seam", &HaloSpec::seam);
   nb::class_<MatrixSpec>(module, "MatrixSpec")
       .def(nb::init<>())
       .def_rw("rows", &MatrixSpec::rows)

@@ -3,6 +3,7 @@
 #ifndef HALOPORT_C_FIELD_H
 #define HALOPORT_C_FIELD_H
 
+#include <haloport/c/blocks.h>
 #include <haloport/c/grid.h>
 #include <haloport/c/index_map.h>
 
@@ -18,6 +19,16 @@ enum { HALOPORT_INNERMOST, HALOPORT_OUTERMOST, HALOPORT_MIDDLE };
 typedef int haloport_memory;
 /// A field finds that out from its pointer. Stating it makes it check.
 enum { HALOPORT_MEMORY_AUTOMATIC, HALOPORT_MEMORY_HOST, HALOPORT_MEMORY_DEVICE };
+
+/// What a field's values are. That decides what becomes of them across a contact that turns the axes.
+typedef int haloport_quantity;
+/// As in `haloport::Quantity`. A vector and a length lie along one axis.
+enum {
+  HALOPORT_QUANTITY_SCALAR,
+  HALOPORT_QUANTITY_VECTOR,
+  HALOPORT_QUANTITY_LENGTH,
+  HALOPORT_QUANTITY_WHOLE_VECTOR
+};
 
 /// What an exchange writes beyond a wall.
 typedef int haloport_wall_kind;
@@ -65,7 +76,10 @@ typedef struct haloport_field_spec {
   haloport_wall walls[HALOPORT_MAX_AXES][2];  ///< by axis and `haloport_side`
   double factors[HALOPORT_MAX_AXES][2];       ///< real and imaginary part of f in u(i + cells) = f u(i)
   haloport_memory memory;
-  int unused_too;
+  haloport_quantity quantity;
+  int quantity_axis;  ///< which a vector and a length must have
+  int has_missing;
+  double missing;  ///< what the field gets from where there is no block
 } haloport_field_spec;
 
 /// One component, row-major, with `ghosts` layers on every side, and nothing beyond walls.
@@ -84,6 +98,9 @@ static inline haloport_field_spec haloport_field_spec_defaults(int64_t ghosts) {
                               {{{HALOPORT_WALL_NONE, 0, NULL, NULL, NULL}}},
                               {{0}},
                               HALOPORT_MEMORY_AUTOMATIC,
+                              HALOPORT_QUANTITY_SCALAR,
+                              -1,
+                              0,
                               0};
   for (int axis = 0; axis < HALOPORT_MAX_AXES; ++axis) {
     spec.ghosts_low[axis] = spec.ghosts_high[axis] = ghosts;
@@ -107,6 +124,21 @@ HALOPORT_C_API haloport_status haloport_field_create_on_map(const haloport_index
                                                             int64_t count, void* data,
                                                             const haloport_field_spec* spec,
                                                             haloport_field** field);
+/// The elements that a block needs, ghosts included.
+HALOPORT_C_API haloport_status haloport_block_storage_size(const haloport_block* block,
+                                                           const haloport_field_spec* spec, int64_t* count);
+/// A field on blocks, from an array for each of this rank's `count` blocks. `counts` has their sizes.
+HALOPORT_C_API haloport_status haloport_field_create_on_blocks(const haloport_block_grid* grid,
+                                                               haloport_type type, int count,
+                                                               const int64_t* counts, void* const* arrays,
+                                                               const haloport_field_spec* spec,
+                                                               haloport_field** field);
+/// A new handle for one of those blocks, which tells its origin, its strides and its boxes.
+HALOPORT_C_API haloport_status haloport_field_block(const haloport_field* field, int block,
+                                                    haloport_field** view);
+/// Fills the ghosts beyond each corner at which three tiles meet, as FV3 does before a sweep along `axis`. It
+/// copies ghosts that an exchange has filled, and involves no other rank.
+HALOPORT_C_API haloport_status haloport_field_fill_corners(haloport_field* field, int axis);
 /// From now on the field stands for other storage of the same size.
 HALOPORT_C_API haloport_status haloport_field_rebind(haloport_field* field, void* data);
 /// Frees the handle, and leaves the data alone.

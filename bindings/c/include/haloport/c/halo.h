@@ -28,6 +28,11 @@ typedef int haloport_corners;
 /// As in `haloport::Corners`.
 enum { HALOPORT_CORNERS_AUTOMATIC, HALOPORT_CORNERS_DIRECT, HALOPORT_CORNERS_AXIS_BY_AXIS };
 
+/// What an exchange does with the points that are stored on both sides of a contact.
+typedef int haloport_seam;
+/// They get their owner's value or their mean, or each keeps its own.
+enum { HALOPORT_SEAM_COPY, HALOPORT_SEAM_AVERAGE, HALOPORT_SEAM_LEAVE };
+
 /// Options of a halo, as in `haloport::HaloSpec`. A null list chooses everything.
 typedef struct haloport_halo_spec {
   size_t size;       ///< set by the defaults
@@ -43,6 +48,8 @@ typedef struct haloport_halo_spec {
   const int64_t* layers_low;   ///< for each axis, the most ghost layers to fill on the low side
   const int64_t* layers_high;  ///< and on the high side
   int64_t layers;              ///< the same for every side that has no list; -1 for all that are stored
+  haloport_seam seam;
+  int unused;
 } haloport_halo_spec;
 
 /// A box stencil, and everything travels.
@@ -59,7 +66,9 @@ static inline haloport_halo_spec haloport_halo_spec_defaults(void) {
                                    NULL,
                                    NULL,
                                    NULL,
-                                   -1};
+                                   -1,
+                                   HALOPORT_SEAM_COPY,
+                                   0};
   return spec;
 }
 
@@ -116,6 +125,12 @@ HALOPORT_C_API haloport_status haloport_halo_set_stream(haloport_halo* halo, voi
 HALOPORT_C_API haloport_status haloport_halo_interior(const haloport_halo* halo, haloport_box* interior);
 /// The other owned cells, in `count` disjoint boxes. `rims` has room for two boxes an axis.
 HALOPORT_C_API haloport_status haloport_halo_rims(const haloport_halo* halo, int* count, haloport_box* rims);
+/// These two are the same for one of this rank's blocks.
+HALOPORT_C_API haloport_status haloport_halo_block_interior(const haloport_halo* halo, int block,
+                                                            haloport_box* interior);
+/// The cells at a seam belong to the rims.
+HALOPORT_C_API haloport_status haloport_halo_block_rims(const haloport_halo* halo, int block, int* count,
+                                                        haloport_box* rims);
 /// On an index map: the entries that another rank has as ghosts, or shares, for as long as `halo` lives.
 HALOPORT_C_API haloport_status haloport_halo_rim_entries(const haloport_halo* halo, int64_t* count,
                                                          const int64_t** entries);
