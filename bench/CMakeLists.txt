@@ -15,7 +15,9 @@ if(HALOPORT_COMMAND)
     index_map_suite.cpp
     neighbour_suite.cpp
     packed_cube.cpp
+    packed_particles.cpp
     packed_runs.cpp
+    particle_suite.cpp
     payload.cpp
     plan_suite.cpp
     port_suite.cpp

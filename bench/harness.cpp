@@ -2,9 +2,12 @@
 
 #include <haloport/sites.hpp>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <fstream>
 #include <limits>
 #include <stdexcept>
 
@@ -21,6 +24,21 @@ Ratios ratios(const Table& table, const Comparison& comparison) {
   const double mean = std::exp(logs / static_cast<double>(table.rows.size()));
   return {mean, worst,
           mean >= comparison.mean_target.value_or(0) && worst >= comparison.worst_target.value_or(0)};
+}
+
+double peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return 1024 * kibibytes;
+}
+
+double reset_peak_bytes() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+  return peak_bytes();
 }
 
 Harness::Harness(Comm world, bool quick) : world_(std::move(world)), quick_(quick) {

@@ -79,6 +79,11 @@ class Harness {
   BenchRoute route_ = BenchRoute::shared_memory;
 };
 
+/// The most memory that this process has had resident.
+double peak_bytes();
+/// Lowers that to what is in use now, and returns it.
+double reset_peak_bytes();
+
 /// "8 B", "32 KiB", "1 MiB".
 std::string size_label(std::int64_t bytes);
 

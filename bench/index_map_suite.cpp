@@ -4,25 +4,14 @@
 #include <haloport/haloport.hpp>
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
-#include <fstream>
 #include <random>
 
 namespace haloport::bench {
 
 namespace {
-
-double peak_bytes() {
-  std::ifstream status("/proc/self/status");
-  double kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
-  }
-  return 1024 * kibibytes;
-}
 
 // Every rank's ids lie all over the 64 bits, in no order.
 std::vector<std::int64_t> scattered_ids(int rank, std::int64_t count) {
@@ -48,9 +37,7 @@ Cost cost_of_map(const Harness& harness, std::int64_t entries, bool shared) {
   std::vector<double> storage(ids.size());
   std::vector<Cost> costs;
   for (int turn = 0; turn < (harness.quick() ? 1 : 3); ++turn) {
-    malloc_trim(0);
-    std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
-    const double before = peak_bytes();
+    const double before = reset_peak_bytes();
     world.barrier();
     const auto start = std::chrono::steady_clock::now();
     const IndexMap map =

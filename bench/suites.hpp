@@ -20,6 +20,7 @@ std::vector<Table> halo_suite(const Harness& harness);
 std::vector<Table> index_map_suite(const Harness& harness);
 std::vector<Table> variant_suite(const Harness& harness);
 std::vector<Table> step_suite(const Harness& harness);
+std::vector<Table> particle_suite(const Harness& harness);
 std::vector<Table> plan_suite(const Harness& harness);
 std::vector<Table> port_suite(const Harness& harness);
 std::vector<Table> sweep_suite(const Harness& harness);
@@ -41,6 +42,7 @@ inline constexpr std::array suites{Suite{"plan", plan_suite},
                                    Suite{"accumulate", accumulate_suite},
                                    Suite{"axes", axes_suite},
                                    Suite{"blocks", block_grid_suite},
+                                   Suite{"particles", particle_suite},
                                    Suite{"transpose", transpose_suite},
                                    Suite{"threads", thread_suite, true},
                                    Suite{"port", port_suite},

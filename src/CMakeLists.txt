@@ -29,6 +29,6 @@ haloport_interface(haloport)
 target_link_libraries(haloport PRIVATE $<BUILD_INTERFACE:haloport_objects>)
 haloport_pc(haloport "${PROJECT_DESCRIPTION}" "${pc_mpi_cflags}" "-lhaloport ${pc_mpi_libs}")
 
-foreach(folder core diagnosis machine placement device pack transport comm exchange grid field halo redistribution matrix restart)
+foreach(folder core diagnosis machine placement device pack transport comm exchange grid field halo redistribution matrix restart particles)
   add_subdirectory(${folder})
 endforeach()

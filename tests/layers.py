@@ -20,7 +20,7 @@ LAYERS = [
     ["field"],
     ["halo"],
     ["redistribution"],
-    ["matrix", "restart"],
+    ["matrix", "restart", "particles"],
 ]
 LEVEL = {folder: level for level, layer in enumerate(LAYERS) for folder in layer}
 

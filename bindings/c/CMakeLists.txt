@@ -11,6 +11,7 @@ add_library(
   halo.cpp
   index_map.cpp
   matrix.cpp
+  particles.cpp
   ports.cpp
   redistribution.cpp
   status.cpp)

@@ -76,7 +76,7 @@ std::string in_fortran(std::string_view message) {
   static const auto* const rules = new std::vector<Rule>{
       // never destroyed: a report may come during exit
       {R"(\b(axis|component) -?\d+; (give|choose from) 0 to -?\d+|\bcuts axis \d+ at \d+|)"
-       R"(\b(axis|block|channel|component|contact|entry|field|particle|port|tile) -?\d+|)"
+       R"(\b(array|axis|block|channel|component|contact|entry|field|particle|port|tile) -?\d+|)"
        R"(\bnodes from \([-\d, ]+\) to \([-\d, ]+\)|\bstep \d+|\b(count|counted|count cells) from 0)",
        "$&", plus_one},
       {R"(\b(axes|chosen components|index|cuts on axis \d+)( is| are)? ([({][-\d, ]+[)}]|all|even))"
@@ -90,7 +90,7 @@ std::string in_fortran(std::string_view message) {
       {R"(\{\.(\w+) = true\})", "$1=.true."},
       {R"(\{\.(\w+) = \{([^}]*)\}\})", "$1=[$2]"},
       {R"(\{([-\d, ]+)\})", "[$1]"},
-      {R"(\b(Corners|Parity|Seam)::(\w+))", "$1_$2",
+      {R"(\b(Corners|Parity|Seam|Strays)::(\w+))", "$1_$2",
        [](const std::string& name) { return c_name(name).substr(9, name.find('_')) + "=" + c_name(name); }},
       {"a haloport::Session|the Session", "a haloport_session"},
       {R"(the parity is \w+ on (rank \d+) but \w+ on)", "the parity differs between $1 and"},
@@ -125,6 +125,7 @@ std::string in_python(std::string_view message) {
                             {R"(\bCorners::(\w+))", "corners='$1'"},
                             {R"(\bParity::(\w+))", "parity='$1'"},
                             {R"(\bSeam::(\w+))", "seam='$1'"},
+                            {R"(\bStrays::(\w+))", "strays='$1'"},
                             {"make a haloport::Session", "call haloport.world()"},
                             {R"(\b([A-Z][a-z]\w*)::)", "$1."},
                             {R"(the same \w+Spec\b)", "the same options"},

@@ -40,6 +40,10 @@ HALOPORT_C_API haloport_status haloport_fortran_block_points(const haloport_fiel
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
 
+// haloport_particles_place() for one array.
+HALOPORT_C_API haloport_status haloport_fortran_particles_place(haloport_particles* particles, int number,
+                                                                const haloport_particle_array* array);
+
 typedef struct CFI_cdesc_t CFI_cdesc_t;  // NOLINT(modernize-use-using)
 // The bytes between neighbours along an array's first dimension. Each compiler lays out its descriptors in
 // its own way, so `sample`, whose stride is known, shows where to look.

@@ -125,6 +125,16 @@ struct haloport_redistribution
 
 struct haloport_shift : haloport::bindings::WithPending<haloport::Shift, haloport::PendingMove> {};
 
+struct haloport_particles : haloport::bindings::WithPending<haloport::Particles, haloport::PendingGhosts> {
+  [[nodiscard]] int axes() const { return axis_count; }
+
+  int axis_count = 0;
+  haloport_comm lent_comm{comm()};
+  std::array<std::vector<std::int64_t>, haloport::max_axes> lent_cuts{};
+  mutable std::vector<haloport::detail::ParticleArray>
+      arrays{};  // of the running call, so that it allocates nothing
+};
+
 struct haloport_channel : haloport::Channel<std::byte> {};
 
 struct haloport_series : haloport::Series {

@@ -30,6 +30,7 @@ module haloport_c_api
   integer(c_int), parameter :: c_seam_copy = 0, c_seam_average = 1, c_seam_leave = 2
   integer(c_int), parameter :: c_layout_column_major = 0, c_layout_tiles = 1
   integer(c_int), parameter :: c_op_none = 0, c_op_transpose = 1, c_op_conjugate_transpose = 2
+  integer(c_int), parameter :: c_strays_refuse = 0, c_strays_remove = 1
   integer(c_int), parameter :: c_resize_none = 0, c_resize_end = 1, c_resize_middle = 2
   type, bind(C) :: c_box
     integer(c_int) :: axes = 0
@@ -205,6 +206,21 @@ module haloport_c_api
     integer(c_int) :: b = 0
     real(c_double) :: alpha_imaginary = 0
     real(c_double) :: beta_imaginary = 0
+  end type
+  type, bind(C) :: c_particle_array
+    type(c_ptr) :: data = c_null_ptr
+    integer(c_int64_t) :: length = 0
+    integer(c_int) :: type = 0
+    integer(c_int) :: components = 0
+  end type
+  type, bind(C) :: c_particle_spec
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: low = c_null_ptr
+    type(c_ptr) :: high = c_null_ptr
+    type(c_ptr) :: reach = c_null_ptr
+    type(c_ptr) :: name = c_null_ptr
+    integer(c_int) :: strays = 0
+    integer(c_int) :: unused = 0
   end type
   type, bind(C) :: c_wire
     integer(c_int) :: rank = 0
@@ -1552,6 +1568,184 @@ module haloport_c_api
       type(c_ptr), value :: c
       type(*) :: spec
     end
+    integer(c_int) function c_particles_create(grid, spec, particles) bind(C, name='haloport_particles_create')
+      import
+      type(c_ptr), value :: grid
+      type(*) :: spec
+      type(c_ptr), optional :: particles
+    end
+    integer(c_int) function c_particles_create_without_grid(comm, spec, particles) bind(C, &
+        name='haloport_particles_create_without_grid')
+      import
+      type(c_ptr), value :: comm
+      type(*) :: spec
+      type(c_ptr), optional :: particles
+    end
+    subroutine c_particles_free(particles) bind(C, name='haloport_particles_free')
+      import
+      type(c_ptr), value :: particles
+    end
+    integer(c_int) function c_particles_migrate(particles, count, arrays, length) bind(C, &
+        name='haloport_particles_migrate')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int64_t), optional :: length(*)
+    end
+    integer(c_int) function c_particles_migrate_to(particles, destinations, count, arrays, length) bind(C, &
+        name='haloport_particles_migrate_to')
+      import
+      type(c_ptr), value :: particles
+      type(*) :: destinations
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int64_t), optional :: length(*)
+    end
+    integer(c_int) function c_particles_find_ghosts(particles, count, arrays, length) bind(C, &
+        name='haloport_particles_find_ghosts')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int64_t), optional :: length(*)
+    end
+    integer(c_int) function c_particles_place(particles, count, arrays) bind(C, name='haloport_particles_place')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_drop_ghosts(particles, count, arrays, length) bind(C, &
+        name='haloport_particles_drop_ghosts')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int64_t), optional :: length(*)
+    end
+    integer(c_int) function c_particles_exchange_positions(particles, count, arrays) bind(C, &
+        name='haloport_particles_exchange_positions')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_exchange(particles, count, arrays) bind(C, name='haloport_particles_exchange')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_accumulate(particles, count, arrays) bind(C, &
+        name='haloport_particles_accumulate')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_start_exchange_positions(particles, count, arrays) bind(C, &
+        name='haloport_particles_start_exchange_positions')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_start_exchange(particles, count, arrays) bind(C, &
+        name='haloport_particles_start_exchange')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_start_accumulate(particles, count, arrays) bind(C, &
+        name='haloport_particles_start_accumulate')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_test(particles, done) bind(C, name='haloport_particles_test')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), optional :: done(*)
+    end
+    integer(c_int) function c_particles_finish(particles) bind(C, name='haloport_particles_finish')
+      import
+      type(c_ptr), value :: particles
+    end
+    integer(c_int) function c_particles_cancel(particles) bind(C, name='haloport_particles_cancel')
+      import
+      type(c_ptr), value :: particles
+    end
+    integer(c_int) function c_particles_comm(particles, comm) bind(C, name='haloport_particles_comm')
+      import
+      type(c_ptr), value :: particles
+      type(c_ptr), optional :: comm
+    end
+    integer(c_int) function c_particles_axes(particles, axes) bind(C, name='haloport_particles_axes')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), optional :: axes(*)
+    end
+    integer(c_int) function c_particles_owned_count(particles, count) bind(C, name='haloport_particles_owned_count')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_particles_ghost_count(particles, count) bind(C, name='haloport_particles_ghost_count')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_particles_cell(particles, axis, position, cell) bind(C, name='haloport_particles_cell')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: axis
+      real(c_double), value :: position
+      integer(c_int64_t), optional :: cell(*)
+    end
+    integer(c_int) function c_particles_removed_count(particles, count) bind(C, name='haloport_particles_removed_count')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_particles_copy_removed(particles, count, arrays) bind(C, &
+        name='haloport_particles_copy_removed')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+    end
+    integer(c_int) function c_particles_balanced_cuts(particles, count, arrays, axis, cut_count, cuts) bind(C, &
+        name='haloport_particles_balanced_cuts')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
+      integer(c_int), value :: axis
+      integer(c_int64_t), optional :: cut_count(*)
+      type(c_ptr), optional :: cuts
+    end
+    integer(c_int) function c_particles_field(particles, array, field) bind(C, name='haloport_particles_field')
+      import
+      type(c_ptr), value :: particles
+      type(*) :: array
+      type(c_ptr), optional :: field
+    end
+    integer(c_int) function c_particles_share_in_file(particles, path, name, count) bind(C, &
+        name='haloport_particles_share_in_file')
+      import
+      type(c_ptr), value :: particles
+      character(kind=c_char) :: path(*)
+      character(kind=c_char) :: name(*)
+      integer(c_int64_t), optional :: count(*)
+    end
+    integer(c_int) function c_particles_describe(particles, text) bind(C, name='haloport_particles_describe')
+      import
+      type(c_ptr), value :: particles
+      type(c_ptr), optional :: text
+    end
     integer(c_int) function c_ports_create(comm, type, capacity, count, wires, ports) bind(C, &
         name='haloport_ports_create')
       import
@@ -1890,6 +2084,13 @@ module haloport_c_api
       type(c_ptr), value :: field
       type(c_ptr), optional :: copy
     end
+    integer(c_int) function c_fortran_particles_place(particles, number, array) bind(C, &
+        name='haloport_fortran_particles_place')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: number
+      type(*) :: array
+    end
     integer(c_int64_t) function c_fortran_first_stride(array, sample, known) bind(C, &
         name='haloport_fortran_first_stride')
       import
@@ -1957,6 +2158,8 @@ module haloport
   integer, parameter, public :: haloport_layout_column_major = 0, haloport_layout_tiles = 1
   !> What is done to a factor of a product.
   integer, parameter, public :: haloport_op_none = 0, haloport_op_transpose = 1, haloport_op_conjugate_transpose = 2
+  !> What becomes of a particle that lies beyond a wall, has a position that is not finite, or is sent to no rank.
+  integer, parameter, public :: haloport_strays_refuse = 0, haloport_strays_remove = 1
   !> Where an axis is padded with zeros or cut.
   integer, parameter, public :: haloport_resize_none = 0, haloport_resize_end = 1, haloport_resize_middle = 2
 
@@ -2082,6 +2285,13 @@ module haloport
 
   !> A plan for one shift. It serves any matrix that is laid out the same.
   type, public :: haloport_shift
+    type(c_ptr) :: handle = c_null_ptr
+    logical :: owned = .false.
+    integer :: element = 0
+  end type
+
+  !> Moves particles between ranks. It keeps no particle itself.
+  type, public :: haloport_particles
     type(c_ptr) :: handle = c_null_ptr
     logical :: owned = .false.
     integer :: element = 0
@@ -2234,6 +2444,11 @@ module haloport
 
   !> A matrix whose blocks go round the rows and the columns of a process grid with two axes.
   type, extends(haloport_array), public :: haloport_matrix
+  end type
+
+  !> One array of particles, which is a contiguous target or pointer: `haloport_particle_array(x)`.
+  type, public :: haloport_particle_array
+    type(c_particle_array), private :: it
   end type
 
   !> Where a port leads: to a port of some rank, which must lead back, or to `haloport_no_rank`.
@@ -2591,6 +2806,37 @@ module haloport
     module procedure gemm_1, gemm_2, gemm_3, gemm_4
   end interface
 
+  !> For a derived type without allocatable or pointer components: `haloport_particle_array(a, storage_size(a))`.
+  interface haloport_particle_array
+    module procedure particle_array_1, particle_array_2, particle_array_3, particle_array_4, particle_array_5, &
+        particle_array_6, particle_array_7, particle_array_8, particle_array_9
+  end interface
+
+  public :: haloport_particles_create
+  public :: haloport_particles_create_without_grid
+  public :: haloport_particles_migrate
+  public :: haloport_particles_find_ghosts
+  public :: haloport_particles_drop_ghosts
+  public :: haloport_particles_migrate_to
+  public :: haloport_particles_place
+  !> Ends a migration or a search for ghosts, for the array that had this `number` in its list. An allocatable array gets
+  !! the new length. Other storage is given as a `haloport_particle_array` with at least that length.
+  interface haloport_particles_place
+    module procedure particles_place_1, particles_place_2, particles_place_3, particles_place_4, particles_place_5, &
+        particles_place_6, particles_place_7, particles_place_8, particles_place_9, particles_place_10, &
+        particles_place_11, particles_place_12, particles_place_13, particles_place_14, particles_place_15, &
+        particles_place_16, particles_place_17
+  end interface
+
+  public :: haloport_particles_exchange_positions
+  public :: haloport_particles_exchange
+  public :: haloport_particles_accumulate
+  public :: haloport_particles_start_exchange_positions
+  public :: haloport_particles_start_exchange
+  public :: haloport_particles_start_accumulate
+  public :: haloport_particles_copy_removed
+  public :: haloport_particles_balanced_cuts
+  public :: haloport_particles_field
   public :: haloport_ports_create
   public :: haloport_ports_size
   public :: haloport_ports_peer
@@ -2874,6 +3120,17 @@ module haloport
   public :: haloport_shift_finish
   public :: haloport_shift_cancel
   public :: haloport_shift_free
+  public :: haloport_particles_free
+  public :: haloport_particles_test
+  public :: haloport_particles_finish
+  public :: haloport_particles_cancel
+  public :: haloport_particles_comm
+  public :: haloport_particles_owned_count
+  public :: haloport_particles_ghost_count
+  public :: haloport_particles_cell
+  public :: haloport_particles_removed_count
+  public :: haloport_particles_share_in_file
+  public :: haloport_particles_describe
   public :: haloport_ports_ring
   public :: haloport_ports_fan
   public :: haloport_ports_torus
@@ -8269,6 +8526,691 @@ contains
     call check(c_gemm(real(alpha, c_double), a%handle, b%handle, real(beta, c_double), c%handle, spec), stat, errmsg)
   end subroutine
 
+  type(haloport_particle_array) function particle_array_1(array) result(made)
+    real(single), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_float32, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_2(array) result(made)
+    real(c_double), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_float64, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_3(array) result(made)
+    complex(single), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_complex64, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_4(array) result(made)
+    complex(c_double), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_complex128, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_5(array) result(made)
+    integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_int32, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_6(array) result(made)
+    integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_int64, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_7(array) result(made)
+    logical, intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_logical, int(product(extents(:rank(array) &
+        - 1)), c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_8(array) result(made)
+    logical(c_bool), intent(in), pointer, asynchronous :: array(..)
+    integer(i8) :: extents(16)
+    if (not_whole('haloport_particle_array', array, storage_size(array))) return
+    if (refused_if(rank(array) == 0, 'haloport_particle_array', 'this is one number; give an array')) return
+    extents(:rank(array)) = max(shape(array, i8), 0_i8)
+    made%it = c_particle_array(address(array), extents(rank(array)), as_bool, int(product(extents(:rank(array) - 1)), &
+        c_int))
+  end function
+
+  type(haloport_particle_array) function particle_array_9(array, bits) result(made)
+    type(*), intent(in), target, asynchronous :: array(:)
+    integer, intent(in) :: bits
+    if (not_whole('haloport_particle_array', array, bits)) return
+    made%it = c_particle_array(address(array), size(array, kind=i8), c_uint8, narrow(bits/8))
+  end function
+
+  subroutine keep_lengths(name, given, axes, kept, pointer, fault)
+    character(*), intent(in) :: name
+    character(:), allocatable, intent(inout) :: fault
+    real(c_double), intent(in) :: given(..)
+    integer, intent(in) :: axes
+    real(c_double), intent(out), target :: kept(most)
+    type(c_ptr), intent(out) :: pointer
+    pointer = c_loc(kept)
+    if (.not. fits(name, rank(given), size(given), axes, fault)) return
+    select rank (given)
+    rank (0); kept = given
+    rank (1); kept(:axes) = given
+    end select
+  end subroutine
+
+  !> Each particle belongs to the rank that owns its cell. `low`, `high` and `reach` have one number for each axis, or
+  !! one for all. Collective.
+  subroutine haloport_particles_create(grid, particles, low, high, reach, strays, name, stat, errmsg)
+    type(haloport_grid), intent(in) :: grid
+    integer, intent(in), optional :: strays
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: fault
+    type(haloport_particles), intent(out) :: particles
+    real(c_double), intent(in), optional :: low(..), high(..), reach(..)
+    character(*), intent(in), optional :: name
+    real(c_double), target :: kept(most, 3)
+    type(c_ptr) :: lists(3)
+    integer :: axes
+    axes = number_from(c_grid_axes, grid%handle)
+    lists = c_null_ptr
+    if (present(low)) call keep_lengths('low', low, axes, kept(:, 1), lists(1), fault)
+    if (present(high)) call keep_lengths('high', high, axes, kept(:, 2), lists(2), fault)
+    if (present(reach)) call keep_lengths('reach', reach, axes, kept(:, 3), lists(3), fault)
+    if (axes > 0) then
+      if (refused('haloport_particles_create', fault, stat, errmsg)) return
+    end if
+    call make_particles(grid%handle, .true., lists, particles, strays, name, stat, errmsg)
+  end subroutine
+
+  !> For a code with its own geometry, which uses haloport_particles_migrate_to(). Collective.
+  subroutine haloport_particles_create_without_grid(comm, particles, strays, name, stat, errmsg)
+    type(haloport_comm), intent(in) :: comm
+    integer, intent(in), optional :: strays
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(out) :: particles
+    character(*), intent(in), optional :: name
+    call make_particles(comm%handle, .false., [c_null_ptr, c_null_ptr, c_null_ptr], particles, strays, name, stat, &
+        errmsg)
+  end subroutine
+
+  subroutine make_particles(owner, on_grid, lists, particles, strays, name, stat, errmsg)
+    character(*), intent(in), optional :: name
+    character(kind=c_char), allocatable, target :: kept_name(:)
+    integer, intent(in), optional :: strays
+    type(c_particle_spec) :: spec
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr), intent(in) :: owner, lists(3)
+    logical, intent(in) :: on_grid
+    type(haloport_particles), intent(out) :: particles
+    spec = c_particle_spec(low=lists(1), high=lists(2), reach=lists(3))
+    spec%size = c_sizeof(spec)
+    if (present(name)) call keep(name, kept_name, spec%name)
+    if (present(strays)) spec%strays = narrow(strays)
+    particles%owned = .true.
+    if (on_grid) call check(c_particles_create(owner, spec, particles%handle), stat, errmsg)
+    if (.not. on_grid) call check(c_particles_create_without_grid(owner, spec, particles%handle), stat, errmsg)
+  end subroutine
+
+  ! C's list has one spare entry, so that it is never empty.
+  function particle_list(arrays) result(list)
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list(:size(arrays)) = arrays%it
+  end function
+
+  !> Drops the ghosts, wraps the positions, and sends each particle to the owner of its cell. The positions come
+  !> first: one array of points, or an array for each axis. Collective: if it fails, it does so on all ranks and
+  !> changes no array.
+  subroutine haloport_particles_migrate(particles, arrays, length, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    integer, intent(out), optional :: length
+    type(c_particle_array) :: list(size(arrays) + 1)
+    integer(i8) :: found(1)
+    found = 0
+    list = particle_list(arrays)
+    call check(c_particles_migrate(particles%handle, size(arrays, kind=c_int), list(1), found), stat, errmsg)
+    if (present(length)) length = int(found(1))
+  end subroutine
+
+  !> Replaces the ghosts by every periodic image that lies within reach of this rank's box. Collective likewise.
+  subroutine haloport_particles_find_ghosts(particles, arrays, length, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    integer, intent(out), optional :: length
+    type(c_particle_array) :: list(size(arrays) + 1)
+    integer(i8) :: found(1)
+    found = 0
+    list = particle_list(arrays)
+    call check(c_particles_find_ghosts(particles%handle, size(arrays, kind=c_int), list(1), found), stat, errmsg)
+    if (present(length)) length = int(found(1))
+  end subroutine
+
+  !> Forgets the ghosts, and gives the length without them. Involves no other rank.
+  subroutine haloport_particles_drop_ghosts(particles, arrays, length, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    integer, intent(out), optional :: length
+    type(c_particle_array) :: list(size(arrays) + 1)
+    integer(i8) :: found(1)
+    found = 0
+    list = particle_list(arrays)
+    call check(c_particles_drop_ghosts(particles%handle, size(arrays, kind=c_int), list(1), found), stat, errmsg)
+    if (present(length)) length = int(found(1))
+  end subroutine
+
+  !> The same with a rank for each owned particle.
+  subroutine haloport_particles_migrate_to(particles, destinations, arrays, length, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: destinations(:)
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    integer, intent(out), optional :: length
+    type(c_particle_array) :: list(size(arrays) + 1), ranks
+    integer(c_int), allocatable, target :: kept(:)
+    integer(i8) :: found(1)
+    found = 0
+    list = particle_list(arrays)
+    allocate (kept, source=narrow(destinations))
+    ranks = c_particle_array(address(kept), size(kept, kind=i8), c_int32, 1_c_int)
+    call check(c_particles_migrate_to(particles%handle, ranks, size(arrays, kind=c_int), list(1), found), stat, errmsg)
+    if (present(length)) length = int(found(1))
+  end subroutine
+
+  subroutine particles_place_1(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    type(haloport_particle_array), intent(in) :: array
+    call place_array(particles, number, array, stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_2(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    real(single), intent(inout), allocatable, target :: array(:)
+    real(single), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_3(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    real(c_double), intent(inout), allocatable, target :: array(:)
+    real(c_double), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_4(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    complex(single), intent(inout), allocatable, target :: array(:)
+    complex(single), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_5(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    complex(c_double), intent(inout), allocatable, target :: array(:)
+    complex(c_double), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_6(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    integer(c_int32_t), intent(inout), allocatable, target :: array(:)
+    integer(c_int32_t), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_7(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    integer(c_int64_t), intent(inout), allocatable, target :: array(:)
+    integer(c_int64_t), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_8(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    logical, intent(inout), allocatable, target :: array(:)
+    logical, allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_9(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    logical(c_bool), intent(inout), allocatable, target :: array(:)
+    logical(c_bool), allocatable :: resized(:)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 1)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array)) then
+      allocate (resized(first:first + length - 1))
+      resized(:first + min(length, size(array)) - 1) = array(first:first + min(length, size(array)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_10(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    real(single), intent(inout), allocatable, target :: array(:, :)
+    real(single), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_11(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    real(c_double), intent(inout), allocatable, target :: array(:, :)
+    real(c_double), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_12(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    complex(single), intent(inout), allocatable, target :: array(:, :)
+    complex(single), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_13(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    complex(c_double), intent(inout), allocatable, target :: array(:, :)
+    complex(c_double), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_14(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    integer(c_int32_t), intent(inout), allocatable, target :: array(:, :)
+    integer(c_int32_t), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_15(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    integer(c_int64_t), intent(inout), allocatable, target :: array(:, :)
+    integer(c_int64_t), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_16(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    logical, intent(inout), allocatable, target :: array(:, :)
+    logical, allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine particles_place_17(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    logical(c_bool), intent(inout), allocatable, target :: array(:, :)
+    logical(c_bool), allocatable :: resized(:, :)
+    integer :: first, length
+    if (refused_if(.not. allocated(array), 'haloport_particles_place', &
+        'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    first = lbound(array, 2)
+    length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
+    if (length /= size(array, 2)) then
+      allocate (resized(lbound(array, 1):ubound(array, 1), first:first + length - 1))
+      resized(:, :first + min(length, size(array, 2)) - 1) = array(:, first:first + min(length, size(array, 2)) - 1)
+      call move_alloc(resized, array)
+    end if
+    call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
+  end subroutine
+
+  subroutine place_array(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    type(haloport_particle_array), intent(in) :: array
+    call check(c_fortran_particles_place(particles%handle, narrow(number) - 1_c_int, array%it), stat, errmsg)
+  end subroutine
+
+  !> Gives the ghosts their owners' positions, shifted by the periods. Every rank calls it, and so for the next two.
+  subroutine haloport_particles_exchange_positions(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_exchange_positions(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> Gives the ghosts their owners' entries as they are.
+  subroutine haloport_particles_exchange(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_exchange(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> Adds each ghost's entries to its owner's, by component and in a fixed order.
+  subroutine haloport_particles_accumulate(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_accumulate(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> Sends the positions and returns. The arrays must stay where they are until the call is finished or cancelled.
+  subroutine haloport_particles_start_exchange_positions(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_start_exchange_positions(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> The same for an exchange.
+  subroutine haloport_particles_start_exchange(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_start_exchange(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> The same for an accumulation.
+  subroutine haloport_particles_start_accumulate(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_start_accumulate(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> Copies them to arrays like those of that migration. Involves no other rank.
+  subroutine haloport_particles_copy_removed(particles, arrays, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    list = particle_list(arrays)
+    call check(c_particles_copy_removed(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
+  end subroutine
+
+  !> Cuts for a grid of the same cells and ranks, which give each slab of ranks about as many particles. Collective.
+  subroutine haloport_particles_balanced_cuts(particles, arrays, cuts, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: arrays(:)
+    type(haloport_cuts), intent(out), allocatable :: cuts(:)
+    type(c_particle_array) :: list(size(arrays) + 1)
+    type(c_ptr) :: lent
+    integer(i8) :: count(1)
+    integer(c_int) :: status
+    integer :: along
+    list = particle_list(arrays)
+    allocate (cuts(max(number_from(c_particles_axes, particles%handle), 1)))
+    do along = 1, size(cuts)
+      status = c_particles_balanced_cuts(particles%handle, size(arrays, kind=c_int), list(1), narrow(along - 1), &
+          count, lent)
+      call check(status, stat, errmsg)
+      if (status /= c_ok) return
+      allocate (cuts(along)%first, source=int(lent_list(lent, count(1))) + 1)
+    end do
+  end subroutine
+
+  !> An array's owned entries as a field of one axis, on which the ranks follow each other, for files and sums.
+  !> Collective.
+  subroutine haloport_particles_field(particles, array, field, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particle_array), intent(in) :: array
+    type(haloport_field), intent(out) :: field
+    type(c_box) :: whole
+    call check(c_particles_field(particles%handle, array%it, field%handle), stat, errmsg)
+    if (.not. c_associated(field%handle)) return
+    field%components = array%it%components
+    call note_array(field, array%it%type, [int(array%it%components, i8), array%it%length], [0])
+    if (c_field_domain(field%handle, whole) == c_ok) field%domain(1) = whole%stop(1)
+  end subroutine
+
   !> Any graph: port p of this rank leads to `wires(p)`. Collective.
   subroutine haloport_ports_create(comm, element, capacity, wires, ports, stat, errmsg)
     type(haloport_comm), intent(in) :: comm
@@ -11625,6 +12567,110 @@ contains
     if (shift%owned) call c_shift_free(shift%handle)
     shift = haloport_shift()
   end subroutine
+
+  !> Never waits, and takes an empty handle.
+  subroutine haloport_particles_free(particles)
+    type(haloport_particles), intent(inout) :: particles
+    if (particles%owned) call c_particles_free(particles%handle)
+    particles = haloport_particles()
+  end subroutine
+
+  !> Takes what has arrived, without waiting, and tells whether that was all.
+  subroutine haloport_particles_test(particles, done, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(in) :: particles
+    integer(c_int) :: found(1)
+    logical, intent(out) :: done
+    found = 0
+    call check(c_particles_test(particles%handle, found), stat, errmsg)
+    done = found(1) /= 0
+  end subroutine
+
+  !> Waits until all has arrived.
+  subroutine haloport_particles_finish(particles, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(in) :: particles
+    call check(c_particles_finish(particles%handle), stat, errmsg)
+  end subroutine
+
+  !> Gives up what has not arrived, without waiting, and leaves the arrays alone from then on.
+  subroutine haloport_particles_cancel(particles, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(in) :: particles
+    call check(c_particles_cancel(particles%handle), stat, errmsg)
+  end subroutine
+
+  !> The ranks, for as long as `particles` lives.
+  type(haloport_comm) function haloport_particles_comm(particles) result(answer)
+    type(haloport_particles), intent(in) :: particles
+    call check(c_particles_comm(particles%handle, answer%handle))
+  end function
+
+  !> This rank's particles after the last migration or search for ghosts. They come first in the arrays.
+  integer function haloport_particles_owned_count(particles) result(answer)
+    type(haloport_particles), intent(in) :: particles
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_particles_owned_count(particles%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The ghosts that follow them.
+  integer function haloport_particles_ghost_count(particles) result(answer)
+    type(haloport_particles), intent(in) :: particles
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_particles_ghost_count(particles%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The global index of the cell in which a position lies, along an axis. This is what decides a particle's owner.
+  integer function haloport_particles_cell(particles, axis, position, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(in) :: axis
+    real(c_double), intent(in) :: position
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_particles_cell(particles%handle, narrow(axis) - 1_c_int, position, found), stat, errmsg)
+    answer = int(found(1)) + 1
+  end function
+
+  !> The strays that the last migration has removed from this rank.
+  integer function haloport_particles_removed_count(particles) result(answer)
+    type(haloport_particles), intent(in) :: particles
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_particles_removed_count(particles%handle, found))
+    answer = int(found(1))
+  end function
+
+  !> The particles that this rank should read from a dataset: an even share. It forgets the ghosts. Collective.
+  integer function haloport_particles_share_in_file(particles, path, name, stat, errmsg) result(answer)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_particles), intent(in) :: particles
+    character(*), intent(in) :: path
+    character(*), intent(in) :: name
+    integer(i8) :: found(1)
+    found = -1
+    call check(c_particles_share_in_file(particles%handle, to_c(path), to_c(name), found), stat, errmsg)
+    answer = int(found(1))
+  end function
+
+  !> This rank's particles, its neighbours and its buffers.
+  function haloport_particles_describe(particles) result(answer)
+    type(haloport_particles), intent(in) :: particles
+    type(c_ptr) :: found
+    character(:), allocatable :: answer
+    found = c_null_ptr
+    call check(c_particles_describe(particles%handle, found))
+    call from_c(c_fortran_text(found), answer)
+  end function
 
   !> Port 1 leads to rank - 1 and port 2 to rank + 1, wrapping round. Collective.
   subroutine haloport_ports_ring(comm, element, capacity, ports, stat, errmsg)

@@ -7,6 +7,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(
   haloport_python NB_SUPPRESS_WARNINGS
   core/blocks.cpp
+  core/particles.cpp
   core/collective.cpp
   core/comm.cpp
   core/exact_sum.cpp

@@ -21,6 +21,7 @@
 #include <haloport/machine.hpp>
 #include <haloport/matrix.hpp>
 #include <haloport/memory.hpp>
+#include <haloport/particles.hpp>
 #include <haloport/per_axis.hpp>
 #include <haloport/placement.hpp>
 #include <haloport/ports.hpp>

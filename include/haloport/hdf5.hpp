@@ -82,4 +82,10 @@ HALOPORT_API void read_hdf5(const std::filesystem::path& path, const std::vector
 HALOPORT_API void read_hdf5(const Comm& comm, const std::filesystem::path& path,
                             const std::vector<Restored>& datasets);
 
+namespace detail {
+// The first extent of a dataset. Collective.
+std::int64_t length_in_file(const Comm& comm, const std::filesystem::path& path, const std::string& name,
+                            const std::string& caller);
+}  // namespace detail
+
 }  // namespace haloport

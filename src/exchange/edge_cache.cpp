@@ -50,6 +50,11 @@ void EdgeSizes::add_if_cheap(const ExchangePlan& plan) {
   }
 }
 
+void EdgeSizes::add_up_to(int peer, std::int64_t bytes) {
+  enlarge(peers[peer].shared, lanes_up_to(bytes, Link::memory));
+  enlarge(peers[peer].mpi, lanes_up_to(bytes, link_through_mpi(group, peer)));
+}
+
 // Both ends of an edge have seen the same sizes, so both ask for it or neither does.
 void EdgeCache::open(transport::Group& group, const EdgeSizes& sizes, const PlanMemory& memory,
                      const std::string& call) {

@@ -29,6 +29,9 @@ struct EdgeSizes {
   /// stream over one lane.
   void add_if_cheap(const ExchangePlan& plan);
 
+  /// For plans that are not known yet, and send that peer at most `bytes`.
+  void add_up_to(int peer, std::int64_t bytes);
+
   const transport::Group* group = nullptr;  ///< without one, all peers are on this node
   std::map<int, ByRoute> peers{};
 };

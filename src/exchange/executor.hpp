@@ -39,6 +39,10 @@ class Executor final : public transport::StartedOperation {
   /// them. `later` is one that `compile` may get after that. Collective, and throws on all ranks or on none.
   std::vector<PlanPointer> prepare(std::span<const ExchangePlan> plans, Agreement& agreement,
                                    const ExchangePlan& later = {});
+  /// Opens edges for plans that `compile` gets later. Collective, before any run.
+  void open_edges(const EdgeSizes& sizes, const std::string& call) {
+    edges_.open(*group_, sizes, memory_, call);
+  }
   /// For a plan whose peers have edges already. Involves no other rank.
   [[nodiscard]] PlanPointer compile(const ExchangePlan& plan, const std::string& call);
   [[nodiscard]] const PlanMemory& memory() const noexcept { return memory_; }

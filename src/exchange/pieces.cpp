@@ -74,6 +74,15 @@ bool fits_into(const Capacities& needed, const Capacities& lanes) {
          std::equal(needed.begin(), needed.end(), lanes.begin(), std::less_equal());
 }
 
+Capacities lanes_up_to(std::int64_t total, Link link) {
+  const std::int64_t limit = piece_limit({}, total, link).later;
+  const bool one_piece = total <= (link == Link::memory ? limit : piece_limit({}, 0, link).first);
+  const std::int64_t pieces = std::max(total / limit + 3, link == Link::memory ? 0 : few_pieces(link) + 2);
+  Capacities lanes(one_piece ? 1 : static_cast<std::size_t>(pieces),
+                   static_cast<std::size_t>(std::min(limit, total)));
+  return lanes;
+}
+
 Pieces::Pieces(const PeerTransfers& peer, const ExchangePlan& plan, Link link) {
   const bool streamed = plan.send_ahead != all_bytes;
   const std::int64_t total = std::max(total_bytes(peer.sends), total_bytes(peer.receives));

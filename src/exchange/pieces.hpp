@@ -71,6 +71,9 @@ struct Pieces {
   bool one_mark = false;
 };
 
+/// Lanes for any plan that sends a peer up to `total` bytes at once, in a few transfers.
+Capacities lanes_up_to(std::int64_t total, Link link);
+
 /// The size of a piece that stays in the cache from packing to unpacking.
 inline constexpr std::int64_t cached_piece = std::int64_t{32} << 10;
 

@@ -157,7 +157,7 @@ void FileCall::agree_on_entries(const std::vector<BasicDataset<Void>>& datasets)
     agreement.attempt([&] {
       std::uint64_t wanted = 1;
       for (std::size_t axis = 0; axis < entry.staggered.size(); ++axis) wanted *= entry.shape[axis];
-      if (dataset.field != nullptr && cells[2 * i] == 0)
+      if (dataset.field != nullptr && !*dataset.field && cells[2 * i] == 0)
         fail(call_, ": no rank has a field for ", who, "; make it first");
       if (dataset.field != nullptr && static_cast<std::uint64_t>(cells[2 * i]) != wanted)
         fail(call_, ": ", who, " lives on other ranks than the first field; use a file of its own");
@@ -198,6 +198,7 @@ void FileCall::choose_io_ranks(bool has_file) {
 
 void FileCall::move_field(std::size_t dataset, const FieldBase& field, const void* data,
                           FunctionRef<void(const SlabPlan::Part&, std::span<std::byte>)> move) {
+  if (entries_[dataset].shape.front() == 0) return;
   const bool off_grid = field && !Access::state(field).grid;
   if (!comm_.any(off_grid)) return move_cells(dataset, array_ref(field, data), move);
   Agreement agreement(group_of(comm_), call_);

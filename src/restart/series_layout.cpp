@@ -63,6 +63,8 @@ std::vector<Variable> variables_for(const SeriesSpec& spec, const std::vector<En
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> ranges;
   for (const auto& [name, i] : by_name) {
     check_name(name, "dataset");
+    if (std::ranges::count(entries[i].shape, 0) > 0)
+      fail("dataset ", quoted(name), " has no entry on any rank; give one that has some");
     Variable variable{entries[i]};
     for (std::size_t axis = 0; axis < entries[i].shape.size(); ++axis) {
       const std::string plain = plain_dimension(spec, entries[i], axis, most_axes);

@@ -165,5 +165,14 @@ TEST_F(Device, WhatReadsOnTheHostRefusesADevicePointerByName) {
   });
 }
 
+TEST_F(Device, ParticlesAreRefusedByName) {
+  on_ranks({1, 2}, [](const Comm& comm) {
+    Particles particles(Grid(comm, {.cells = {4}}));
+    const auto x = device_array<double>(4);
+    const std::span on_gpu(x.get(), 4);
+    EXPECT_REFUSED(particles.balanced_cuts(on_gpu), "Particles::balanced_cuts", "GPU");
+  });
+}
+
 }  // namespace
 }  // namespace haloport::test

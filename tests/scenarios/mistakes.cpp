@@ -48,6 +48,12 @@ void skip_combine(const Comm& world) {
   if (world.rank() == 0) assembly.combine(load);
 }
 
+void skip_a_migration(const Comm& world) {
+  Particles particles(Grid(world, {.cells = {4}}), {.name = "ions"});
+  std::vector<double> x;
+  if (world.rank() == 0) particles.migrate(x);
+}
+
 void skip_on_blocks(const Comm& world) {
   BlockField<double> u(BlockGrid(world, Domain::cubed_sphere({4, 4}), {}), {.ghosts = 1});
   Halo halo({.name = "wind"}, u);
@@ -155,6 +161,7 @@ const Scenarios mistakes{{"mismatched_on_one_node", mismatched_on_one_node},
                          {"skip_transpose", skip_transpose},
                          {"skip_combine", skip_combine},
                          {"skip_on_blocks", skip_on_blocks},
+                         {"skip_a_migration", skip_a_migration},
                          {"skip_sparse_exchange", skip_sparse_exchange},
                          {"skip_channel", skip_channel},
                          {"cycle", cycle},

@@ -22,6 +22,7 @@ add_job(wait.constructor RANKS 3 ${ends} + "Halo \"pressure\" waits for all 3 ra
 add_job(wait.port RANKS 2 ${ends} 1 "rank 1 on .+: Port::receive waits for rank 0 .port 0 .*begun 2 rounds.*delivered 1" ${run} skip_send)
 add_job(wait.transpose RANKS 2 ${ends} 1 "Redistribution \"pencils\" waits for rank 1" ${run} skip_transpose)
 add_job(wait.combine RANKS 2 ${ends} 1 "Halo \"assembly\" waits for rank 1 .*begun 2 exchanges" ${run} skip_combine)
+add_job(wait.particles RANKS 2 ${ends} 1 "Particles::migrate \"ions\" waits for rank 1 .*begun 1 round" ${run} skip_a_migration)
 add_job(wait.blocks RANKS 2 ${ends} 1 "Halo \"wind\" waits for rank 1 .*begun 1 exchange" ${run} skip_on_blocks)
 add_job(wait.sparse_exchange RANKS 2 ${ends} 1 "rank 0 on .+: Comm::sparse_exchange waits" ${run} skip_sparse_exchange)
 add_job(wait.own_barrier RANKS 2 ${ends} 1 "waits for rank 1 .*piece 3 of 16.*blocking MPI call of the program's own"

@@ -43,6 +43,7 @@ IN_C = {
         for name in ("test", "finish", "cancel", "interior", "rims", "interior_entries", "rim_entries")
     },
     **{f"PendingMove::{name}": f"redistribution_{name}" for name in ("test", "finish", "cancel")},
+    **{f"PendingGhosts::{name}": f"particles_{name}" for name in ("test", "finish", "cancel")},
     "ProcessGrid::column": "process_grid_along",
     "ProcessGrid::row": "process_grid_along",
     "ProcessGrid::shifted": "process_grid_shift_into",

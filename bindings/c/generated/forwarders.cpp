@@ -698,6 +698,50 @@ haloport_status haloport_shift_cancel(haloport_shift* shift) {
 
 void haloport_shift_free(haloport_shift* shift) { delete shift; }
 
+void haloport_particles_free(haloport_particles* particles) { delete particles; }
+
+haloport_status haloport_particles_test(haloport_particles* particles, int* done) {
+  return guarded(__func__, [&] { store(GIVEN(particles).test(), done, "done"); });
+}
+
+haloport_status haloport_particles_finish(haloport_particles* particles) {
+  return guarded(__func__, [&] { GIVEN(particles).finish(); });
+}
+
+haloport_status haloport_particles_cancel(haloport_particles* particles) {
+  return guarded(__func__, [&] { GIVEN(particles).cancel(); });
+}
+
+haloport_status haloport_particles_comm(const haloport_particles* particles, const haloport_comm** comm) {
+  return guarded(__func__, [&] { store(&GIVEN(particles).lent_comm, comm, "comm"); });
+}
+
+haloport_status haloport_particles_axes(const haloport_particles* particles, int* axes) {
+  return guarded(__func__, [&] { store(GIVEN(particles).axes(), axes, "axes"); });
+}
+
+haloport_status haloport_particles_owned_count(const haloport_particles* particles, int64_t* count) {
+  return guarded(__func__, [&] { store(GIVEN(particles).owned_count(), count, "count"); });
+}
+
+haloport_status haloport_particles_ghost_count(const haloport_particles* particles, int64_t* count) {
+  return guarded(__func__, [&] { store(GIVEN(particles).ghost_count(), count, "count"); });
+}
+
+haloport_status haloport_particles_removed_count(const haloport_particles* particles, int64_t* count) {
+  return guarded(__func__, [&] { store(GIVEN(particles).removed_count(), count, "count"); });
+}
+
+haloport_status haloport_particles_share_in_file(haloport_particles* particles, const char* path,
+                                                 const char* name, int64_t* count) {
+  return guarded(__func__,
+                 [&] { store(GIVEN(particles).share_in_file(&GIVEN(path), &GIVEN(name)), count, "count"); });
+}
+
+haloport_status haloport_particles_describe(const haloport_particles* particles, const char** text) {
+  return guarded(__func__, [&] { store(GIVEN(particles).describe(), text, "text"); });
+}
+
 void haloport_ports_free(haloport_ports* ports) { delete ports; }
 
 haloport_status haloport_ports_size(const haloport_ports* ports, int* size) {

@@ -165,6 +165,18 @@ inline GemmSpec cxx_spec(const haloport_gemm_spec* spec) {
   return result;
 }
 
+inline haloport_particle_spec c_spec(const haloport_particle_spec* spec) {
+  return read_spec(spec, haloport_particle_spec_defaults());
+}
+
+inline ParticleSpec cxx_spec(const haloport_particle_spec* spec) {
+  const auto given = c_spec(spec);
+  ParticleSpec result;
+  result.name = given.name != nullptr ? given.name : "";
+  result.strays = Choice{given.strays, 2, "strays"};
+  return result;
+}
+
 inline haloport_redistribution_spec c_spec(const haloport_redistribution_spec* spec) {
   return read_spec(spec, haloport_redistribution_spec_defaults());
 }

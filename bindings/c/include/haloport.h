@@ -12,6 +12,7 @@
 #include <haloport/c/halo.h>
 #include <haloport/c/index_map.h>
 #include <haloport/c/matrix.h>
+#include <haloport/c/particles.h>
 #include <haloport/c/placement.h>
 #include <haloport/c/ports.h>
 #include <haloport/c/redistribution.h>

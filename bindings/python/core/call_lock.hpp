@@ -1,6 +1,7 @@
 // One lock serialises all calls from Python's threads, so MPI needs only the thread level `serialized`.
 #pragma once
 
+#include <haloport/error.hpp>
 #include <haloport/interruptible.hpp>
 
 #include <nanobind/nanobind.h>
@@ -43,6 +44,20 @@ void handle_signals();
 class InterruptibleCallLock : CallLock {
   detail::Interruptible waits_{handle_signals};
 };
+
+/// Runs a call of a plan that may wait, unless one has been interrupted: the peers' data for that would come
+/// next.
+template <class Call>
+auto unless_out_of_step(bool& interrupted, const char* refusal, const Call& call) {
+  if (interrupted) throw Error(refusal);
+  try {
+    const detail::Interruptible waits(handle_signals);
+    return call();
+  } catch (const Interrupted&) {
+    interrupted = true;
+    throw;
+  }
+}
 
 using Locked = nanobind::call_guard<CallLock>;
 using LockedInterruptibly = nanobind::call_guard<InterruptibleCallLock>;

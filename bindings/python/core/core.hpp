@@ -115,6 +115,7 @@ void bind_index_map(nb::module_& module);
 void bind_field(nb::module_& module);
 void bind_blocks(nb::module_& module);
 void bind_halo(nb::module_& module);
+void bind_particles(nb::module_& module);
 void bind_ports(nb::module_& module);
 void bind_matrix(nb::module_& module);
 void bind_redistribution(nb::module_& module);

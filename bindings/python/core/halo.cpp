@@ -14,23 +14,16 @@ class HaloPlan : public haloport_halo {
     for (const PyField* field : fields) numberings_.push_back(field->numbering);
   }
 
-  // Runs a call that may wait, unless one has been interrupted: the peers' data for that would come next.
   template <class Call>
   auto waiting(const Call& call) const {
     return waiting(interrupted_, call);
   }
   template <class Call>
   static auto waiting(const std::shared_ptr<bool>& interrupted, const Call& call) {
-    if (*interrupted)
-      throw Error(
-          "Halo: an exchange was interrupted, so this plan is out of step; make a new Halo on every rank");
-    try {
-      const detail::Interruptible waits(handle_signals);
-      return call();
-    } catch (const Interrupted&) {
-      *interrupted = true;
-      throw;
-    }
+    return unless_out_of_step(
+        *interrupted,
+        "Halo: an exchange was interrupted, so this plan is out of step; make a new Halo on every rank",
+        call);
   }
 
   void exchange_fields(std::span<PyField* const> fields) {

@@ -81,6 +81,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_field(module);
   bind_blocks(module);
   bind_halo(module);
+  bind_particles(module);
   bind_ports(module);
   bind_matrix(module);
   bind_redistribution(module);

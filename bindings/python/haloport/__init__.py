@@ -25,6 +25,7 @@ from ._grid import Grid, ProcessGrid
 from ._halo import Halo, HaloPeer, PendingExchange
 from ._index_map import IndexMap, NeighbourLists
 from ._matrix import Matrix, Shift, gemm, shift_columns, shift_rows
+from ._particles import Particles, PendingGhosts
 from ._pending import PendingMove
 from ._placement import Loads, Machine, Place, Placement, Sites
 from ._ports import Port, Ports, Wire, fan, ring, torus
@@ -55,12 +56,12 @@ def wall_time() -> float:
 __all__ = [
     "Block", "BlockField", "BlockGrid", "Box", "Comm", "Contact", "Domain", "Ensemble", "Error", "ExactSum",
     "Field", "Ghosts", "Grid", "Halo", "HaloPeer", "IndexMap", "Loads", "LocalBox", "Located", "Machine",
-    "Matrix", "NeighbourLists", "PendingExchange", "PendingMove", "PendingSum", "Place", "Placement", "Port",
-    "Ports", "ProcessGrid", "Quantity", "Redistribution", "Series", "Shift", "Sites", "Wall", "Walls", "Wire",
-    "deal_blocks", "dot", "exact_dot", "exact_sum", "fan", "fill_corners", "gather", "gemm", "has_hdf5",
-    "has_mpi", "near_sea", "no_rank", "read_hdf5", "redistribute", "ring", "scatter", "shift_columns",
-    "shift_rows", "torus", "transpose", "under_launcher", "use_own_device", "wall_time", "world",
-    "write_hdf5",
+    "Matrix", "NeighbourLists", "Particles", "PendingExchange", "PendingGhosts", "PendingMove", "PendingSum",
+    "Place", "Placement", "Port", "Ports", "ProcessGrid", "Quantity", "Redistribution", "Series", "Shift",
+    "Sites", "Wall", "Walls", "Wire", "deal_blocks", "dot", "exact_dot", "exact_sum", "fan", "fill_corners",
+    "gather", "gemm", "has_hdf5", "has_mpi", "near_sea", "no_rank", "read_hdf5", "redistribute", "ring",
+    "scatter", "shift_columns", "shift_rows", "torus", "transpose", "under_launcher", "use_own_device",
+    "wall_time", "world", "write_hdf5",
 ]  # fmt: skip
 
 # Tracebacks, help() and pickles name the public place.

@@ -88,7 +88,9 @@ class Hdf5Editor final : public StoreEditor {
     driver_.run([&] {
       const Id creation = creation_properties();
       H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
-      runs_.push_back({datasets_++, 0, H5Dget_offset(create(entry, space_of(entry.shape), creation))});
+      const Id dataset = create(entry, space_of(entry.shape), creation);
+      if (std::ranges::count(entry.shape, 0) == 0) runs_.push_back({datasets_, 0, H5Dget_offset(dataset)});
+      ++datasets_;
     });
   }
 

@@ -1,4 +1,4 @@
-add_executable(c_tests main.c blocks.c collectives.c columns.c files.c grids.c halos.c matrices.c meshes.c ports.c spectra.c)
+add_executable(c_tests main.c blocks.c collectives.c columns.c files.c grids.c halos.c matrices.c meshes.c particles.c ports.c spectra.c)
 target_link_libraries(c_tests PRIVATE haloport::c)
 target_compile_definitions(c_tests PRIVATE WITH_HDF5=$<BOOL:${HALOPORT_HDF5}> _POSIX_C_SOURCE=200809L)
 set_target_properties(c_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UNITY_BUILD OFF)

@@ -22,6 +22,7 @@ void test_files(const haloport_comm* world);
 void test_spectra(const haloport_comm* world);
 void test_meshes(const haloport_comm* world);
 void test_blocks(const haloport_comm* world);
+void test_particles(const haloport_comm* world);
 void test_ports(const haloport_comm* world);
 void test_matrices(const haloport_comm* world, int with_blas);
 

@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
   test_spectra(world);
   test_meshes(world);
   test_blocks(world);
+  test_particles(world);
   test_ports(world);
   test_matrices(world, strcmp(option, "blas") == 0);
   if (rank_in(world) == 0) puts("all of C passed");

@@ -1,7 +1,7 @@
 add_library(fortran_checks STATIC checks.f90)
 target_link_libraries(fortran_checks PUBLIC haloport::fortran)
 
-add_executable(fortran_tests main.f90 arrays.f90 blocks.f90 collectives.f90 columns.f90 files.f90 grids.f90 halos.f90 meshes.f90)
+add_executable(fortran_tests main.f90 arrays.f90 blocks.f90 collectives.f90 columns.f90 files.f90 grids.f90 halos.f90 meshes.f90 particles.f90)
 target_link_libraries(fortran_tests PRIVATE fortran_checks)
 set(all LINES 1 "all of Fortran passed" COMMAND $<TARGET_FILE:fortran_tests>
         with$<$<BOOL:${HALOPORT_BLAS}>:_blas>$<$<BOOL:${HALOPORT_HDF5}>:_hdf5>)

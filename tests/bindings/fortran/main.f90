@@ -3,6 +3,7 @@ program fortran_tests
   use checks
   use array_tests
   use block_tests
+  use particle_tests
   use collective_tests
   use column_tests
   use file_tests
@@ -32,6 +33,7 @@ program fortran_tests
   call test_columns()
   call test_meshes()
   call test_blocks()
+  call test_particles()
   call test_files(index(option, 'hdf5') > 0)
   if (me == 0) print '(a)', 'all of Fortran passed'
   call haloport_session_free(session)

@@ -59,6 +59,7 @@ void haloport::python::bind_specs(nb::module_& module) {
       .value("none", Op::none)
       .value("transpose", Op::transpose)
       .value("conjugate_transpose", Op::conjugate_transpose);
+  nb::enum_<Strays>(module, "Strays").value("refuse", Strays::refuse).value("remove", Strays::remove);
   nb::enum_<Resize>(module, "Resize")
       .value("none", Resize::none)
       .value("end", Resize::end)
@@ -131,6 +132,10 @@ void haloport::python::bind_specs(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("a", &GemmSpec::a)
       .def_rw("b", &GemmSpec::b);
+  nb::class_<ParticleSpec>(module, "ParticleSpec")
+      .def(nb::init<>())
+      .def_rw("name", &ParticleSpec::name)
+      .def_rw("strays", &ParticleSpec::strays);
   nb::class_<RedistributionSpec>(module, "RedistributionSpec")
       .def(nb::init<>())
       .def_rw("name", &RedistributionSpec::name);

@@ -1,0 +1,106 @@
+// What `Particles` stands for: the counts, the buffers, and the call whose arrays have yet to be written.
+#pragma once
+
+#include "core/function_ref.hpp"
+#include "particles/ghost_exchange.hpp"
+#include "particles/message_exchange.hpp"
+#include "particles/particle_box.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace haloport::detail {
+
+class ParticlesState {
+ public:
+  /// `grid` may be null. Collective.
+  ParticlesState(const Comm& comm, const Grid* grid, const ParticleSpec& spec);
+
+  /// As in `ParticleSteps`. `destinations` is null for a migration by positions.
+  std::int64_t migrate(const ParticleArray* destinations, ParticleArrays arrays, std::size_t positions);
+  std::int64_t find_ghosts(ParticleArrays arrays, std::size_t positions);
+  void keep(std::size_t array, const std::byte* from, std::byte* to);
+  void append(std::size_t array, const ParticleArray& longer);
+  std::int64_t drop_ghosts(ParticleArrays arrays);
+  void copy_removed(ParticleArrays arrays) const;
+  void start(GhostCall call, ParticleArrays arrays, Mode mode);
+  [[nodiscard]] Cuts balanced_cuts(ParticleArrays positions);
+  [[nodiscard]] AnyField field(const ParticleArray& array);
+  std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name);
+  [[nodiscard]] std::string describe() const;
+
+  [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
+  /// Throws, naming `call`, if there is no grid.
+  [[nodiscard]] const ParticleBox& box(const char* call) const;
+  [[nodiscard]] GhostExchange& ghosts() noexcept { return ghosts_; }
+  [[nodiscard]] std::int64_t owned_count() const noexcept { return owned_; }
+  [[nodiscard]] std::int64_t ghost_count() const noexcept { return ghost_count_.value_or(0); }
+  [[nodiscard]] std::int64_t removed_count() const noexcept {
+    return static_cast<std::int64_t>(removed_count_);
+  }
+
+ private:
+  using ImageLists = std::vector<std::vector<EntryIndex>>;  // for each of the box's `near_ranks`
+
+  // A migration, or a search for ghosts, that has exchanged its messages.
+  struct Arrival {
+    std::vector<ParticleArray> arrays{};  // only their types
+    std::vector<bool> appended{};
+    std::size_t positions = 0;
+    std::int64_t kept = 0;  // entries that are written before the arrays grow
+    std::int64_t length = 0;
+    std::span<const MessageExchange::Message> messages{};
+    std::size_t filled = 0;  // holes that get an arrival
+    bool of_ghosts = false;
+  };
+
+  void check_placed(const char* call) const;
+  // Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
+  std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
+  // Runs `pack`, which returns its news, and exchanges the messages. Throws on all ranks or on none.
+  unsigned exchange_messages(const std::string& call, ParticleArrays arrays, FunctionRef<unsigned()> pack);
+  std::int64_t expect_arrays(ParticleArrays arrays, std::size_t positions, std::int64_t length);
+
+  template <class T>
+  void route_by_position(ParticleArrays positions, std::size_t count);
+  void route_by_rank(const ParticleArray& destinations, std::size_t count);
+  void pack_leavers(ParticleArrays arrays, std::size_t positions);
+  // Without a list, the first `count` particles.
+  void wrap(const ParticleArray& positions, std::size_t first_axis, Indices particles,
+            std::size_t count) const;
+  template <class T>
+  ImageLists list_images(ParticleArrays positions, std::size_t count);
+  GhostLists pack_images(ParticleArrays arrays, const ImageLists& images);
+
+  Comm comm_;
+  std::string call_;
+  std::string migrate_call_;
+  std::string migrate_to_call_;
+  std::string find_call_;
+  diagnosis::ProfileCounters* counters_;
+  Strays strays_;
+  std::optional<ParticleBox> box_;
+  MessageExchange messages_;
+  GhostExchange ghosts_;
+  std::vector<std::size_t> near_slots_;  // of the box's `near_ranks`
+
+  std::int64_t owned_ = 0;
+  std::optional<std::int64_t> ghost_count_;  // from `find_ghosts` until they are dropped
+  Arrival arrival_;
+
+  // The particles that leave, each one's slot, the same by slot, and those that stay but wrap.
+  std::array<ElasticBuffer, 4> lists_;
+  std::span<EntryIndex> leavers_;
+  std::span<EntryIndex> leavers_slots_;
+  std::span<EntryIndex> wrapping_;
+  std::vector<std::size_t> slot_ends_;
+
+  std::array<ElasticBuffer, 2> removed_buffers_;  // the last migration's, and room for the next
+  std::span<std::byte> removed_;
+  std::span<std::byte> next_removed_;
+  std::size_t removed_count_ = 0;
+  std::uint64_t removed_signature_ = 0;
+};
+
+}  // namespace haloport::detail

@@ -1,0 +1,1 @@
+target_sources(rank_tests PRIVATE cloud_test.cpp particles_test.cpp)
