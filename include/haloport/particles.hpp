@@ -5,6 +5,7 @@
 #include <haloport/data.hpp>
 #include <haloport/field.hpp>
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -76,8 +77,9 @@ class ParticlesState;
 // The one expression that gives a position's cell along an axis.
 struct CellScale {
   [[nodiscard]] std::int64_t operator()(double position) const noexcept {
-    const double cell = (position - low) * scale;
-    return cell >= static_cast<double>(last) ? last : cell > 0 ? static_cast<std::int64_t>(cell) : 0;
+    constexpr double beyond_all = 0x1p62;
+    return std::min(static_cast<std::int64_t>(std::min(std::max(0.0, (position - low) * scale), beyond_all)),
+                    last);
   }
 
   double low = 0;

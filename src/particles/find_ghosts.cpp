@@ -37,9 +37,7 @@ auto ParticlesState::list_images(ParticleArrays positions, std::size_t count) ->
   const ParticleBox& geometry = box("");
   const Positions<T> x(positions);
   ImageLists images(geometry.near_ranks().size());
-  EntryIndex* const on_rim = lists_[0].room<EntryIndex>(count).data();
-  for (const EntryIndex particle :
-       std::span(on_rim, find_outside(positions, count, geometry.interior(positions[0].number), on_rim))) {
+  const auto add = [&](EntryIndex particle) {
     for (int axis = 0; axis < geometry.axes(); ++axis) {
       const ParticleAxis& along = geometry.along(axis);
       const Interval own = along.near.empty() ? Interval{} : along.near[along.own].cells;
@@ -49,7 +47,10 @@ auto ParticlesState::list_images(ParticleArrays positions, std::size_t count) ->
            ", outside this rank's cells; call Particles::migrate first");
     }
     add_images(geometry, x, particle, 0, 0, false, images);
-  }
+  };
+  for_each_outside(
+      positions, count, geometry.interior(positions[0].number),
+      [&](std::span<const Outside> on_rim) { std::ranges::for_each(on_rim, add, &Outside::particle); });
   return images;
 }
 

@@ -5,6 +5,7 @@
 #include "particles/particles_state.hpp"
 #include "particles/positions.hpp"
 
+#include <bit>
 #include <numeric>
 
 namespace haloport::detail {
@@ -17,56 +18,95 @@ constexpr EntryIndex slot_of_strays = 0;
 constexpr std::string_view remedy_for_strays =
     "correct it, or have such particles removed with Strays::remove";
 
+// `positions` is one array: of points, or of the axis `first_axis`. `which(i)` gives a particle, and the axes
+// to wrap.
+template <class Which>
+void wrap_positions(const ParticleBox& box, const ParticleArray& positions, std::size_t first_axis,
+                    std::size_t count, const Which& which) {
+  const std::uint32_t in_array = ((1U << positions.components) - 1) << first_axis & ((1U << box.axes()) - 1);
+  with_position_type(positions, [&]<class T>(T /*zero*/) {
+    const Positions<T> x({&positions, 1});
+    const std::array wraps = near_wraps<T>(box);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Outside next = which(i);
+      for (std::uint32_t rest = next.axes & in_array; rest != 0; rest &= rest - 1) {
+        const int axis = std::countr_zero(rest);
+        const int component = axis - static_cast<int>(first_axis);
+        const NearWrap<T>& near = wraps[static_cast<std::size_t>(axis)];
+        const T position = x.get(next.particle, component);
+        x.set(next.particle, component,
+              near.is_inside(near(position)) ? near(position) : box.along(axis).wrapped(position));
+      }
+    }
+  });
+}
+
 }  // namespace
+
+// Negative for a stray.
+template <class T>
+EntryIndex ParticlesState::slot_far_away(ParticleArrays positions, EntryIndex particle) {
+  const ParticleBox& geometry = box("");
+  Index cell;
+  for (int axis = 0; axis < geometry.axes(); ++axis) {
+    const ParticleAxis& along = geometry.along(axis);
+    const T position = Positions<T>(positions).get(particle, axis);
+    if (along.contains(position) || (along.periodic && std::isfinite(position))) {
+      cell.push_back(along.cell(along.wrapped(position)));
+    } else if (strays_ == Strays::remove) {
+      return -1;
+    } else {
+      fail(migrate_call_, ": particle ", particle, " is at ", geometry.position_text(positions, particle),
+           ", which is beyond a wall or not finite; ", remedy_for_strays);
+    }
+  }
+  return static_cast<EntryIndex>(messages_.slot_of(geometry.grid().owner(cell)));
+}
 
 template <class T>
 void ParticlesState::route_by_position(ParticleArrays positions, std::size_t count) {
   const ParticleBox& geometry = box("");
   const Positions<T> x(positions);
-  EntryIndex* const outside = lists_[0].room<EntryIndex>(count).data();
-  const std::size_t found = find_outside(positions, count, geometry.inside(positions[0].number), outside);
-  EntryIndex* const slots = lists_[1].room<EntryIndex>(found).data();
-  EntryIndex* const wrapping = lists_[3].room<EntryIndex>(found).data();
+  const std::array wraps = near_wraps<T>(geometry);
+  const std::span<const NearPlace> places = near_places_;
+  const std::span<const std::size_t> near_slots = near_slots_;
+  EntryIndex* const leavers = lists_[0].room<EntryIndex>(count).data();
+  EntryIndex* const slots = lists_[1].room<EntryIndex>(count).data();
+  EntryIndex* const wrapping = lists_[3].room<EntryIndex>(count).data();
+  std::uint8_t* const wrapping_axes = lists_[4].room<std::uint8_t>(count).data();
+  const std::uint32_t all_axes = (1U << places.size()) - 1;
+  std::size_t own_place = 0;
+  for (const NearPlace& along : places) own_place += along.own();
   std::size_t leaving = 0;
   std::size_t staying = 0;
-  for (const EntryIndex particle : std::span(outside, found)) {
-    std::array<std::int64_t, max_axes> cell;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::size_t near = 0;
-    bool is_near = true;
-    bool is_stray = false;
-    for (int axis = 0; axis < geometry.axes(); ++axis) {
-      const ParticleAxis& along = geometry.along(axis);
-      T position = x.get(particle, axis);
-      if (!along.contains(position)) {
-        is_stray |= !along.periodic || !std::isfinite(position);
-        if (!is_stray) position = along.wrapped(position);
-      }
-      const std::int64_t index = cell[static_cast<std::size_t>(axis)] = along.cell(position);
-      std::size_t slab = along.own;
-      const auto has_it = [&](const NearSlab& each) {
-        return index >= each.cells.start && index < each.cells.stop;
-      };
-      if (along.near.empty() || !has_it(along.near[slab]))
-        slab = static_cast<std::size_t>(std::ranges::find_if(along.near, has_it) - along.near.begin());
-      is_near &= slab < along.near.size();
-      near = near * along.near.size() + slab;
-    }
-    if (is_stray && strays_ == Strays::refuse)
-      fail(migrate_call_, ": particle ", particle, " is at ", geometry.position_text(positions, particle),
-           ", which is beyond a wall or not finite; ", remedy_for_strays);
-    const std::size_t slot = is_stray  ? 0
-                             : is_near ? near_slots_[near]
-                                       : messages_.slot_of(geometry.grid().owner(std::span(
-                                             cell.data(), static_cast<std::size_t>(geometry.axes()))));
-    const bool stays = slot == 0 && !is_stray;
-    wrapping[staying] = outside[leaving] = particle;
-    slots[leaving] = static_cast<EntryIndex>(slot);
-    staying += stays ? 1U : 0U;
-    leaving += stays ? 0U : 1U;
-  }
-  leavers_ = {outside, leaving};
+  for_each_outside(
+      positions, count, geometry.inside(positions[0].number), [&](std::span<const Outside> outside) {
+        std::size_t left = leaving;  // a copy that can stay in a register
+        std::size_t stayed = staying;
+        for (const auto [particle, axes] : outside) {
+          std::size_t place = own_place;
+          // Further numbers of a point are outside only if they are not finite, which does not count.
+          for (std::uint32_t rest = axes & all_axes; rest != 0; rest &= rest - 1) {
+            const auto axis = static_cast<std::size_t>(std::countr_zero(rest));
+            const T position = wraps[axis](x.get(particle, static_cast<int>(axis)));
+            place += wraps[axis].is_inside(position) ? places[axis](position) - places[axis].own()
+                                                     : NearPlace::far;
+          }
+          const EntryIndex slot = place < near_slots.size() ? static_cast<EntryIndex>(near_slots[place])
+                                                            : slot_far_away<T>(positions, particle);
+          wrapping[stayed] = leavers[left] = particle;
+          wrapping_axes[stayed] = static_cast<std::uint8_t>(axes);
+          slots[left] = std::max(slot, slot_of_strays);
+          stayed += std::size_t{slot == 0};
+          left += std::size_t{slot != 0};
+        }
+        leaving = left;
+        staying = stayed;
+      });
+  leavers_ = {leavers, leaving};
   leavers_slots_ = {slots, leaving};
   wrapping_ = {wrapping, staying};
+  wrapping_axes_ = wrapping_axes;
 }
 
 void ParticlesState::route_by_rank(const ParticleArray& destinations, std::size_t count) {
@@ -100,25 +140,6 @@ void ParticlesState::route_by_rank(const ParticleArray& destinations, std::size_
   wrapping_ = {};
 }
 
-// `positions` is one array: of points, or of the axis `first_axis`.
-void ParticlesState::wrap(const ParticleArray& positions, std::size_t first_axis, Indices particles,
-                          std::size_t count) const {
-  const ParticleBox& geometry = box("");
-  with_position_type(positions, [&]<class T>(T /*zero*/) {
-    const Positions<T> x({&positions, 1});
-    for (int component = 0;
-         component < positions.components && static_cast<int>(first_axis) + component < geometry.axes();
-         ++component) {
-      const ParticleAxis& along = geometry.along(static_cast<int>(first_axis) + component);
-      for (std::size_t i = 0; along.periodic && i < count; ++i) {
-        const std::int64_t particle = particles.empty() ? static_cast<std::int64_t>(i) : particles[i];
-        if (const T position = x.get(particle, component); !along.contains(position))
-          x.set(particle, component, along.wrapped(position));
-      }
-    }
-  });
-}
-
 void ParticlesState::pack_leavers(ParticleArrays arrays, std::size_t positions) {
   slot_ends_.assign(messages_.slots(), 0);
   const bool one_slot =
@@ -144,7 +165,9 @@ void ParticlesState::pack_leavers(ParticleArrays arrays, std::size_t positions) 
     for (std::size_t axis = 0; axis < positions; ++axis) {
       ParticleArray packed = arrays[axis];
       packed.data = message + axis * listed.size() * packed.entry_bytes();
-      wrap(packed, axis, {}, listed.size());
+      wrap_positions(box(""), packed, axis, listed.size(), [](std::size_t i) {
+        return Outside{static_cast<EntryIndex>(i), ~0U};
+      });
     }
   }
 }
@@ -205,9 +228,14 @@ void ParticlesState::keep(std::size_t array, const std::byte* from, std::byte* t
                 from + static_cast<std::size_t>(particle++) * size, size);
   }
   if (array >= arrival_.positions) return;
-  wrap(written, array, holes, holes.size());
-  wrap(written, array, wrapping_,
-       static_cast<std::size_t>(std::ranges::lower_bound(wrapping_, arrival_.kept) - wrapping_.begin()));
+  wrap_positions(box(""), written, array, holes.size(), [&](std::size_t i) {
+    return Outside{holes[i], ~0U};
+  });
+  const auto in_place =
+      static_cast<std::size_t>(std::ranges::lower_bound(wrapping_, arrival_.kept) - wrapping_.begin());
+  wrap_positions(box(""), written, array, in_place, [&](std::size_t i) {
+    return Outside{wrapping_[i], wrapping_axes_[i]};
+  });
 }
 
 void ParticlesState::copy_removed(ParticleArrays arrays) const {

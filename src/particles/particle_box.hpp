@@ -30,11 +30,9 @@ struct ParticleAxis {
   [[nodiscard]] T wrapped(T x) const noexcept {
     if (contains(x)) return x;
     const double period = domain.high - domain.low;
-    double image = x < static_cast<T>(domain.low) ? x + period : x - period;
-    if (image < domain.low - period / 1024 || image > domain.high + period / 1024 ||
-        !contains(static_cast<T>(image)))
-      image = far_image(x);
-    const auto rounded = static_cast<T>(image);
+    const auto next = static_cast<T>(x < static_cast<T>(domain.low) ? x + period : x - period);
+    if (contains(next)) return next;
+    const auto rounded = static_cast<T>(far_image(x));
     return contains(rounded) ? rounded
                              : std::nextafter(static_cast<T>(domain.high), static_cast<T>(domain.low));
   }

@@ -46,6 +46,11 @@ ParticlesState::ParticlesState(const Comm& comm, const Grid* grid, const Particl
       ghosts_(comm, call_) {
   for (const int rank : box_ ? box_->near_ranks() : std::span<const int>())
     near_slots_.push_back(messages_.slot_of(rank));
+  near_places_.resize(box_ ? static_cast<std::size_t>(box_->axes()) : 0);
+  for (std::size_t axis = near_places_.size(), stride = 1; axis-- > 0;) {
+    near_places_[axis] = NearPlace(box_->along(static_cast<int>(axis)), stride);
+    stride *= box_->along(static_cast<int>(axis)).near.size();
+  }
 }
 
 const ParticleBox& ParticlesState::box(const char* call) const {

@@ -4,7 +4,7 @@
 #include "core/function_ref.hpp"
 #include "particles/ghost_exchange.hpp"
 #include "particles/message_exchange.hpp"
-#include "particles/particle_box.hpp"
+#include "particles/near_steps.hpp"
 
 #include <optional>
 #include <string>
@@ -64,11 +64,10 @@ class ParticlesState {
 
   template <class T>
   void route_by_position(ParticleArrays positions, std::size_t count);
+  template <class T>
+  EntryIndex slot_far_away(ParticleArrays positions, EntryIndex particle);
   void route_by_rank(const ParticleArray& destinations, std::size_t count);
   void pack_leavers(ParticleArrays arrays, std::size_t positions);
-  // Without a list, the first `count` particles.
-  void wrap(const ParticleArray& positions, std::size_t first_axis, Indices particles,
-            std::size_t count) const;
   template <class T>
   ImageLists list_images(ParticleArrays positions, std::size_t count);
   GhostLists pack_images(ParticleArrays arrays, const ImageLists& images);
@@ -84,16 +83,18 @@ class ParticlesState {
   MessageExchange messages_;
   GhostExchange ghosts_;
   std::vector<std::size_t> near_slots_;  // of the box's `near_ranks`
+  std::vector<NearPlace> near_places_;
 
   std::int64_t owned_ = 0;
   std::optional<std::int64_t> ghost_count_;  // from `find_ghosts` until they are dropped
   Arrival arrival_;
 
-  // The particles that leave, each one's slot, the same by slot, and those that stay but wrap.
-  std::array<ElasticBuffer, 4> lists_;
+  // The particles that leave, each one's slot, the same by slot, those that stay but wrap, and their axes.
+  std::array<ElasticBuffer, 5> lists_;
   std::span<EntryIndex> leavers_;
   std::span<EntryIndex> leavers_slots_;
   std::span<EntryIndex> wrapping_;
+  const std::uint8_t* wrapping_axes_ = nullptr;
   std::vector<std::size_t> slot_ends_;
 
   std::array<ElasticBuffer, 2> removed_buffers_;  // the last migration's, and room for the next

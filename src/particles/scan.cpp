@@ -83,41 +83,57 @@ class Scan {
         high_[array][i] = high_[array][i - width_];
       }
     }
-    for (std::size_t i = 0; i < scan_chunk + width_; ++i)
+    for (std::size_t i = 0; i < scan_chunk + width_; ++i) {
       particle_at_[i] = static_cast<std::uint8_t>(i < width_ ? 0 : particle_at_[i - width_] + 1);
+      axis_bit_at_[i] = i < width_ ? static_cast<std::uint8_t>(1U << i) : axis_bit_at_[i - width_];
+    }
   }
 
   template <class Compare>
-  std::size_t run(std::size_t count, EntryIndex* found) const {
+  void run(std::size_t count, FunctionRef<void(std::span<const Outside>)> use) const {
+    constexpr std::size_t batch = 64;
+    std::array<Outside, batch + scan_chunk> found;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<std::uint64_t, max_axes> bits{};
     const std::size_t numbers = count * width_;
     std::size_t listed = 0;
-    EntryIndex last = -1;
+    Outside last{-1, 0};
     EntryIndex first = 0;  // the particle of a chunk's first number, which is its component `phase`
     for (std::size_t at = 0, phase = 0; at < numbers; at += scan_chunk) {
-      std::uint64_t bits = 0;
+      std::uint64_t any = 0;
       for (std::size_t array = 0; array < positions_.size(); ++array) {
         const T* const chunk = static_cast<const T*>(positions_[array].data) + at;
-        bits |= at + scan_chunk <= numbers
-                    ? Compare::bits(chunk, &low_[array][phase], &high_[array][phase])
-                    : outside_bits(chunk, &low_[array][phase], &high_[array][phase], numbers - at);
+        any |= bits[array] =
+            at + scan_chunk <= numbers
+                ? Compare::bits(chunk, &low_[array][phase], &high_[array][phase])
+                : outside_bits(chunk, &low_[array][phase], &high_[array][phase], numbers - at);
       }
-      for (; bits != 0; bits &= bits - 1) {
-        const EntryIndex particle =
-            first + particle_at_[phase + static_cast<std::size_t>(std::countr_zero(bits))];
-        listed += std::exchange(last, particle) != particle ? 1U : 0U;
-        found[listed - 1] = particle;
+      for (; any != 0; any &= any - 1) {
+        const auto bit = static_cast<std::size_t>(std::countr_zero(any));
+        const EntryIndex particle = first + particle_at_[phase + bit];
+        std::uint32_t axes = axis_bit_at_[phase + bit] & -static_cast<std::uint32_t>(bits[0] >> bit & 1);
+        for (std::size_t array = 1; array < positions_.size(); ++array)
+          axes |= static_cast<std::uint32_t>(bits[array] >> bit & 1) << array;
+        const std::uint32_t is_new = particle != last.particle ? 1 : 0;
+        listed += is_new;
+        found[listed - 1] = last = {particle, axes | (last.axes & (is_new - 1))};
+      }
+      // The last particle may go on in the next chunk.
+      if (listed >= batch) {
+        use({found.data(), std::exchange(listed, 1) - 1});
+        found[0] = last;
       }
       if (at + scan_chunk >= numbers) break;
       const std::uint8_t passed = particle_at_[phase + scan_chunk];
       first += passed;
       phase += scan_chunk - passed * width_;
     }
-    return listed;
+    use({found.data(), listed});
   }
 
 #ifdef __x86_64__
-  [[gnu::target("avx"), gnu::flatten]] std::size_t run_wide(std::size_t count, EntryIndex* found) const {
-    return run<WideCompare>(count, found);
+  [[gnu::target("avx"), gnu::flatten]] void run_wide(std::size_t count,
+                                                     FunctionRef<void(std::span<const Outside>)> use) const {
+    run<WideCompare>(count, use);
   }
 #endif
 
@@ -129,24 +145,20 @@ class Scan {
   Bounds low_;
   Bounds high_;
   std::array<std::uint8_t, scan_chunk + max_axes> particle_at_{};
+  std::array<std::uint8_t, scan_chunk + max_axes> axis_bit_at_{};
 };
 
 }  // namespace
 
-std::size_t find_outside(ParticleArrays positions, std::size_t count, std::span<const Range> ranges,
-                         EntryIndex* found) {
-  std::size_t listed = 0;
+void for_each_outside(ParticleArrays positions, std::size_t count, std::span<const Range> ranges,
+                      FunctionRef<void(std::span<const Outside>)> use) {
   with_position_type(positions[0], [&]<class T>(T /*zero*/) {
     const Scan<T> scan(positions, ranges);
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx")) {
-      listed = scan.run_wide(count, found);
-      return;
-    }
+    if (__builtin_cpu_supports("avx")) return scan.run_wide(count, use);
 #endif
-    listed = scan.template run<PlainCompare>(count, found);
+    scan.template run<PlainCompare>(count, use);
   });
-  return listed;
 }
 
 }  // namespace haloport::detail

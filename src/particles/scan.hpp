@@ -2,6 +2,7 @@
 // work.
 #pragma once
 
+#include "core/function_ref.hpp"
 #include "particles/entries.hpp"
 
 #include <array>
@@ -15,9 +16,14 @@ struct Range {
 };
 using Ranges = std::array<Range, max_axes>;
 
-/// Lists the particles that do not lie within the ranges, in ascending order, and returns their number.
-/// `found` has room for all `count`.
-std::size_t find_outside(ParticleArrays positions, std::size_t count, std::span<const Range> ranges,
-                         EntryIndex* found);
+struct Outside {
+  EntryIndex particle;
+  std::uint32_t axes;  ///< a bit for each along which it lies outside
+};
+
+/// Gives `use` the particles that do not lie within the ranges, in ascending order. It gets some at a time,
+/// while their positions are in the cache.
+void for_each_outside(ParticleArrays positions, std::size_t count, std::span<const Range> ranges,
+                      FunctionRef<void(std::span<const Outside>)> use);
 
 }  // namespace haloport::detail
