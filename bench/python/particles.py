@@ -65,4 +65,4 @@ speeds = [speed(10**power, share) for power in (3, 4, 5, 6) for share in (0.01, 
 if world.rank == 0:
     name = "migrate from Python: Haloport against NumPy masks with mpi4py"
     ratio = {"name": name, "mean": statistics.geometric_mean(speeds), "worst": min(speeds), "mean_target": 3}
-    print(json.dumps({"mpi": MPI.get_vendor()[0], "tables": [], "ratios": [ratio], "speeds": speeds}))
+    print(json.dumps({"mpi": MPI.get_vendor()[0], "tables": [], "ratios": [ratio]}))

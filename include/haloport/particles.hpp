@@ -233,7 +233,7 @@ class HALOPORT_API Particles {
   Particles& operator=(Particles&&) noexcept = default;
 
   /// Drops the ghosts, wraps the positions, and sends each particle to the owner of its cell, however far. It
-  /// resizes every array. Collective: if it throws, it does so on all ranks and changes no array.
+  /// resizes every array. Collective: if it refuses, it does so on all ranks and changes no array.
   template <class P, Resizable... A>
   void migrate(P&& positions, A&... arrays) {
     const auto move = [steps = detail::ParticleSteps(*this)](std::size_t axes, auto&... all) {

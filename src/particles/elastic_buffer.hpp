@@ -24,16 +24,11 @@ class Underuse {
 
 class ElasticBuffer {
  public:
-  /// What it held before is lost.
+  /// Of what it held before, only the first `kept` elements stay.
   template <class T = std::byte>
-  std::span<T> room(std::size_t count) {
-    const std::size_t bytes = count * sizeof(T);
-    most_used_ = std::max(most_used_, bytes);
-    if (bytes > capacity_) {
-      *this = {};
-      memory_ = allocate_bytes(least + bytes + bytes / 4, cache_line, "particles that move");
-      capacity_ = least + (most_used_ = bytes) + bytes / 4;
-    }
+  std::span<T> room(std::size_t count, std::size_t kept = 0) {
+    most_used_ = std::max(most_used_, count * sizeof(T));
+    if (count * sizeof(T) > capacity_) grow(count * sizeof(T), kept * sizeof(T));
     return {reinterpret_cast<T*>(memory_.get()), count};
   }
 
@@ -46,6 +41,15 @@ class ElasticBuffer {
 
  private:
   static constexpr std::size_t least = 4096;  // so that a count of a few particles can vary freely
+
+  void grow(std::size_t bytes, std::size_t kept) {
+    Bytes old = std::move(memory_);
+    if (kept == 0) old = {};
+    capacity_ = 0;
+    memory_ = allocate_bytes(least + bytes + bytes / 4, cache_line, "particles that move");
+    capacity_ = least + bytes + bytes / 4;
+    std::copy_n(old.get(), kept, memory_.get());
+  }
 
   Bytes memory_;
   std::size_t capacity_ = 0;

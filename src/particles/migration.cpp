@@ -15,6 +15,8 @@ namespace {
 // The rank's own slot has no other use in a migration, so it holds the strays.
 constexpr EntryIndex slot_of_strays = 0;
 
+enum : std::size_t { leavers_list, slots_list, by_slot_list, wrapping_list, wrapping_axes_list };
+
 constexpr std::string_view remedy_for_strays =
     "correct it, or have such particles removed with Strays::remove";
 
@@ -70,19 +72,20 @@ void ParticlesState::route_by_position(ParticleArrays positions, std::size_t cou
   const std::array wraps = near_wraps<T>(geometry);
   const std::span<const NearPlace> places = near_places_;
   const std::span<const std::size_t> near_slots = near_slots_;
-  EntryIndex* const leavers = lists_[0].room<EntryIndex>(count).data();
-  EntryIndex* const slots = lists_[1].room<EntryIndex>(count).data();
-  EntryIndex* const wrapping = lists_[3].room<EntryIndex>(count).data();
-  std::uint8_t* const wrapping_axes = lists_[4].room<std::uint8_t>(count).data();
   const std::uint32_t all_axes = (1U << places.size()) - 1;
   std::size_t own_place = 0;
   for (const NearPlace& along : places) own_place += along.own();
-  std::size_t leaving = 0;
-  std::size_t staying = 0;
+  leavers_ = leavers_slots_ = wrapping_ = {};
   for_each_outside(
       positions, count, geometry.inside(positions[0].number), [&](std::span<const Outside> outside) {
-        std::size_t left = leaving;  // a copy that can stay in a register
-        std::size_t stayed = staying;
+        std::size_t left = leavers_.size();
+        std::size_t stayed = wrapping_.size();
+        EntryIndex* const leavers = lists_[leavers_list].room<EntryIndex>(left + outside.size(), left).data();
+        EntryIndex* const slots = lists_[slots_list].room<EntryIndex>(left + outside.size(), left).data();
+        EntryIndex* const wrapping =
+            lists_[wrapping_list].room<EntryIndex>(stayed + outside.size(), stayed).data();
+        std::uint8_t* const wrapping_axes =
+            lists_[wrapping_axes_list].room<std::uint8_t>(stayed + outside.size(), stayed).data();
         for (const auto [particle, axes] : outside) {
           std::size_t place = own_place;
           // Further numbers of a point are outside only if they are not finite, which does not count.
@@ -100,13 +103,11 @@ void ParticlesState::route_by_position(ParticleArrays positions, std::size_t cou
           stayed += std::size_t{slot == 0};
           left += std::size_t{slot != 0};
         }
-        leaving = left;
-        staying = stayed;
+        leavers_ = {leavers, left};
+        leavers_slots_ = {slots, left};
+        wrapping_ = {wrapping, stayed};
+        wrapping_axes_ = wrapping_axes;
       });
-  leavers_ = {leavers, leaving};
-  leavers_slots_ = {slots, leaving};
-  wrapping_ = {wrapping, staying};
-  wrapping_axes_ = wrapping_axes;
 }
 
 void ParticlesState::route_by_rank(const ParticleArray& destinations, std::size_t count) {
@@ -118,25 +119,24 @@ void ParticlesState::route_by_rank(const ParticleArray& destinations, std::size_
     fail(migrate_to_call_, ": the destinations are ", destinations.length, " of ",
          entries_text({&destinations, 1}), "; give an integer for each of the ", count, " particles");
   check_arrays({&destinations, 1}, migrate_to_call_.c_str());
-  EntryIndex* const leavers = lists_[0].room<EntryIndex>(count).data();
-  EntryIndex* const slots = lists_[1].room<EntryIndex>(count).data();
-  std::size_t leaving = 0;
   with_real_type(destinations.number, [&]<class T>(T /*zero*/) {
-    for (std::size_t particle = 0, own = static_cast<std::size_t>(comm_.rank()); particle < count;
-         ++particle) {
-      const auto rank = static_cast<std::int64_t>(
-          static_cast<const T*>(destinations.data)[particle]);  // NOLINT(bugprone-signed-char-misuse)
-      if (std::cmp_equal(rank, own)) continue;
+    const std::span ranks(static_cast<const T*>(destinations.data), count);
+    const auto leaves = [own = comm_.rank()](T rank) { return static_cast<std::int64_t>(rank) != own; };
+    leavers_ =
+        lists_[leavers_list].room<EntryIndex>(static_cast<std::size_t>(std::ranges::count_if(ranks, leaves)));
+    leavers_slots_ = lists_[slots_list].room<EntryIndex>(leavers_.size());
+    for (std::size_t particle = 0, left = 0; particle < count; ++particle) {
+      if (!leaves(ranks[particle])) continue;
+      const auto rank = static_cast<std::int64_t>(ranks[particle]);  // NOLINT(bugprone-signed-char-misuse)
       if (rank < (strays_ == Strays::remove ? no_rank : 0) || rank >= comm_.size())
         fail(migrate_to_call_, ": particle ", particle, " is for rank ", rank, ", but there are ",
              comm_.size(), "; ", rank == no_rank ? remedy_for_strays : "give one of those");
-      leavers[leaving] = static_cast<EntryIndex>(particle);
-      slots[leaving++] = rank == no_rank ? slot_of_strays
-                                         : static_cast<EntryIndex>(messages_.slot_of(static_cast<int>(rank)));
+      leavers_[left] = static_cast<EntryIndex>(particle);
+      leavers_slots_[left++] = rank == no_rank
+                                   ? slot_of_strays
+                                   : static_cast<EntryIndex>(messages_.slot_of(static_cast<int>(rank)));
     }
   });
-  leavers_ = {leavers, leaving};
-  leavers_slots_ = {slots, leaving};
   wrapping_ = {};
 }
 
@@ -144,7 +144,7 @@ void ParticlesState::pack_leavers(ParticleArrays arrays, std::size_t positions) 
   slot_ends_.assign(messages_.slots(), 0);
   const bool one_slot =
       std::ranges::adjacent_find(leavers_slots_, std::not_equal_to()) == leavers_slots_.end();
-  const std::span by_slot = one_slot ? leavers_ : lists_[2].room<EntryIndex>(leavers_.size());
+  const std::span by_slot = one_slot ? leavers_ : lists_[by_slot_list].room<EntryIndex>(leavers_.size());
   if (one_slot && !leavers_.empty())
     std::fill(slot_ends_.begin() + leavers_slots_.front(), slot_ends_.end(), leavers_.size());
   if (!one_slot) {

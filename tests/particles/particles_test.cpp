@@ -163,7 +163,24 @@ TEST(Particles, BuffersGrowForACrowdAndShrinkAgain) {
     const std::int64_t grown = buffer_bytes(particles);
     for (int turn = 0; turn < 18; ++turn) particles.migrate(x, home);
     EXPECT_GT(grown, 700000);
-    EXPECT_LT(buffer_bytes(particles), 400000 + (comm.rank() == 0 ? 1200000 : 0));
+    EXPECT_LT(buffer_bytes(particles), 100000);
+  });
+}
+
+TEST(Particles, GhostsTakeArraysFarWiderThanThoseThatFoundThem) {
+  on_ranks({2, 3}, [](const Comm& world) {
+    Particles particles(line_of(world, world.size()), {.reach = 1});
+    const int rank = particles.comm().rank();
+    Reals x(3000);
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = rank + static_cast<double>(i) / 4096;
+    particles.find_ghosts(x);
+    std::vector<std::array<double, 40>> wide(x.size());
+    for (std::size_t i = 0; i < 3000; ++i) wide[i].fill(x[i]);
+    PendingGhosts pending = particles.start_exchange(wide);
+    std::fill_n(wide.begin(), 3000, std::array<double, 40>());
+    pending.finish();
+    particles.accumulate(wide);
+    for (std::size_t i = 0; i < 3000; ++i) ASSERT_EQ(wide[i][i % 40], 2 * x[i]);
   });
 }
 
