@@ -23,10 +23,12 @@ ParticleSpec particle_spec_of(const haloport_particle_spec* spec, int axes) {
 detail::ParticleArray particle_array_of(const haloport_particle_array& array) {
   if (array.components < 1)
     throw BadArgument("an array has " + std::to_string(array.components) + " components; give 1 or more");
-  const ElementType number = element_of(array.type);
-  checked_count(array.length, array.data, number.size * static_cast<std::size_t>(array.components),
-                "an array");
-  return {array.data, array.length, number, array.components};
+  const bool has_records = array.type == HALOPORT_RECORDS;
+  const std::int64_t components = has_records ? 1 : array.components;
+  const ElementType number =
+      has_records ? ElementType{.size = static_cast<std::size_t>(array.components)} : element_of(array.type);
+  checked_count(array.length, array.data, number.size * static_cast<std::size_t>(components), "an array");
+  return {array.data, array.length, number, components};
 }
 
 // Runs `use` with the steps and the arrays.
@@ -193,6 +195,8 @@ haloport_status haloport_particles_balanced_cuts(haloport_particles* particles, 
 haloport_status haloport_particles_field(const haloport_particles* particles,
                                          const haloport_particle_array* array, haloport_field** field) {
   return created(__func__, field, [&] {
+    if (GIVEN(array).type == HALOPORT_RECORDS)
+      throw BadArgument("the array holds records; give an array of numbers");
     return new haloport_field{{}, ParticleSteps(GIVEN(particles)).field(particle_array_of(GIVEN(array)))};
   });
 }

@@ -1610,12 +1610,6 @@ module haloport_c_api
       type(*) :: arrays
       integer(c_int64_t), optional :: length(*)
     end
-    integer(c_int) function c_particles_place(particles, count, arrays) bind(C, name='haloport_particles_place')
-      import
-      type(c_ptr), value :: particles
-      integer(c_int), value :: count
-      type(*) :: arrays
-    end
     integer(c_int) function c_particles_drop_ghosts(particles, count, arrays, length) bind(C, &
         name='haloport_particles_drop_ghosts')
       import
@@ -1623,6 +1617,12 @@ module haloport_c_api
       integer(c_int), value :: count
       type(*) :: arrays
       integer(c_int64_t), optional :: length(*)
+    end
+    integer(c_int) function c_particles_place(particles, count, arrays) bind(C, name='haloport_particles_place')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: count
+      type(*) :: arrays
     end
     integer(c_int) function c_particles_exchange_positions(particles, count, arrays) bind(C, &
         name='haloport_particles_exchange_positions')
@@ -2113,6 +2113,8 @@ module haloport
   integer, parameter, public :: haloport_max_axes = 8
   !> Stands for the neighbour beyond a wall.
   integer, parameter, public :: haloport_no_rank = -1
+  !> The type of an array of structs, whose components are then the bytes of one.
+  integer, parameter, public :: haloport_records = -1
   !> What a call returns. One that fails leaves a message for haloport_last_error(), and makes no handle.
   integer, parameter, public :: haloport_ok = 0, haloport_error = 1, haloport_no_memory = 2
   !> The type of an element.
@@ -2819,7 +2821,7 @@ module haloport
   public :: haloport_particles_drop_ghosts
   public :: haloport_particles_migrate_to
   public :: haloport_particles_place
-  !> Ends a migration or a search for ghosts, for the array that had this `number` in its list. An allocatable array gets
+  !> Ends a call that changes the length, for the array that had this `number` in its list. An allocatable array gets
   !! the new length. Other storage is given as a `haloport_particle_array` with at least that length.
   interface haloport_particles_place
     module procedure particles_place_1, particles_place_2, particles_place_3, particles_place_4, particles_place_5, &
@@ -8610,7 +8612,7 @@ contains
     type(*), intent(in), target, asynchronous :: array(:)
     integer, intent(in) :: bits
     if (not_whole('haloport_particle_array', array, bits)) return
-    made%it = c_particle_array(address(array), size(array, kind=i8), c_uint8, narrow(bits/8))
+    made%it = c_particle_array(address(array), size(array, kind=i8), narrow(haloport_records), narrow(bits/8))
   end function
 
   subroutine keep_lengths(name, given, axes, kept, pointer, fault)
@@ -9102,6 +9104,9 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_exchange_positions', 'accumulate') > 0 .and. &
+        any(arrays%it%type >= c_uint8), 'haloport_particles_exchange_positions', &
+        'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_exchange_positions(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9113,6 +9118,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_exchange', 'accumulate') > 0 .and. any(arrays%it%type >= c_uint8), &
+        'haloport_particles_exchange', 'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_exchange(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9124,6 +9131,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_accumulate', 'accumulate') > 0 .and. any(arrays%it%type >= c_uint8), &
+        'haloport_particles_accumulate', 'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_accumulate(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9135,6 +9144,9 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_start_exchange_positions', 'accumulate') > 0 .and. &
+        any(arrays%it%type >= c_uint8), 'haloport_particles_start_exchange_positions', &
+        'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_start_exchange_positions(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9146,6 +9158,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_start_exchange', 'accumulate') > 0 .and. any(arrays%it%type >= c_uint8), &
+        'haloport_particles_start_exchange', 'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_start_exchange(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9157,6 +9171,9 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_start_accumulate', 'accumulate') > 0 .and. &
+        any(arrays%it%type >= c_uint8), 'haloport_particles_start_accumulate', &
+        'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_start_accumulate(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine
@@ -9168,6 +9185,8 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(haloport_particle_array), intent(in) :: arrays(:)
     type(c_particle_array) :: list(size(arrays) + 1)
+    if (refused_if(index('haloport_particles_copy_removed', 'accumulate') > 0 .and. any(arrays%it%type >= c_uint8), &
+        'haloport_particles_copy_removed', 'the elements are logical; give numbers', stat, errmsg)) return
     list = particle_list(arrays)
     call check(c_particles_copy_removed(particles%handle, size(arrays, kind=c_int), list(1)), stat, errmsg)
   end subroutine

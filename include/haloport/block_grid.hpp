@@ -4,8 +4,10 @@
 #include <haloport/comm.hpp>
 #include <haloport/domain.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <ranges>
 #include <span>
@@ -97,7 +99,7 @@ template <std::ranges::input_range R>
 [[nodiscard]] std::function<bool(const Block&)> near_sea(const Domain& domain, const R& sea, std::int64_t rim,
                                                          Order order = Order::row_major) {
   std::vector<bool> flags;
-  for (const auto flag : sea) flags.push_back(flag != 0);
+  std::ranges::transform(sea, std::back_inserter(flags), [](const auto& flag) { return flag != 0; });
   return detail::near_sea_flags(domain, std::move(flags), rim, order);
 }
 

@@ -161,16 +161,16 @@ class HALOPORT_API ParticleSteps {
  public:
   explicit ParticleSteps(const Particles& particles);
 
-  // These three communicate, change no array, and return the arrays' new length.
+  // These four change no array, and return the arrays' new length.
   [[nodiscard]] std::int64_t migrate(ParticleArrays arrays, std::size_t positions) const;
   [[nodiscard]] std::int64_t migrate_to(const ParticleArray& destinations, ParticleArrays arrays) const;
   [[nodiscard]] std::int64_t find_ghosts(ParticleArrays arrays, std::size_t positions) const;
+  [[nodiscard]] std::int64_t drop_ghosts(ParticleArrays arrays) const;
   // Then each array gets the entries that fit into its old length. `to` may be `from`.
   void keep(std::size_t array, const void* from, void* to) const;
   // And then, when it has its new length, the others.
   void append(std::size_t array, const ParticleArray& longer) const;
 
-  [[nodiscard]] std::int64_t drop_ghosts(ParticleArrays arrays) const;
   void copy_removed(ParticleArrays arrays) const;
   void run(GhostCall call, ParticleArrays arrays) const;
   PendingGhosts start(GhostCall call, ParticleArrays arrays) const;
@@ -208,7 +208,8 @@ class [[nodiscard]] HALOPORT_API PendingGhosts {
   [[nodiscard]] bool test();
   /// Waits until all has arrived. Does nothing if it has.
   void finish();
-  /// Gives up what has not arrived, without waiting, and leaves the arrays alone from then on.
+  /// Gives up what has not arrived, without waiting, and leaves the arrays alone from then on. What the call
+  /// was to write is undefined.
   void cancel() noexcept;
 
  private:
@@ -264,8 +265,8 @@ class HALOPORT_API Particles {
   /// Cuts the ghosts off, so that particles can be created or destroyed. Involves no other rank.
   template <Resizable... A>
   void drop_ghosts(A&... arrays) {
-    const std::int64_t owned = detail::ParticleSteps(*this).drop_ghosts(detail::particle_arrays(arrays...));
-    (arrays.resize(static_cast<std::size_t>(owned)), ...);
+    const detail::ParticleSteps steps(*this);
+    steps.place(steps.drop_ghosts(detail::particle_arrays(arrays...)), arrays...);
   }
 
   /// Gives the ghosts their owners' positions, shifted by the periods. Every rank calls it, and waits only
@@ -333,8 +334,8 @@ class HALOPORT_API Particles {
     detail::with_positions(copy, positions, arrays...);
   }
 
-  /// Cuts for a grid of the same cells and ranks, which give each slab of ranks about as many particles.
-  /// Collective.
+  /// Cuts for a grid of the same cells and ranks, which give each slab of ranks about as many particles. The
+  /// positions have no ghosts, which a new grid would take for particles. Collective.
   template <class P>
   [[nodiscard]] Cuts balanced_cuts(const P& positions) const {
     return detail::with_positions(

@@ -34,8 +34,13 @@ Cuts ParticlesState::balanced_cuts(ParticleArrays positions) {
   constexpr std::int64_t most_bins = 1 << 20;
   std::int64_t count = 0;
   Agreement agreement(group_of(comm_), call);
-  agreement.attempt(
-      [&] { count = static_cast<std::int64_t>(count_owned(positions, positions.size(), call)); });
+  agreement.attempt([&] {
+    count = static_cast<std::int64_t>(count_owned(positions, positions.size(), call));
+    if (ghost_count_)
+      fail(
+          call,
+          ": there are ghosts, which a new grid would take for particles; call Particles::drop_ghosts first");
+  });
   agreement.settle();
 
   const ParticleBox& geometry = box(call);

@@ -100,7 +100,7 @@ std::int64_t ParticlesState::find_ghosts(ParticleArrays arrays, std::size_t posi
   ghosts_.use(std::move(lists), (news & some_need_edges) != 0);
   arrival_.kept = owned_ = static_cast<std::int64_t>(owned);
   arrival_.filled = 0;
-  arrival_.of_ghosts = true;
+  arrival_.only_appends = true;
   ghost_count_ = length - owned_;
   return expect_arrays(arrays, positions, length);
 }

@@ -78,12 +78,12 @@ ExchangePlan GhostExchange::plan_for(GhostCall call, ParticleArrays arrays) cons
     PeerTransfers peer{.rank = rank, .label = "ghost particles"};
     for (std::size_t number = 0; number < arrays.size(); ++number) {
       const auto size = static_cast<std::int64_t>(arrays[number].entry_bytes());
-      const auto copy = [&](std::int64_t count, const EntryList& listed) {
+      const auto copy = [&, first = lists.first](std::int64_t count, const EntryList& listed) {
         return Transfer{number,
                         number,
                         size,
                         0,
-                        lists.first * size,
+                        first * size,
                         {{count, size, size}},
                         {arrays[number].number},
                         Traversal::in_order,

@@ -201,7 +201,7 @@ std::int64_t ParticlesState::migrate(const ParticleArray* destinations, Particle
   owned_ = static_cast<std::int64_t>(owned + arrived - leavers_.size());
   arrival_.kept = std::min(owned_, static_cast<std::int64_t>(owned));
   arrival_.filled = std::min(arrived, leavers_.size());
-  arrival_.of_ghosts = false;
+  arrival_.only_appends = false;
   return expect_arrays(arrays, positions, owned_);
 }
 
@@ -210,7 +210,7 @@ void ParticlesState::keep(std::size_t array, const std::byte* from, std::byte* t
   written.data = to;
   const std::size_t size = written.entry_bytes();
   if (from != to) std::copy_n(from, static_cast<std::size_t>(arrival_.kept) * size, to);
-  if (arrival_.of_ghosts) return;
+  if (arrival_.only_appends) return;
 
   const std::size_t before = bytes_a_particle(std::span(arrival_.arrays).first(array));
   Indices holes = leavers_;

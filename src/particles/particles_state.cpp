@@ -138,14 +138,17 @@ void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
     next = std::copy_n(&bytes[before * count] + placed * size, (count - placed) * size, next);
     skipped -= placed;
   }
-  if (arrival_.of_ghosts && array < arrival_.positions) ghosts_.lists().shift(longer, array);
+  if (arrival_.only_appends && array < arrival_.positions) ghosts_.lists().shift(longer, array);
   arrival_.appended[array] = true;
 }
 
 std::int64_t ParticlesState::drop_ghosts(ParticleArrays arrays) {
   owned_ = static_cast<std::int64_t>(count_owned(arrays, 0, "Particles::drop_ghosts"));
   ghost_count_.reset();
-  return owned_;
+  arrival_.kept = owned_;
+  arrival_.messages = {};
+  arrival_.only_appends = true;
+  return expect_arrays(arrays, 0, owned_);
 }
 
 void ParticlesState::start(GhostCall call, ParticleArrays arrays, Mode mode) {

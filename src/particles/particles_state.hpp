@@ -43,7 +43,7 @@ class ParticlesState {
  private:
   using ImageLists = std::vector<std::vector<EntryIndex>>;  // for each of the box's `near_ranks`
 
-  // A migration, or a search for ghosts, that has exchanged its messages.
+  // A call that changes the arrays' length, and has exchanged its messages.
   struct Arrival {
     std::vector<ParticleArray> arrays{};  // only their types
     std::vector<bool> appended{};
@@ -51,8 +51,8 @@ class ParticlesState {
     std::int64_t kept = 0;  // entries that are written before the arrays grow
     std::int64_t length = 0;
     std::span<const MessageExchange::Message> messages{};
-    std::size_t filled = 0;  // holes that get an arrival
-    bool of_ghosts = false;
+    std::size_t filled = 0;     // holes that get an arrival
+    bool only_appends = false;  // or cuts off; so it is with ghosts
   };
 
   void check_placed(const char* call) const;

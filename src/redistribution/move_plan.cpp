@@ -75,7 +75,7 @@ void add_padding(std::vector<ConstantFill>& fills, const Move& move, std::span<c
 
 ExchangePlan plan_moves(std::span<const Move> moves, std::span<const Resize> resize, int rank,
                         const PlanMemory& memory, ListedMoves others) {
-  auto& [transfers, fills] = others;
+  auto [transfers, fills] = std::move(others);
   bool transposes = !moves.empty();
   for (const Move& move : moves) {
     std::vector<KeptIndices> kept;

@@ -84,6 +84,7 @@ TEST(Particles, AnErrorReachesAllRanksAndChangesNoArray) {
     }
     particles.migrate(x);
     particles.find_ghosts(x);
+    EXPECT_REFUSED(particles.balanced_cuts(x), "call Particles::drop_ghosts first");
     if (last) x.push_back(3);
     EXPECT_REFUSED(particles.migrate(x), "call Particles::drop_ghosts before");
     if (last) x.pop_back();

@@ -75,9 +75,10 @@ PyField make_block_field(const PyBlockGrid& grid, const Array& like,
                          const FieldSpec& spec, std::string numbering) {
   std::vector<bindings::BlockArray> arrays;
   arrays.reserve(given.size());
-  for (const auto& [address, shape, strides] : given)
-    arrays.push_back({reinterpret_cast<void*>(address),
-                      {shape, strides, components_at}});  // NOLINT(performance-no-int-to-ptr)
+  for (const auto& [address, shape, strides] : given) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    arrays.push_back({reinterpret_cast<void*>(address), {shape, strides, components_at}});
+  }
   return PyField({bindings::field_on_arrays(grid, element_of(like), arrays, spec), std::move(numbering)});
 }
 

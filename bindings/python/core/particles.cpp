@@ -126,7 +126,11 @@ void bind_particles(nb::module_& module) {
       .def(
           "drop_ghosts",
           [](const PyParticles& self, const std::vector<Rows>& arrays) {
-            return ParticleSteps(self).drop_ghosts(arrays_of_rows(arrays));
+            const ParticleSteps steps(self);
+            const std::int64_t owned = steps.drop_ghosts(arrays_of_rows(arrays));
+            for (std::size_t number = 0; number < arrays.size(); ++number)
+              steps.append(number, array_of_rows(arrays[number]));
+            return owned;
           },
           Locked())
       .def(

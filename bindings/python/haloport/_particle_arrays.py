@@ -58,7 +58,7 @@ class Listed:
                 raise ValueError(
                     f"{call}: the positions are {positions!r}, but the next array has the members {known}"
                 )
-            given = [rest[0][name] for name in self._members]
+            given = [rest[0][name].copy() for name in self._members]
         self.positions = len(given)
         self.arrays = [checked(call, each) for each in given] + rest
         if positions is not None and not given:

@@ -1,6 +1,7 @@
 """Particles in the caller's own arrays."""
 
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ class Particles:
         name: What messages call the particles.
     """
 
-    __slots__ = ("_core", "_comm", "_axes", "__weakref__")
+    __slots__ = ("_core", "_comm", "_axes", "_with_ghosts", "__weakref__")
 
     def __init__(
         self,
@@ -64,6 +65,7 @@ class Particles:
         name: str = "",
     ) -> None:
         self._comm, self._axes = (grid.comm, grid.axes) if isinstance(grid, Grid) else (Comm(grid), 0)
+        self._with_ghosts: list[weakref.ref[Array]] = []  # what `drop_ghosts` was last given
         with _core.Collective(self._comm._core, "Particles"):
             spec = spec_of(_core.ParticleSpec, locals())
             lengths = {"low": low, "high": high, "reach": reach}
@@ -106,6 +108,7 @@ class Particles:
         """Views without the ghosts, so that particles can be created or destroyed. Involves no other rank."""
         listed = Listed("Particles.drop_ghosts", None, arrays)
         owned = self._core.drop_ghosts(listed.rows)
+        self._with_ghosts = [weakref.ref(array) for array in listed.arrays if len(array) > owned]
         return listed.as_given([array[:owned] for array in listed.arrays])
 
     def exchange_positions(self, *positions: AnyArray | Sequence[AnyArray]) -> None:
@@ -218,6 +221,8 @@ class Particles:
     ) -> Any:
         with _core.Collective(self._comm._core, call, several_steps=True):
             listed = Listed(call, positions, arrays)
+            if any(old() is array for old in self._with_ghosts for array in listed.arrays):
+                raise ValueError(f"{call}: an array still has its ghosts; give what drop_ghosts returned")
             made = listed.with_length(send(listed))
             self._core.place(listed.rows, [rows_of(array) for array in made])
         return listed.as_given(made)

@@ -17,7 +17,7 @@ namespace haloport::detail {
 /// A position in half cells, as a function of a point p of the box: `offset + 2 * step * p[axis]`.
 struct Position {
   std::int64_t offset = 0;
-  std::int8_t axis = 0;
+  std::uint8_t axis = 0;
   std::int8_t step = 0;
   std::int8_t sign =
       1;  ///< whether a vector along the box's `axis` points up or down here. A mirror keeps it.
@@ -39,7 +39,7 @@ inline Image image_in(int tile, const Index& corner, const PerAxis<bool>& stagge
   Image image{tile};
   for (int axis = 0; axis < corner.size(); ++axis)
     image.at[static_cast<std::size_t>(axis)] = {2 * corner[axis] + (staggered[axis] ? 0 : 1),
-                                                static_cast<std::int8_t>(axis), 1};
+                                                static_cast<std::uint8_t>(axis), 1};
   return image;
 }
 

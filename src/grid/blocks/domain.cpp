@@ -174,7 +174,7 @@ void detail::check_tile(const DomainState& domain, int tile, std::string_view ca
 }
 
 Domain::Domain(const std::vector<Index>& tiles, const std::vector<Contact>& contacts) {
-  if (tiles.empty() || tiles.front().size() == 0)
+  if (tiles.empty() || tiles.front().empty())
     fail("Domain: there is no tile with a list of cells; give at least one, such as {64, 64}");
   DomainState domain;
   const int axes = tiles.front().size();

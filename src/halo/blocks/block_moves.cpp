@@ -201,7 +201,7 @@ class MoveFinder {
       BlockMove::Axis& along = move.axes[static_cast<std::size_t>(axis)];
       along.source_start = static_cast<std::int32_t>(
           (finder_.first(position) >> 1) - grid_.index.blocks()[source.block].box.start[source_axis]);
-      along.source_axis = static_cast<std::int8_t>(source_axis);
+      along.source_axis = static_cast<std::uint8_t>(source_axis);
       along.source_step = position.step;
     }
     const bool whole_vector = field_.quantity.kind == QuantityKind::whole_vector;

@@ -27,7 +27,7 @@ struct BlockMove {
     std::int32_t source_start = 0;
     std::int32_t gap = 0;  ///< to a second box of the same shape, if it is not 0
     std::int32_t source_gap = 0;
-    std::int8_t source_axis = 0;
+    std::uint8_t source_axis = 0;
     std::int8_t source_step = 0;
 
     friend bool operator==(const Axis&, const Axis&) = default;
@@ -48,9 +48,9 @@ struct BlockMove {
   std::int32_t source_block = 0;
   Kind kind = Kind::copy;
   bool in_place = false;  ///< whether it is a seam's own term in its mean
-  std::int8_t wall_axis = 0;
+  std::uint8_t wall_axis = 0;
   std::int8_t wall_side = 0;
-  std::array<std::int8_t, max_axes + 1> nesting{};  ///< the target's, which is the order in a message
+  std::array<std::uint8_t, max_axes + 1> nesting{};  ///< the target's, which is the order in a message
   Interval components{};
   std::int64_t source_component = 0;
   double factor = 1;

@@ -18,7 +18,7 @@ std::vector<LocalBox> cells_of(const BlockMove& move, const FieldSpec& field, in
         std::minmax({start, start + std::int64_t{along.count - 1} * (sources ? along.source_step : 1)});
     const std::size_t count = boxes.size();
     for (std::size_t i = 0; i < count * (along.gap != 0 ? 2 : 1); ++i) {
-      if (i >= count) boxes.push_back(LocalBox(boxes[i - count]));
+      if (i >= count) boxes.push_back(boxes[i - count]);
       const std::int64_t gap = i < count ? 0 : sources ? along.source_gap : along.gap;
       boxes[i].start[axis] = low + gap - (field.staggered[axis] ? 1 : 0);
       boxes[i].stop[axis] = high + gap + 1;
@@ -35,7 +35,7 @@ void keep_clear_of(LocalBox& interior, const LocalBox& busy) {
     LocalBox above = interior;
     below.stop[axis] = std::min(below.stop[axis], busy.start[axis]);
     above.start[axis] = std::max(above.start[axis], busy.stop[axis]);
-    best = std::ranges::max({best, below, above}, {}, &LocalBox::volume);
+    best = std::ranges::max(std::array{best, below, above}, {}, &LocalBox::volume);
   }
   interior = best;
 }

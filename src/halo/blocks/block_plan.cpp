@@ -39,7 +39,7 @@ Transfer transfer_of(const BlockMove& move, BlockFields fields, bool has_source,
   for (const int axis : std::span(move.nesting).first(static_cast<std::size_t>(axes) + 1)) {
     const bool of_components = axis == axes;
     const BlockMove::Axis along =
-        of_components ? BlockMove::Axis{.source_axis = static_cast<std::int8_t>(axis), .source_step = 1}
+        of_components ? BlockMove::Axis{.source_axis = static_cast<std::uint8_t>(axis), .source_step = 1}
                       : move.axes[static_cast<std::size_t>(axis)];
     const std::int64_t from = has_source ? source->stride(along.source_axis) * size : 0;
     const std::int64_t to = has_target ? target->stride(axis) * size : 0;

@@ -26,7 +26,7 @@ void test_particles(const haloport_comm* world) {
   double y[32] = {0.25, 0.75, 2};
   Tag tags[32] = {{"lo"}, {"hi"}, {"no"}};
   haloport_particle_array arrays[3] = {
-      {x, 3, HALOPORT_FLOAT64, 1}, {y, 3, HALOPORT_FLOAT64, 1}, {tags, 3, HALOPORT_UINT8, sizeof(Tag)}};
+      {x, 3, HALOPORT_FLOAT64, 1}, {y, 3, HALOPORT_FLOAT64, 1}, {tags, 3, HALOPORT_RECORDS, sizeof(Tag)}};
   int64_t length;
   int64_t count;
   OK(haloport_particles_migrate(particles, 3, arrays, &length));
@@ -46,6 +46,7 @@ void test_particles(const haloport_comm* world) {
   for (int each = 0; each < 3; ++each) arrays[each].length = count;
   OK(haloport_particles_place(particles, 3, arrays));
   for (int64_t i = length; i < count; ++i) EXPECT(x[i] == (tags[i].name[0] == 'l' ? 1.0625 : -0.0625));
+  REFUSED(haloport_particles_accumulate(particles, 1, &arrays[2]), "cannot be added");
   OK(haloport_particles_start_accumulate(particles, 1, &arrays[1]));
   OK(haloport_particles_finish(particles));
   for (int i = 0; i < length; ++i) EXPECT(y[i] == (tags[i].name[0] == 'l' ? 0.5 : 1.5));

@@ -40,6 +40,8 @@ def test_arrays_of_any_dtype_and_layout_follow_their_positions():
     with raises(ValueError, "not contiguous"):
         particles.start_accumulate(copies)
     same(np.sort(particles.drop_ghosts(ids)), owned_ids())
+    with raises(ValueError, "still has its ghosts"):
+        particles.migrate_to(np.zeros(len(ids), int), ids)
     same(
         np.sort(particles.migrate_to(np.zeros(particles.owned_count, int), ids[: particles.owned_count])),
         np.arange(50 * size * (grid.comm.rank == 0)),
@@ -78,4 +80,4 @@ def test_a_refusal_reaches_every_rank():
     if size > 1:
         with raises(hp.Error, "the arrays hold"):
             particles.migrate(x, np.zeros(1, [("a" if rank == 0 else "b", float)]))
-    assert world.sum(len(particles.migrate(x))) == size
+    assert world.sum(len(particles.migrate("x", np.zeros(1, [("x", float, 2)])))) == size

@@ -10,8 +10,10 @@
 /// Moves particles between ranks. It keeps no particle itself.
 typedef struct haloport_particles haloport_particles;
 
-/// An array with an entry for each particle. For an array of structs, give `HALOPORT_UINT8` and the struct's
-/// size.
+/// The type of an array of structs, whose components are then the bytes of one.
+#define HALOPORT_RECORDS (-1)
+
+/// An array with an entry for each particle.
 typedef struct haloport_particle_array {
   void* data;
   int64_t length;  ///< its entries
@@ -69,14 +71,14 @@ HALOPORT_C_API haloport_status haloport_particles_migrate_to(haloport_particles*
 HALOPORT_C_API haloport_status haloport_particles_find_ghosts(haloport_particles* particles, int count,
                                                               const haloport_particle_array* arrays,
                                                               int64_t* length);
-/// Ends each of those three calls. It takes the same arrays, now with at least the new length. Involves no
-/// other rank.
-HALOPORT_C_API haloport_status haloport_particles_place(haloport_particles* particles, int count,
-                                                        const haloport_particle_array* arrays);
 /// Forgets the ghosts, and gives the length without them. Involves no other rank.
 HALOPORT_C_API haloport_status haloport_particles_drop_ghosts(haloport_particles* particles, int count,
                                                               const haloport_particle_array* arrays,
                                                               int64_t* length);
+/// Ends each of those four calls. It takes the same arrays, now with at least the new length. Involves no
+/// other rank.
+HALOPORT_C_API haloport_status haloport_particles_place(haloport_particles* particles, int count,
+                                                        const haloport_particle_array* arrays);
 
 /// Gives the ghosts their owners' positions, shifted by the periods. Every rank calls it, and so for the next
 /// two.
