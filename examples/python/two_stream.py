@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 
-CELLS, EACH_BEAM, TIME_STEP, STEPS = 128, 8192, 0.1, 480
+CELLS, EACH_BEAM, TIME_STEP, STEPS = 128, 8192, 0.1, 500
 WAVE_NUMBER = math.sqrt(3 / 8)
 LENGTH = 2 * math.pi / WAVE_NUMBER
 SPACING = LENGTH / CELLS
@@ -58,7 +58,7 @@ def draw(path: str, x: Reals, v: Reals, beam: NDArray[np.int8]) -> None:
 number = np.arange(comm.rank, 2 * EACH_BEAM, comm.size)
 beam = np.where(number < EACH_BEAM, 1, -1).astype(np.int8)
 x, v = (number + 0.5) * LENGTH / EACH_BEAM, beam.astype(float)
-x += 1e-6 * np.sin(WAVE_NUMBER * x)
+x -= 1e-6 * np.sin(WAVE_NUMBER * x)
 
 amplitudes = []
 for _ in range(STEPS):

@@ -16,10 +16,10 @@ set(stand_in_folder ${CMAKE_BINARY_DIR}/stand_in)
 set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${stand_in_folder} CXX_VISIBILITY_PRESET hidden)
 
 add_executable(device_tests ${device_tests_folder}/blocks_test.cpp ${device_tests_folder}/field_test.cpp ${device_tests_folder}/halo_test.cpp
-                            ${device_tests_folder}/index_map_test.cpp
+                            ${device_tests_folder}/index_map_test.cpp ${device_tests_folder}/operations_test.cpp
                             ${device_tests_folder}/stand_in_test.cpp ${tests_folder}/support/ranks.cpp)
 target_link_libraries(device_tests PRIVATE haloport GTest::gtest ${CMAKE_DL_LIBS})
-target_compile_definitions(device_tests PRIVATE TEST_HDF5=$<BOOL:${HALOPORT_HDF5}>)
+target_compile_definitions(device_tests PRIVATE TEST_HDF5=$<BOOL:${HALOPORT_HDF5}> TEST_MANUAL="${tests_folder}/../docs")
 add_dependencies(device_tests stand_in_driver)
 
 foreach(target translated_ptx stand_in_driver device_tests)
