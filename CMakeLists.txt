@@ -41,6 +41,7 @@ include(cmake/Libraries.cmake)
 
 haloport_part(HALOPORT_HDF5 "output and restart" MatchingHDF5)
 haloport_part(HALOPORT_HWLOC "NUMA detection" hwloc)
+haloport_part(HALOPORT_YAML "Slurm's topology.yaml" yaml-cpp)
 set(BLA_SIZEOF_INTEGER 4)
 haloport_part(HALOPORT_BLAS "matrix products" BLAS)
 add_subdirectory(src)

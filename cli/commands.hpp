@@ -26,6 +26,7 @@ struct MachineSource {
   std::string tasks_per_node;
   int default_slots = 0;
   std::string topology;
+  std::string topology_name;
   std::string node_xml;
   std::string launch_order;
   std::string map_file;

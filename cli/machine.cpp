@@ -28,7 +28,7 @@ int count_in_variable(const char* name, const std::string& text) {
 }
 
 Machine refined(Machine machine, const MachineSource& source) {
-  if (!source.topology.empty()) machine = machine.with_switches(source.topology);
+  if (!source.topology.empty()) machine = machine.with_switches(source.topology, source.topology_name);
   if (!source.node_xml.empty()) machine = machine.with_node_xml(source.node_xml, rank_size(source).cores);
   if (!source.launch_order.empty()) machine = machine.with_launch_order(source.launch_order);
   if (!source.map_file.empty()) machine = machine.with_map_file(source.map_file);

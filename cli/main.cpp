@@ -41,8 +41,13 @@ void add_machine_source(CLI::App& command, cli::MachineSource& source) {
                    .add_option("--tasks-per-node", source.tasks_per_node,
                                "Slurm's list of counts, such as 48(x15),24, or one for all")
                    ->needs(nodes));
-  command.add_option("--topology", source.topology,
-                     "Slurm's topology.conf, for the switches above the hosts");
+  auto* topology = command.add_option(
+      "--topology", source.topology,
+      "Slurm's topology.conf, topology.yaml or output of scontrol show topology, for the switches");
+  command
+      .add_option("--topology-name", source.topology_name,
+                  "Which topology of topology.yaml, instead of the cluster's default")
+      ->needs(topology);
   command.add_option("--node-xml", source.node_xml,
                      "hwloc's XML of one node, for its packages and NUMA domains");
   auto* letters = command.add_option("--launch-order", source.launch_order,

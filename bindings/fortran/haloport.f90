@@ -667,6 +667,14 @@ module haloport_c_api
       character(kind=c_char) :: path(*)
       type(c_ptr), optional :: changed
     end
+    integer(c_int) function c_machine_with_switches_of(machine, path, name, changed) bind(C, &
+        name='haloport_machine_with_switches_of')
+      import
+      type(c_ptr), value :: machine
+      character(kind=c_char) :: path(*)
+      character(kind=c_char) :: name(*)
+      type(c_ptr), optional :: changed
+    end
     integer(c_int) function c_machine_with_node_xml(machine, path, cores_per_rank, changed) bind(C, &
         name='haloport_machine_with_node_xml')
       import
@@ -3042,6 +3050,7 @@ module haloport
   public :: haloport_machine_from_node_list
   public :: haloport_machine_detect
   public :: haloport_machine_with_switches
+  public :: haloport_machine_with_switches_of
   public :: haloport_machine_with_node_xml
   public :: haloport_machine_with_launch_order
   public :: haloport_machine_with_map_file
@@ -11806,7 +11815,8 @@ contains
     machine%owned = .true.
   end subroutine
 
-  !> These hosts, under the switches that Slurm's `topology.conf` gives them.
+  !> These hosts, under the switches that Slurm gives them: in `topology.conf`, in the default topology of
+  !> `topology.yaml`, or in the output of `scontrol show topology`.
   subroutine haloport_machine_with_switches(machine, path, changed, stat, errmsg)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
@@ -11814,6 +11824,18 @@ contains
     character(*), intent(in) :: path
     type(haloport_machine), intent(out) :: changed
     call check(c_machine_with_switches(machine%handle, to_c(path), changed%handle), stat, errmsg)
+    changed%owned = .true.
+  end subroutine
+
+  !> The same for the topology of that name in `topology.yaml`.
+  subroutine haloport_machine_with_switches_of(machine, path, name, changed, stat, errmsg)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(haloport_machine), intent(in) :: machine
+    character(*), intent(in) :: path
+    character(*), intent(in) :: name
+    type(haloport_machine), intent(out) :: changed
+    call check(c_machine_with_switches_of(machine%handle, to_c(path), to_c(name), changed%handle), stat, errmsg)
     changed%owned = .true.
   end subroutine
 

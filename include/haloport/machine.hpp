@@ -52,8 +52,11 @@ class HALOPORT_API Machine {
   /// Slurm's CPUs are threads, so this turns them into cores. Without hwloc it is 1.
   [[nodiscard]] static int threads_per_core(const std::string& node_xml = "");
 
-  /// These hosts, under the switches that Slurm's `topology.conf` gives them.
+  /// These hosts, under the switches that Slurm gives them: in `topology.conf`, in the default topology of
+  /// `topology.yaml`, or in the output of `scontrol show topology`.
   [[nodiscard]] Machine with_switches(const std::string& topology_conf) const;
+  /// The same for the topology of that name in `topology.yaml`.
+  [[nodiscard]] Machine with_switches(const std::string& topology_yaml, const std::string& name) const;
   /// Every node divided into packages and NUMA domains as in an XML file of hwloc. Slot s has the
   /// `cores_per_rank` cores from core `s * cores_per_rank` on.
   [[nodiscard]] Machine with_node_xml(const std::string& path, int cores_per_rank = 1) const;

@@ -17,3 +17,11 @@ if(HALOPORT_HWLOC)
 else()
   target_sources(haloport_objects PRIVATE cores_unknown.cpp)
 endif()
+
+if(HALOPORT_YAML)
+  target_sources(haloport_objects PRIVATE topology_yaml.cpp)
+  # The target has its namespace from version 0.8 on.
+  target_link_libraries(haloport_objects PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+else()
+  target_sources(haloport_objects PRIVATE without_yaml.cpp)
+endif()

@@ -22,7 +22,8 @@ std::string machine_file_text(const Model& model);
 Model read_host_file(const std::string& path, int default_slots);
 Model read_node_list(std::string_view nodes, std::string_view tasks_per_node);
 
-void read_topology_conf(const std::string& path, Model& model);
+/// Any of Slurm's forms. `name` chooses among those of a YAML file, and may be empty.
+void read_topology(const std::string& path, const std::string& name, Model& model);
 
 /// These two set the launch order of a torus.
 void read_launch_order(std::string_view letters, Model& model);

@@ -56,12 +56,6 @@ void blank_slash_comments(std::string& text, const std::string& path) {
   }
 }
 
-std::string with_plain_spaces(std::string text) {
-  for (std::size_t at = text.find(no_break); at != std::string::npos; at = text.find(no_break, at))
-    text[at] = text[at + 1] = ' ';
-  return text;
-}
-
 bool starts_with_key(std::string_view text) {
   const std::size_t end = text.find_first_not_of(" \t", text.find_first_of(" \t="));
   return end != std::string_view::npos && text[end] == '=';
@@ -125,6 +119,15 @@ std::string read_text(const std::string& path) {
     fail("cannot read ", file_position(path), ": ", cause);
   }
   return text;
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = text.find(no_break); at != std::string_view::npos; at = text.find(no_break)) {
+    plain.append(text.substr(0, at)) += ' ';
+    text.remove_prefix(at + no_break.size());
+  }
+  return plain.append(text);
 }
 
 void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,

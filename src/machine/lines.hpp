@@ -15,6 +15,9 @@ inline constexpr std::int64_t most_file_bytes = std::int64_t{1} << 28;
 /// The UTF-8 no-break space. Text copied from a web page has it, and it would be invisible in a host's name.
 inline constexpr std::string_view no_break = "\xc2\xa0";
 
+/// With ordinary spaces in place of those.
+std::string with_plain_spaces(std::string_view text);
+
 /// Runs `work`, and puts `where` before the cause of an Error that it throws.
 void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<void()> work);
 

@@ -71,7 +71,11 @@ int Machine::threads_per_core(const std::string& node_xml) {
 }
 
 Machine Machine::with_switches(const std::string& topology_conf) const {
-  return edited(*this, [&](Model& model) { read_topology_conf(topology_conf, model); });
+  return with_switches(topology_conf, "");
+}
+
+Machine Machine::with_switches(const std::string& topology_yaml, const std::string& name) const {
+  return edited(*this, [&](Model& model) { read_topology(topology_yaml, name, model); });
 }
 
 Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) const {

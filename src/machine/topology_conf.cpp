@@ -1,12 +1,16 @@
-// Slurm's topology.conf. The job's tree is taken from the whole site's graph, which need not be a tree.
+// Slurm's topology.conf, and what `scontrol show topology` prints. The job's tree is taken from the whole
+// site's graph, which need not be a tree.
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "machine/formats.hpp"
 #include "machine/host_list.hpp"
 #include "machine/lines.hpp"
+#include "machine/topology_yaml.hpp"
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <numeric>
 #include <unordered_map>
 
 namespace haloport::topology {
@@ -17,6 +21,7 @@ namespace {
 
 constexpr int most_included_files = 1000;
 constexpr int most_include_levels = 8;
+constexpr std::array<std::string_view, 4> without_effect{"linkspeed", "level", "blockindex", "blocksize"};
 
 class TopologyConf {
  public:
@@ -33,8 +38,15 @@ class TopologyConf {
   void read_file(const std::string& path, int level) {
     for_each_text_line(path, [&](std::string_view line, int number) {
       const std::size_t blank = std::min(line.find_first_of(" \t"), line.size());
-      if (lower_case(line.substr(0, blank)) != "include") return read_line(line, file_position(path, number));
+      if (lower_case(line.substr(0, blank)) != "include")
+        return read_line(words_of(line), file_position(path, number));
       include(std::filesystem::path(path).parent_path() / trimmed(line.substr(blank)), level + 1);
+    });
+  }
+
+  void read_yaml(const std::string& name) {
+    for_each_yaml_entry(path_, name, [&](const std::vector<Word>& words, int line) {
+      read_line(words, file_position(path_, line));
     });
   }
 
@@ -59,6 +71,7 @@ class TopologyConf {
            " is under no switch; add it, or name the hosts as this file does");
     }
     join_blocks(switches);
+    join_aggregates(switches);
     with_context([&] { return file_position(path_); }, [&] { model.set_switches(switches, leaves); });
   }
 
@@ -84,10 +97,11 @@ class TopologyConf {
     read_file(path.string(), level);
   }
 
-  void read_line(std::string_view line, std::string position) {
+  void read_line(const std::vector<Word>& words, std::string position) {
+    if (std::ranges::count(words, "aggregatedblock", &Word::key) > 0) return read_aggregate(words);
     Entry entry{.position = std::move(position)};
     bool says_something = false;
-    for (const Word& word : words_of(line)) {
+    for (const Word& word : words) {
       says_something = says_something || word.key != "blocksizes";
       if (word.key == "switchname" || word.key == "blockname") {
         check_name(entry.name = word.value);
@@ -99,10 +113,12 @@ class TopologyConf {
         entry.children = word.value;
       } else if (word.key == "blocksizes") {
         read_block_sizes(word.value);
-      } else if (word.key != "linkspeed") {
+      } else if (word.key == "flat") {
+        for (const std::string& host : model_.hosts) add_node(entry, host);
+      } else if (std::ranges::count(without_effect, word.key) == 0) {
         fail(excerpt(word.key.empty() ? word.value : word.key),
              " is not understood; a line has SwitchName= with Nodes= or Switches=, BlockName= with Nodes=, "
-             "BlockSizes=, or Include");
+             "BlockSizes=, or Include, and the name of a YAML file ends in .yaml");
       }
     }
     if (!says_something) return;
@@ -110,6 +126,20 @@ class TopologyConf {
     if (const auto [known, fresh] = numbers_.emplace(entry.name, entries_.count()); !fresh)
       fail(excerpt(entry.name), " is already in ", entries_[known->second].position);
     entries_.push_back(std::move(entry));
+  }
+
+  // scontrol names such a block by the list of the smallest blocks in it.
+  void read_aggregate(const std::vector<Word>& words) {
+    const auto size = std::ranges::find(words, "blocksize", &Word::key);
+    if (size == words.end()) fail("the line has no BlockSize=");
+    Table<int>& blocks =
+        aggregates_[count_from(size->value, "a block size", 1, max_machine_nodes)].emplace_back();
+    for_each_host(std::ranges::find(words, "aggregatedblock", &Word::key)->value,
+                  [&](const std::string& name) {
+                    count_name();
+                    if (const auto known = numbers_.find(name); known != numbers_.end())
+                      blocks.push_back(known->second);
+                  });
   }
 
   void count_name() {
@@ -175,6 +205,21 @@ class TopologyConf {
     }
   }
 
+  void join_aggregates(Table<Switch>& switches) const {
+    Table<int> tops(entries_.count());
+    std::iota(tops.begin(), tops.end(), 0);
+    for (const auto& [size, lists] : aggregates_) {
+      for (int number = 0; const Table<int>& blocks : lists) {
+        const int joined = switches.count();
+        switches.push_back({concat("blocks-of-", size, "-", number++)});
+        for (const int block : blocks) {
+          if (const int top = std::exchange(tops[block], joined); top != joined)
+            switches[top].parent = joined;
+        }
+      }
+    }
+  }
+
   const std::string& path_;
   const Model& model_;
   std::unordered_map<std::string, int> nodes_;
@@ -182,18 +227,27 @@ class TopologyConf {
   Table<Entry> entries_;
   Table<int> blocks_;
   Table<int> block_sizes_;
+  std::map<int, std::vector<Table<int>>> aggregates_;  // by size
   std::int64_t names_ = 0;
   int included_ = 0;
 };
 
 }  // namespace
 
-void read_topology_conf(const std::string& path, Model& model) {
+void read_topology(const std::string& path, const std::string& name, Model& model) {
   if (model.hosts.empty() || model.torus())
     fail(file_position(path),
          ": switches need a cluster with host names; take it from a host file or a node list");
   TopologyConf conf(path, model);
-  conf.read_file(path, 0);
+  if (const std::string ending = lower_case(std::filesystem::path(path).extension().string());
+      ending == ".yaml" || ending == ".yml") {
+    conf.read_yaml(name);
+  } else if (name.empty()) {
+    conf.read_file(path, 0);
+  } else {
+    fail(file_position(path), ": only a .yaml file names its topologies; leave the name ", excerpt(name),
+         " out");
+  }
   conf.extract_tree(model);
 }
 

@@ -68,7 +68,7 @@ Machine read_slurm_addresses(Lines lines) {
 }
 
 // The text after a form feed is the file "more", for Include. Paths that lead elsewhere are not tried.
-Machine read_switches(const std::string& text) {
+Machine read_switches(const std::string& text, const char* name) {
   static const std::filesystem::path folder = [] {
     auto made = std::filesystem::temp_directory_path() / ("haloport-fuzz-" + std::to_string(getpid()));
     std::filesystem::create_directory(made);
@@ -77,9 +77,9 @@ Machine read_switches(const std::string& text) {
   static const int cleanup = std::atexit([] { std::filesystem::remove_all(folder); });
   if (cleanup != 0 || text.find('/') != std::string::npos) return {};
   const std::size_t feed = std::min(text.find('\f'), text.size());
-  std::ofstream(folder / "conf", std::ios::binary) << text.substr(0, feed);
+  std::ofstream(folder / name, std::ios::binary) << text.substr(0, feed);
   std::ofstream(folder / "more", std::ios::binary) << text.substr(std::min(feed + 1, text.size()));
-  return Machine::from_node_list("n[0-3]", "2").with_switches(folder / "conf");
+  return Machine::from_node_list("n[0-3]", "2").with_switches(folder / name);
 }
 
 Machine with_plain_names(const Machine& machine) {
@@ -105,7 +105,8 @@ Machine read_any(char parser, const std::string& text) {
       const std::string nodes = lines.next();
       return with_plain_names(Machine::from_node_list(nodes, lines.next()));
     }
-    case 's': return read_switches(text);
+    case 's': return read_switches(text, "conf");
+    case 'y': return read_switches(text, "topology.yaml");
     case 'l': return Machine::parse("torus:2x2x2/2").with_launch_order(text);
     case 'm': return Machine::parse("torus:2x2x2/2").with_map_file(as_file(text));
     case 'a': return read_slurm_addresses(std::move(lines));

@@ -182,6 +182,28 @@ TEST(Machine, CutsItsTreeFromTheSitesSwitches) {
     EXPECT_REFUSED(under_switches("n1", std::string("SwitchName=s Nodes=n1\n") + line), "line 2");
 }
 
+TEST(Machine, ReadsWhatScontrolPrints) {
+  EXPECT_EQ(
+      under_switches(
+          "n[1,3,5]",
+          "SwitchName=top Level=2 LinkSpeed=1 Nodes=n[1-6] Switches=mid,c\n"
+          "SwitchName=a Level=0 LinkSpeed=1 Nodes=n[1-2] \nSwitchName=b Level=0 LinkSpeed=1 Nodes=n[3-4]\n"
+          "SwitchName=mid Level=1 LinkSpeed=1 Nodes=n[1-4] Switches=a,b\nSwitchName=c Level=0 LinkSpeed=1 "
+          "Nodes=n[5-6]\n")
+          .switches(1),
+      (std::vector<std::string>{"b", "mid", "top"}));
+  const Machine blocks =
+      under_switches("n[1,3,5]",
+                     "BlockName=b1 BlockIndex=0 Nodes=n[1-2] BlockSize=2\nBlockName=b2 BlockIndex=1 "
+                     "Nodes=n[3-4] BlockSize=2\n"
+                     "BlockName=b3 BlockIndex=2 Nodes=n[5-6] BlockSize=2\nAggregatedBlock=b[1-4] "
+                     "BlockIndex=5 Nodes=n[1-8] BlockSize=8\n"
+                     "AggregatedBlock=b[1-2] BlockIndex=3 Nodes=n[1-4] BlockSize=4\nAggregatedBlock=b[3-4] "
+                     "BlockIndex=4 Nodes=n[5-8] BlockSize=4\n");
+  EXPECT_EQ(blocks.switches(1), (std::vector<std::string>{"b2", "blocks-of-4-0", "blocks-of-8-0"}));
+  EXPECT_EQ(blocks.switches(2), (std::vector<std::string>{"b3", "blocks-of-4-1", "blocks-of-8-0"}));
+}
+
 TEST(Machine, ReadsTopologyConfAsSlurmDoes) {
   const TextFile leaves("SwitchName=a\\\n  Nodes=n1\\\n  ,n2\nSwitchName=b Nodes=\"n3 n4\"\n");
   const std::string name = std::filesystem::path(leaves.path()).filename();

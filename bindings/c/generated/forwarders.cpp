@@ -202,6 +202,13 @@ haloport_status haloport_machine_with_switches(const haloport_machine* machine, 
                  [&] { return new_handle<haloport_machine>(GIVEN(machine).with_switches(&GIVEN(path))); });
 }
 
+haloport_status haloport_machine_with_switches_of(const haloport_machine* machine, const char* path,
+                                                  const char* name, haloport_machine** changed) {
+  return created(__func__, changed, [&] {
+    return new_handle<haloport_machine>(GIVEN(machine).with_switches(&GIVEN(path), &GIVEN(name)));
+  });
+}
+
 haloport_status haloport_machine_with_node_xml(const haloport_machine* machine, const char* path,
                                                int cores_per_rank, haloport_machine** changed) {
   return created(__func__, changed, [&] {

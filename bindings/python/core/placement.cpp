@@ -10,7 +10,8 @@ void bind_machine(nb::module_& module) {
       .def_static("from_host_file", Machine::from_host_file)
       .def_static("from_node_list", Machine::from_node_list)
       .def_static("detect", Machine::detect)
-      .def("with_switches", &Machine::with_switches)
+      .def("with_switches",
+           nb::overload_cast<const std::string&, const std::string&>(&Machine::with_switches, nb::const_))
       .def("with_node_xml", &Machine::with_node_xml)
       .def("with_launch_order", &Machine::with_launch_order)
       .def("with_map_file", &Machine::with_map_file)

@@ -70,9 +70,12 @@ class Machine:
         """HALOPORT_MACHINE, else the Slurm allocation, else this host. `Sites` finds a running job's."""
         return Machine(_core.Machine.detect(cores_per_rank))
 
-    def with_switches(self, topology_conf: Path) -> "Machine":
-        """These hosts, under the switches that Slurm's topology.conf gives them."""
-        return Machine(self._core.with_switches(os.fspath(topology_conf)))
+    def with_switches(self, topology_conf: Path, name: str = "") -> "Machine":
+        """These hosts, with switches from Slurm's topology.conf, topology.yaml or `scontrol show topology`.
+
+        `name` chooses a topology of the YAML file, instead of the cluster's default.
+        """
+        return Machine(self._core.with_switches(os.fspath(topology_conf), name))
 
     def with_node_xml(self, path: Path, cores_per_rank: int = 1) -> "Machine":
         """Every node divided into packages and NUMA domains as in an XML file of hwloc."""

@@ -29,9 +29,14 @@ HALOPORT_C_API haloport_status haloport_machine_from_node_list(const char* nodes
 /// `HALOPORT_MACHINE`, else the Slurm allocation, else this host with a slot for every `cores_per_rank`
 /// cores.
 HALOPORT_C_API haloport_status haloport_machine_detect(int cores_per_rank, haloport_machine** machine);
-/// These hosts, under the switches that Slurm's `topology.conf` gives them.
+/// These hosts, under the switches that Slurm gives them: in `topology.conf`, in the default topology of
+/// `topology.yaml`, or in the output of `scontrol show topology`.
 HALOPORT_C_API haloport_status haloport_machine_with_switches(const haloport_machine* machine,
                                                               const char* path, haloport_machine** changed);
+/// The same for the topology of that name in `topology.yaml`.
+HALOPORT_C_API haloport_status haloport_machine_with_switches_of(const haloport_machine* machine,
+                                                                 const char* path, const char* name,
+                                                                 haloport_machine** changed);
 /// Every node divided into packages and NUMA domains as in an XML file of hwloc.
 HALOPORT_C_API haloport_status haloport_machine_with_node_xml(const haloport_machine* machine,
                                                               const char* path, int cores_per_rank,
