@@ -3920,7 +3920,7 @@ contains
     real(single), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_float32
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3929,7 +3929,7 @@ contains
     real(c_double), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_float64
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3938,7 +3938,7 @@ contains
     complex(single), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_complex64
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3947,7 +3947,7 @@ contains
     complex(c_double), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_complex128
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3956,7 +3956,7 @@ contains
     integer(c_int32_t), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_int32
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3965,7 +3965,7 @@ contains
     integer(c_int64_t), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_int64
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3974,7 +3974,7 @@ contains
     logical, intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_logical
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
@@ -3983,7 +3983,7 @@ contains
     logical(c_bool), intent(in), pointer, asynchronous :: array(..)
     if (not_whole('haloport_block_array', array, storage_size(array))) return
     made%element = as_bool
-    made%it = c_fortran_array(address(array), rank(array))
+    made%it = c_fortran_array(address(array), narrow(rank(array)))
     made%it%shape(:rank(array)) = max(shape(array, i8), 0_i8)
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function

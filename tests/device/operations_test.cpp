@@ -135,7 +135,7 @@ Operations on_particles(const Grid& grid, Memory memory) {
 }
 
 Operations on_matrices(const Grid& grid, Memory memory) {
-  const MatrixSpec spec{.rows = 4, .cols = 4};
+  const MatrixSpec spec{.rows = 4, .cols = 4, .block_rows = 1, .block_cols = 1};
   const auto size = static_cast<std::size_t>(storage_size(grid.processes(), spec));
   const auto with_matrix = [=](const auto& use) {
     return [=] {
