@@ -2,6 +2,7 @@
 /// Particles in the caller's own arrays.
 #pragma once
 
+#include <haloport/comm.hpp>
 #include <haloport/data.hpp>
 #include <haloport/field.hpp>
 
@@ -59,12 +60,6 @@ struct ParticleSpec {
   Strays strays = Strays::refuse;
   /// What messages call the particles.
   std::string name{};
-};
-
-/// An array that a call can make longer or shorter, such as a `std::vector`.
-template <class A>
-concept Resizable = Contiguous<A> && requires(A& array, std::size_t length) {
-  array.resize(length);
 };
 
 class Particles;
@@ -235,7 +230,7 @@ class HALOPORT_API Particles {
 
   /// Drops the ghosts, wraps the positions, and sends each particle to the owner of its cell, however far. It
   /// resizes every array. Collective: if it refuses, it does so on all ranks and changes no array.
-  template <class P, Resizable... A>
+  template <class P, detail::Resizable... A>
   void migrate(P&& positions, A&... arrays) {
     const auto move = [steps = detail::ParticleSteps(*this)](std::size_t axes, auto&... all) {
       steps.place(steps.migrate(detail::particle_arrays(all...), axes), all...);
@@ -244,7 +239,7 @@ class HALOPORT_API Particles {
     detail::with_positions(move, positions, arrays...);
   }
   /// The same with a rank for each owned particle, in integers of any type.
-  template <Contiguous D, Resizable... A>
+  template <Contiguous D, detail::Resizable... A>
   void migrate_to(const D& destinations, A&... arrays) {
     const detail::ParticleSteps steps(*this);
     steps.place(steps.migrate_to(detail::particle_array(destinations), detail::particle_arrays(arrays...)),
@@ -254,7 +249,7 @@ class HALOPORT_API Particles {
   /// Replaces the ghosts: appends every periodic image of any rank's particles that lies within `reach` of
   /// this rank's box. The particles must lie in their boxes, as after `migrate`. Collective, and throws
   /// likewise.
-  template <class P, Resizable... A>
+  template <class P, detail::Resizable... A>
   void find_ghosts(P&& positions, A&... arrays) {
     const auto find = [steps = detail::ParticleSteps(*this)](std::size_t axes, auto&... all) {
       steps.place(steps.find_ghosts(detail::particle_arrays(all...), axes), all...);
@@ -263,7 +258,7 @@ class HALOPORT_API Particles {
     detail::with_positions(find, positions, arrays...);
   }
   /// Cuts the ghosts off, so that particles can be created or destroyed. Involves no other rank.
-  template <Resizable... A>
+  template <detail::Resizable... A>
   void drop_ghosts(A&... arrays) {
     const detail::ParticleSteps steps(*this);
     steps.place(steps.drop_ghosts(detail::particle_arrays(arrays...)), arrays...);
@@ -324,7 +319,7 @@ class HALOPORT_API Particles {
   /// The strays that the last migration has removed from this rank.
   [[nodiscard]] std::int64_t removed_count() const;
   /// Makes these arrays hold them. They are like those of that migration. Involves no other rank.
-  template <class P, Resizable... A>
+  template <class P, detail::Resizable... A>
   void copy_removed(P&& positions, A&... arrays) const {
     const auto copy = [&](std::size_t /*axes*/, auto&... all) {
       (all.resize(static_cast<std::size_t>(removed_count())), ...);
