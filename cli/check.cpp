@@ -8,6 +8,7 @@
 #include <haloport/session.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

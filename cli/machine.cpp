@@ -8,6 +8,7 @@
 #include <haloport/sites.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

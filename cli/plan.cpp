@@ -8,6 +8,7 @@
 #include <haloport/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -60,7 +60,9 @@ class Request {
 /// Up to this length, a collective of `ranks` ranks sends all of its data in each of about log2(`ranks`)
 /// rounds. Beyond it, MPI's algorithms send less.
 constexpr std::size_t most_bytes_in_rounds(int ranks) {
-  return (std::size_t{64} << 10) / std::bit_width(static_cast<unsigned>(ranks - 1) | 1U) + 128;
+  return (std::size_t{64} << 10) /
+             static_cast<std::size_t>(std::bit_width(static_cast<unsigned>(ranks - 1) | 1U)) +
+         128;
 }
 
 /// Every call that takes a `Describe` is collective. A reduction's `in` may be its `out`.
