@@ -1,0 +1,3 @@
+mpi:
+  - openmpi
+  - mpich
