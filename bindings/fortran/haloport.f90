@@ -12690,7 +12690,7 @@ contains
     answer = int(found(1))
   end function
 
-  !> The particles that this rank should read from a dataset: an even share. It forgets the ghosts. Collective.
+  !> The particles that this rank should read from a dataset: an even share. Drop the ghosts first. Collective.
   integer function haloport_particles_share_in_file(particles, path, name, stat, errmsg) result(answer)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg

@@ -347,7 +347,7 @@ class HALOPORT_API Particles {
     using Number = std::conditional_t<WritableRange<A&>, detail::NumberOf<A>, const detail::NumberOf<A>>;
     return detail::ParticleSteps(*this).field(detail::particle_array(array)).template as<Number>();
   }
-  /// The particles that this rank should read from a dataset: an even share. It forgets the ghosts.
+  /// The particles that this rank should read from a dataset: an even share. Drop the ghosts first.
   /// Collective.
   [[nodiscard]] std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name);
 

@@ -24,8 +24,11 @@ AnyField ParticlesState::field(const ParticleArray& array) {
 }
 
 std::int64_t ParticlesState::share_in_file(const std::filesystem::path& path, const std::string& name) {
-  const std::int64_t all = length_in_file(comm_, path, name, "Particles::share_in_file");
-  ghost_count_.reset();
+  constexpr const char* call = "Particles::share_in_file";
+  if (comm_.any(ghost_count_.has_value()))
+    fail(call,
+         ": there are ghosts, which the file's particles would not match; call Particles::drop_ghosts first");
+  const std::int64_t all = length_in_file(comm_, path, name, call);
   return AxisCuts(all, comm_.size()).owned(comm_.rank()).length();
 }
 

@@ -18,6 +18,7 @@ TEST(Restart, ParticlesRestartOnOtherRanksEvenIfThereAreNone) {
       written.migrate(x, id);
       written.find_ghosts(x, id);
       write_hdf5(folder / "ions.h5", {{"x", written.field(x)}, {"id", written.field(id)}});
+      EXPECT_REFUSED(written.share_in_file(folder / "ions.h5", "x"), "call Particles::drop_ghosts first");
 
       const Comm some = comm.split(comm.rank() < 2 ? 0 : 1);
       Particles read(Grid(some, square));

@@ -201,7 +201,7 @@ class Particles:
         return Field(Grid.from_owned(self._comm, Box(first, first + len(owned))), owned)
 
     def share_in_file(self, path: Path, name: str) -> int:
-        """The particles that this rank should read from a dataset. It forgets the ghosts. Collective."""
+        """The particles that this rank should read from a dataset. Drop the ghosts first. Collective."""
         with _core.Collective(self._comm._core, "Particles.share_in_file"):
             return self._core.share_in_file(os.fsencode(path), name)
 

@@ -139,7 +139,7 @@ HALOPORT_C_API haloport_status haloport_particles_balanced_cuts(haloport_particl
 HALOPORT_C_API haloport_status haloport_particles_field(const haloport_particles* particles,
                                                         const haloport_particle_array* array,
                                                         haloport_field** field);
-/// The particles that this rank should read from a dataset: an even share. It forgets the ghosts. Collective.
+/// The particles that this rank should read from a dataset: an even share. Drop the ghosts first. Collective.
 HALOPORT_C_API haloport_status haloport_particles_share_in_file(haloport_particles* particles,
                                                                 const char* path, const char* name,
                                                                 int64_t* count);
