@@ -4,7 +4,6 @@ Usage: mpiexec -n 6 python cube.py
 """
 
 import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +12,8 @@ import haloport as hp
 import numpy as np
 from mpi4py import MPI
 from pace import util as pace  # type: ignore[import-not-found]
+
+from halo import seconds
 
 WIDTH = 3
 
@@ -78,15 +79,6 @@ def checked(grid: hp.BlockGrid, cube: Any, case: Case) -> Contenders:
     return Contenders(ours, theirs, grid.comm.sum(sum(u[0].array.size for u in fields)))
 
 
-def seconds(world: hp.Comm, exchange: Callable[[], object], repeats: int = 50) -> float:
-    exchange()
-    world.barrier()
-    start = time.perf_counter()
-    for _ in range(repeats):
-        exchange()
-    return world.max(time.perf_counter() - start) / repeats
-
-
 def main() -> None:
     world = hp.world()
     say = print if world.rank == 0 else lambda line: None
@@ -102,7 +94,7 @@ def main() -> None:
         grid = hp.BlockGrid.from_owned(world, hp.Domain.cubed_sphere(cells), [tile])
         for case in CASES:
             pair = checked(grid, cube, case)
-            turns = [(seconds(world, pair.ours), seconds(world, pair.theirs)) for _ in range(9)]
+            turns = [(seconds(world, pair.ours, 50), seconds(world, pair.theirs, 50)) for _ in range(9)]
             ours, theirs = (statistics.median(column) for column in zip(*turns, strict=True))
             speeds.append(theirs / ours)
             values += pair.values

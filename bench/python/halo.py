@@ -64,7 +64,7 @@ def check(u: hp.Field, exchange: Exchange) -> None:
         raise SystemExit("a contender has filled the ghosts wrongly")
 
 
-def seconds(world: hp.Comm, exchange: Exchange, repeats: int) -> float:
+def seconds(world: hp.Comm, exchange: Callable[[], object], repeats: int) -> float:
     exchange()
     world.barrier()
     start = time.perf_counter()

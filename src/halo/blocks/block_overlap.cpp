@@ -77,21 +77,25 @@ std::vector<Overlap> plan_block_overlap(const BlockTraffic& traffic, BlockFields
   };
 
   std::vector<std::vector<LocalBox>> busy(blocks.size());
-  for (const BlockMove& move : traffic.incoming) {
-    const bool is_late = flow == Flow::to_ghosts &&
-                         (move.rank != rank || (move.has_source() && move.kind != BlockMove::Kind::copy));
+  const auto add_targets = [&](const BlockMove& move) {
+    const bool is_late = move.rank != rank || (move.has_source() && move.kind != BlockMove::Kind::copy);
     for (LocalBox box : cells_of(move, spec_of(move.field), axes, false)) {
+      // A box that an exchange writes at once counts only where it lies within the block, as on a seam.
       for (int axis = 0; axis < axes && is_late; ++axis) {
         box.start[axis] -= reach.high[axis];
         box.stop[axis] += reach.low[axis];
       }
-      // A box that an exchange writes at once counts only where it lies within the block, as on a seam.
-      if (is_late || flow == Flow::to_ghosts) busy[static_cast<std::size_t>(move.block)].push_back(box);
+      busy[static_cast<std::size_t>(move.block)].push_back(box);
     }
-  }
-  for (const BlockMove& move : flow == Flow::to_owners ? traffic.outgoing : std::vector<BlockMove>()) {
+  };
+  const auto add_sources = [&](const BlockMove& move) {
     for (const LocalBox& box : cells_of(move, spec_of(move.source_field), axes, true))
       busy[static_cast<std::size_t>(move.source_block)].push_back(box);
+  };
+  if (flow == Flow::to_ghosts) {
+    std::ranges::for_each(traffic.incoming, add_targets);
+  } else {
+    std::ranges::for_each(traffic.outgoing, add_sources);
   }
   std::vector<Overlap> overlaps;
   overlaps.reserve(blocks.size());
