@@ -2,22 +2,26 @@
 
 #include "core/text.hpp"
 
-#include <map>
-#include <mutex>
-
 namespace haloport::device {
 
-// It is retained once and never released, like the runtime's own hold on it.
+// It is never released, like the runtime's own hold on it. Retaining it anew revives it after a reset.
 Context primary_context(int ordinal) {
-  static std::mutex mutex;
-  static std::map<int, Context> retained;
-  const std::lock_guard lock(mutex);
-  Context& context = retained[ordinal];
-  if (context != nullptr) return context;
   int device = 0;
+  Context context = nullptr;
   driver().device_at(&device, ordinal);
   driver().primary_context(&context, device);
   return context;
+}
+
+Context context_on(int ordinal) {
+  Context context = nullptr;
+  driver().current_context(&context);
+  if (context == nullptr) return primary_context(ordinal);
+  int wanted = 0;
+  int current = 0;
+  driver().device_at(&wanted, ordinal);
+  driver().current_device(&current);
+  return current == wanted ? context : primary_context(ordinal);
 }
 
 Context current_context() {

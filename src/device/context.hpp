@@ -3,22 +3,32 @@
 
 #include "device/driver.hpp"
 
+#include <new>
+
 namespace haloport::device {
 
 /// Makes a context the calling thread's current one, for as long as it lives.
 class InContext {
  public:
   explicit InContext(Context context) { driver().push_context(context); }
+  InContext(Context context, std::nothrow_t /*tag*/) noexcept
+      : pushed_(driver().push_context.attempt(context) == 0) {}
   InContext(const InContext&) = delete;
   InContext& operator=(const InContext&) = delete;
   ~InContext() {
     Context popped = nullptr;
-    driver().pop_context.attempt(&popped);
+    if (pushed_) driver().pop_context.attempt(&popped);
   }
+
+ private:
+  bool pushed_ = true;
 };
 
 /// The one that CUDA's runtime uses for the GPU of this number.
 Context primary_context(int ordinal);
+
+/// The calling thread's if that is on the GPU of this number, or else the GPU's primary one.
+Context context_on(int ordinal);
 
 /// The calling thread's, or else that of the first GPU. Throws if there is no GPU.
 Context current_context();

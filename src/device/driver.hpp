@@ -21,6 +21,7 @@ struct IpcHandle {
 enum PointerAttribute {
   pointer_context = 1,
   memory_type = 2,
+  device_address = 3,
   is_managed = 8,
   device_ordinal = 9,
   range_start = 11,
@@ -30,7 +31,10 @@ enum MemoryType : unsigned { unknown_memory = 0, pinned_memory = 1, device_memor
 inline constexpr int shares_host_page_tables = 100;  ///< an attribute of a device
 inline constexpr unsigned portable_and_mapped = 3;   ///< flags of pinned memory
 inline constexpr unsigned with_peer_access = 1;      ///< a flag for opening an IPC handle
+inline constexpr Address per_thread_stream = 2;      ///< a handle that means another stream on each thread
+inline constexpr Result invalid_value = 1;
 inline constexpr Result out_of_memory = 2;
+inline constexpr Result invalid_context = 201;
 inline constexpr Result not_found = 500;
 inline constexpr Result context_is_destroyed = 709;
 

@@ -32,8 +32,21 @@ Attributes attributes_of(const void* data) {
                                          &found.ordinal, &found.start, &found.size};
   const Result result =
       table->pointer_attributes.attempt(asked.size(), asked.data(), places.data(), address_of(data));
-  if (result != 0 && !means_no_device(result)) refuse_result(table->pointer_attributes.name, result);
+  // Without a context, some drivers answer so for ordinary host memory.
+  const bool is_unknown = result == invalid_value || result == invalid_context;
+  if (result != 0 && !is_unknown && !means_no_device(result))
+    refuse_result(table->pointer_attributes.name, result);
   return result == 0 ? found : Attributes{};
+}
+
+// Some GPUs reach registered memory only at another address.
+bool has_same_device_address(const void* pinned, Context context) {
+  const InContext current(context);
+  PointerAttribute asked = device_address;
+  Address found = 0;
+  void* place = &found;
+  driver().pointer_attributes(1, &asked, &place, address_of(pinned));
+  return found == address_of(pinned);
 }
 
 // As on Grace Hopper, whose GPU reaches all of the host's memory.
@@ -57,7 +70,8 @@ detail::Residence device::locate(const void* data, std::size_t bytes, Memory sta
   if (stated == Memory::host || (stated == Memory::automatic && !on_device)) return {Memory::host};
   if (!on_device) {
     Context context = current_context();
-    if (found.type != pinned_memory && !reaches_host_memory(context)) {
+    if (!(found.type == pinned_memory && has_same_device_address(data, context)) &&
+        !reaches_host_memory(context)) {
       fail(
           call,
           ": the memory is said to be a device's, but the array lies in host memory; give its address on the "
@@ -69,7 +83,7 @@ detail::Residence device::locate(const void* data, std::size_t bytes, Memory sta
     fail(call, ": the array needs ", bytes, " bytes, but its allocation on the GPU ends after ", room,
          "; allocate more");
   // Memory from a pool has no context of its own.
-  return {Memory::device, found.context != nullptr ? found.context : primary_context(found.ordinal)};
+  return {Memory::device, found.context != nullptr ? found.context : context_on(found.ordinal)};
 }
 
 detail::Elements device::allocate(Context context, std::size_t bytes) {

@@ -25,6 +25,34 @@ std::vector<std::size_t> lane_offsets(std::span<const std::size_t> capacities) {
   return offsets;
 }
 
+// A GPU-aware MPI needs the buffers' context to be current. If it cannot be made so, MPI reports that.
+class DeviceMpiEdge final : public Edge {
+ public:
+  DeviceMpiEdge(std::unique_ptr<Edge> mpi, device::Context context)
+      : mpi_(std::move(mpi)), context_(context) {}
+
+  [[nodiscard]] Route route() const noexcept override { return Route::mpi; }
+  [[nodiscard]] std::string medium() const override { return mpi_->medium(); }
+  [[nodiscard]] std::byte* buffer(std::size_t lane) const noexcept override { return mpi_->buffer(lane); }
+  void expect(std::size_t lanes) override {
+    const device::InContext current(context_, std::nothrow);
+    mpi_->expect(lanes);
+  }
+  void send(std::size_t lane, std::size_t bytes) override {
+    const device::InContext current(context_, std::nothrow);
+    mpi_->send(lane, bytes);
+  }
+  [[nodiscard]] bool arrived(std::size_t lane) override {
+    const device::InContext current(context_, std::nothrow);
+    return mpi_->arrived(lane);
+  }
+  std::span<std::byte> take(std::size_t lane) noexcept override { return mpi_->take(lane); }
+
+ private:
+  std::unique_ptr<Edge> mpi_;
+  device::Context context_;
+};
+
 // The GPU packs into pinned host memory, and the host copies between that and the edge's own buffers.
 class PinnedEdge final : public Edge {
  public:
@@ -268,6 +296,8 @@ void adapt_to_device(std::span<std::unique_ptr<Edge>> edges, std::span<const tra
 
   for (std::size_t i = 0; i < edges.size(); ++i) {
     const bool by_mpi = edges[i]->route() == Route::mpi;
+    if (by_mpi && requests[i].mpi.allocate)
+      edges[i] = std::make_unique<DeviceMpiEdge>(std::move(edges[i]), context);
     if (!edges[i]->medium().empty() || (by_mpi && requests[i].mpi.allocate)) continue;
     const std::string why =
         failures[i] != 0 ? concat(", since CUDA IPC has failed with the error ", failures[i]) : "";

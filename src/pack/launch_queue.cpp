@@ -65,11 +65,14 @@ void LaunchQueue::reserve(std::int64_t jobs) {
   batches_.reserve(most_batches);
   jobs_.reserve(size);
   depths_.reserve(size);
-  sorted_.reserve(size);
+  sorted_.clear();
+  sorted_.reserve(table_size(size));
   largest_batch_ = size;
 }
 
 void LaunchQueue::set_stream(device::Stream stream) {
+  // Any thread may advance a plan. The legacy stream is ordered with each thread's own.
+  if (device::address_of(stream) == device::per_thread_stream) stream = nullptr;
   if (stream_ == stream) return;
   // The earlier stream may have been destroyed, and its work may still use the table and the buffers.
   const device::InContext current(context_);
@@ -140,12 +143,16 @@ const LaunchQueue::Batch& LaunchQueue::batch_of_queued() {
   }
   if (batches_.size() == most_batches || known_.size() + queued_.size() > table_size(largest_batch_))
     forget_batches();
+  if (batches_.empty() && !sorted_.empty()) {
+    driver().wait_for_stream(stream_.value_or(nullptr));  // an upload may read its jobs as late as it runs
+    sorted_.clear();
+  }
   Batch& batch = batches_.emplace_back(Batch{known_.size(), queued_.size(), launches_.size()});
   known_.insert(known_.end(), queued_.begin(), queued_.end());
   sort_into_launches(batch.first);
   batch.launches = launches_.size() - batch.first_launch;
-  driver().queue_upload(device::address_of(table() + batch.first), sorted_.data(),
-                        sorted_.size() * sizeof(Job), stream_.value_or(nullptr));
+  driver().queue_upload(device::address_of(table() + batch.first), &sorted_[batch.first],
+                        batch.size * sizeof(Job), stream_.value_or(nullptr));
   return batch;
 }
 
@@ -163,9 +170,8 @@ void LaunchQueue::sort_into_launches(std::size_t first) {
     jobs_.push_back(job);
     depths_.push_back(depth);
   }
-  sorted_.clear();
-  for (unsigned depth = 0; sorted_.size() < jobs_.size(); ++depth) {
-    Launch& launch = launches_.emplace_back(Launch{first + sorted_.size()});
+  for (unsigned depth = 0; sorted_.size() < first + jobs_.size(); ++depth) {
+    Launch& launch = launches_.emplace_back(Launch{sorted_.size()});
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       if (depths_[i] != depth) continue;
       const unsigned long long blocks = device::blocks_of(jobs_[i]);

@@ -72,10 +72,10 @@ class LaunchQueue {
   std::vector<QueuedJob> known_;
   std::vector<Launch> launches_;
   std::vector<Batch> batches_;
-  Elements table_;
-  std::vector<device::Job> jobs_;  // these three are work space for a new batch
+  std::vector<device::Job> jobs_;  // these two are work space for a new batch
   std::vector<unsigned> depths_;
-  std::vector<device::Job> sorted_;
+  std::vector<device::Job> sorted_;  // what the table is uploaded from
+  Elements table_;                   // freeing it waits for the uploads, so it comes last
 };
 
 }  // namespace haloport::detail

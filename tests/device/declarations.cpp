@@ -49,6 +49,8 @@ static_assert(shares_host_page_tables == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACC
 static_assert(portable_and_mapped == (CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
 static_assert(with_peer_access == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
 static_assert(out_of_memory == CUDA_ERROR_OUT_OF_MEMORY && not_found == CUDA_ERROR_NOT_FOUND);
+static_assert(invalid_value == CUDA_ERROR_INVALID_VALUE && invalid_context == CUDA_ERROR_INVALID_CONTEXT);
+static_assert(+device_address == CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
 static_assert(context_is_destroyed == CUDA_ERROR_CONTEXT_IS_DESTROYED);
 
 }  // namespace haloport::device

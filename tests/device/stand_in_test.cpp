@@ -27,6 +27,39 @@ TEST_F(StandIn, CatchesAMissingWait) {
   });
 }
 
+TEST_F(StandIn, AViewFollowsWhatTheDriverSaysOfItsMemory) {
+  on_ranks({1}, [](const Comm& comm) {
+    const Grid grid(comm, {.cells = {4}});
+    double* pinned = nullptr;
+    cu("cuMemHostAlloc", &pinned, 4 * sizeof(double), 3U);
+    EXPECT_EQ(FieldView<double>(grid, {pinned, 4}, on_device()).memory(), Memory::device);
+    driver_call<bool>("stand_in_map_elsewhere", true);
+    EXPECT_REFUSED(FieldView<double>(grid, {pinned, 4}, on_device()), "give its address on the device");
+    driver_call<bool>("stand_in_map_elsewhere", false);
+    cu("cuMemFreeHost", pinned);
+
+    const auto pooled = device_array<double>(4, "cuMemAllocAsync", nullptr);
+    int own_context = 0;
+    cu("cuCtxSetCurrent", &own_context);
+    EXPECT_EQ(FieldView<double>(grid, {pooled.get(), 4}).residence().context, &own_context);
+    cu("cuCtxSetCurrent", nullptr);
+    std::vector<double> array(4);
+    EXPECT_EQ(FieldView<double>(grid, array).memory(), Memory::host);
+    start_gpu();
+  });
+}
+
+TEST_F(StandIn, AThreadsOwnStreamServesAnyThread) {
+  on_ranks({1}, [](const Comm& comm) {
+    Field<double> u(Grid(comm, {.cells = {4}, .periodic = true}), on_device({.ghosts = 1}));
+    u.fill(numbers_from(1));
+    Halo halo(u);
+    halo.set_stream(device::pointer_to(device::per_thread_stream));  // the stand-in would crash on it
+    halo.exchange(u);
+    EXPECT_EQ(storage_of(u), (std::vector<double>{4, 1, 2, 3, 4, 1}));
+  });
+}
+
 // These end the process, so each runs in a job of its own.
 TEST_F(StandIn, DISABLED_CatchesAHostRead) {
   const auto array = device_array<double>(1);

@@ -38,7 +38,7 @@ def _listed(given: Iterable[object]) -> list[Field]:
         else:
             raise TypeError(
                 f"Halo: a field is of type {type(entry).__name__}; give a haloport.Field, which "
-                "Field(grid, array, ghosts=...) makes of an array without copying it"
+                "Field(grid, array, ghosts=...) or Field(index_map, array) makes of an array, without a copy"
             )
     return fields
 
@@ -136,7 +136,7 @@ class Halo(_Regions):
         seam: On blocks, whether to "copy", "average" or "leave" the points on both sides of a contact.
     """
 
-    __slots__ = ("_core", "_plan", "__weakref__")
+    __slots__ = ("_core", "_plan", "_stream", "__weakref__")
 
     def __init__(
         self,
@@ -212,6 +212,7 @@ class Halo(_Regions):
         It takes a stream of CuPy or PyTorch, or its address. Without one, each call waits for the whole GPU.
         """
         self._core.set_stream(handle_of(stream))
+        self._stream = stream  # CuPy destroys a stream with its object
 
     def describe(self) -> str:
         """The peers, a line for each."""

@@ -103,7 +103,7 @@ class Redistribution:
         name: What messages call the plan.
     """
 
-    __slots__ = ("_core", "_keys")
+    __slots__ = ("_core", "_keys", "_stream")
 
     def __init__(
         self,
@@ -120,16 +120,18 @@ class Redistribution:
             "Redistribution", sources, targets, comm, resize, axes=axes, name=name
         )
         self._keys = _keys(*sources), _keys(*targets)
+        self._stream: list[object] = []  # kept alive, also by the reversed plan
 
     def reversed(self) -> "Redistribution":
         """The way back, on the same buffers: only one of the two runs at a time. Involves no other rank."""
         back = Redistribution.__new__(Redistribution)
-        back._core, back._keys = self._core.reversed(), self._keys[::-1]
+        back._core, back._keys, back._stream = self._core.reversed(), self._keys[::-1], self._stream
         return back
 
     def set_stream(self, stream: object) -> None:
         """For fields on a GPU, as `Halo.set_stream`."""
         self._core.set_stream(handle_of(stream))
+        self._stream[:] = [stream]
 
     def run(self, source: _Several, target: _Several) -> None:
         """Copies, without the ghosts. Every rank calls it, and waits only for its peers."""

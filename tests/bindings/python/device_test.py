@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import weakref
 
 import cupy
 import haloport as hp
@@ -82,6 +83,20 @@ def test_a_mask_goes_to_a_file_and_back():
             hp.write_hdf5(here / "mask.h5", {"mask": mask})
             hp.read_hdf5(here / "mask.h5", {"mask": read})
         same(cupy.asnumpy(read.array), grid.owned.indices()[0] % 2 == 1)
+
+
+def test_a_plan_keeps_its_stream_alive():
+    class Stream:
+        ptr = 0
+
+    u = hp.Field(hp.Grid(world, (size,)), cupy.asarray(np.zeros(1)))
+    move = hp.Redistribution(u, hp.Field(u.grid))
+    for plan in (hp.Halo(u), move.reversed()):
+        plan.set_stream(stream := Stream())
+        stream = weakref.ref(stream)
+        assert stream() is not None
+    del plan
+    assert stream() is not None
 
 
 def test_refusals():

@@ -37,6 +37,7 @@ struct Queue {
 struct State {
   bool started = false;
   bool tells_ranges = true;
+  bool maps_elsewhere = false;  // pinned memory, for the GPU
   std::vector<Context> contexts{nullptr};
   std::list<Queue> streams{1};  // the first is the legacy stream, which orders no other
   std::map<std::string, long, std::less<>> calls;
@@ -113,6 +114,7 @@ bool stand_in_fail(const char* name, long skipped) {
   return std::exchange(state().calls_until_failure, skipped) < 0;
 }
 bool stand_in_hide_ranges() { return std::exchange(state().tells_ranges, false); }
+bool stand_in_map_elsewhere(bool elsewhere) { return std::exchange(state().maps_elsewhere, elsewhere); }
 long stand_in_calls(const char* name) { return state().calls[name]; }
 std::size_t stand_in_allocations() { return allocations_alive(); }
 
@@ -182,6 +184,7 @@ Result cuStreamIsCapturing(void* stream, int* status) {
 Result cuPointerGetAttributes(unsigned count, PointerAttribute* asked, void** places, Address address) {
   return call(__func__, Needs::start, [&] {
     const Allocation* const found = allocation_at(address);
+    if (found == nullptr && state().contexts.back() == nullptr) return 201;
     for (unsigned i = 0; found != nullptr && i < count; ++i) {
       auto* const place = static_cast<std::byte*>(places[i]);
       switch (asked[i]) {
@@ -189,12 +192,16 @@ Result cuPointerGetAttributes(unsigned count, PointerAttribute* asked, void** pl
           store(place, found->kind == Kind::pooled ? nullptr : the_context());
           break;
         case PointerAttribute::memory_type: store(place, found->kind == Kind::pinned ? 1U : 2U); break;
+        case PointerAttribute::device_address:
+          store(place, address + (state().maps_elsewhere ? 4096 : 0));
+          break;
         case PointerAttribute::is_managed: store(place, found->kind == Kind::managed); break;
         case PointerAttribute::device_ordinal: store(place, 0); break;
         case PointerAttribute::range_start: store(place, found->address); break;
         case PointerAttribute::range_size: store(place, state().tells_ranges ? found->size : 0); break;
       }
     }
+    return 0;
   });
 }
 
@@ -242,12 +249,10 @@ Result cuMemcpyDtoDAsync_v2(Address to, Address from, std::size_t size, void* st
   return call(__func__, Needs::context,
               [&] { queue_of(stream).work.emplace_back([=] { copy_bytes(to, from, size); }); });
 }
-// Pageable memory is read at once.
+// Even pageable memory may be read late.
 Result cuMemcpyHtoDAsync_v2(Address to, const void* from, std::size_t size, void* stream) {
   return call(__func__, Needs::context, [&] {
-    const std::string staged(static_cast<const char*>(from), size);
-    queue_of(stream).work.emplace_back(
-        [=] { copy_bytes(to, haloport::device::address_of(staged.data()), size); });
+    queue_of(stream).work.emplace_back([=] { copy_bytes(to, haloport::device::address_of(from), size); });
   });
 }
 
