@@ -20,8 +20,9 @@ if(NOT HALOPORT_HDF5)
   return()
 endif()
 
-add_executable(restart_tests blocks_test.cpp particles_test.cpp faults_test.cpp index_map_test.cpp released_test.cpp restart_test.cpp series_test.cpp ../support/ranks.cpp)
-target_link_libraries(restart_tests PRIVATE file_faults haloport::hdf5 options_reference reference)
+add_executable(restart_tests blocks_test.cpp particles_test.cpp faults_test.cpp index_map_test.cpp own_hdf5_test.cpp
+                             released_test.cpp restart_test.cpp series_test.cpp ../support/ranks.cpp)
+target_link_libraries(restart_tests PRIVATE file_faults haloport::hdf5 MatchingHDF5::hdf5 options_reference reference)
 target_compile_definitions(restart_tests PRIVATE RELEASED_FILES="${PROJECT_SOURCE_DIR}/tests/surface/released")
 set(run COMMAND $<TARGET_FILE:restart_tests>)
 add_job(restart.alone RANKS 1 ${run} --gtest_filter=Restart.*:Faults.*:Series*)

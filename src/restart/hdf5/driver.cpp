@@ -109,6 +109,12 @@ Id Driver::access() {
   Id access = H5Pcreate(H5P_FILE_ACCESS);
   const Callbacks::Info info{this};
   checked(H5Pset_driver(access, id_, &info));
+  // The order of the patches suits the earliest format, which is no longer the default from HDF5 2 on.
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST));
+#if H5_VERSION_GE(1, 12, 0)
+  // Another connector, as from HDF5_VOL_CONNECTOR, might read the placeholder.
+  checked(H5Pset_vol(access, H5VL_NATIVE, nullptr));
+#endif
   // An edit would leave the rest of each block unused for good.
   if (source_ != nullptr) {
     H5Pset_meta_block_size(access, 0);

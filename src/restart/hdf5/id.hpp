@@ -19,19 +19,24 @@ class Hdf5Lock {
  public:
   Hdf5Lock() {
     if (depth++ > 0) return;
-    H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    unsigned is_v2 = 0;
+    // A handler from `H5Eset_auto1` could not be put back, so it stays.
+    silences_ = H5Eauto_is_v2(H5E_DEFAULT, &is_v2) >= 0 && is_v2 != 0 &&
+                H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_) >= 0;
+    if (silences_) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   }
   Hdf5Lock(const Hdf5Lock&) = delete;
   Hdf5Lock& operator=(const Hdf5Lock&) = delete;
   ~Hdf5Lock() {
-    if (--depth == 0) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+    --depth;
+    if (silences_) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
   }
 
  private:
   static inline std::recursive_mutex mutex;
   static inline int depth = 0;
   std::lock_guard<std::recursive_mutex> lock_{mutex};
+  bool silences_ = false;
   H5E_auto2_t printer_ = nullptr;
   void* printer_data_ = nullptr;
 };
