@@ -2,7 +2,7 @@
 #include "suites.hpp"
 
 #include <haloport/haloport.hpp>
-#include <haloport/thresholds.hpp>
+#include <haloport/internal/thresholds.hpp>
 
 #include <fmt/format.h>
 

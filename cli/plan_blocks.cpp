@@ -5,6 +5,7 @@
 
 #include <haloport/block_grid.hpp>
 #include <haloport/error.hpp>
+#include <haloport/internal/mask_file.hpp>
 
 #include <fmt/format.h>
 
@@ -53,9 +54,9 @@ OceanLayout ocean_layout(const PlanOptions& options) {
   if (spec.block.size() != 2)
     throw Error(fmt::format("plan: --block is \"{}\"; give the cells along both axes, as in 30x30",
                             options.mask.block));
-  layout.all = deal_blocks(domain, spec, 1).front().size();
+  layout.all = deal_blocks(domain, 1, spec).front().size();
   spec.needed = near_sea(domain, layout.mask.sea, options.mask.rim, Order::column_major);
-  const std::vector<Block> kept = deal_blocks(domain, spec, 1).front();
+  const std::vector<Block> kept = deal_blocks(domain, 1, spec).front();
   layout.kept = kept.size();
   if (std::cmp_greater(options.job_size, kept.size()))
     throw Error(
@@ -63,7 +64,7 @@ OceanLayout ocean_layout(const PlanOptions& options) {
                     options.job_size, kept.size()));
   if (options.mask.weigh_sea)
     spec.weight = [&](const Block& block) { return static_cast<double>(layout.sea_in(block.box)); };
-  if (options.job_size > 0) layout.dealt = deal_blocks(domain, spec, options.job_size);
+  if (options.job_size > 0) layout.dealt = deal_blocks(domain, options.job_size, spec);
   for (std::size_t i = 0; options.job_size == 0 && i < kept.size(); ++i) layout.dealt.push_back({kept[i]});
   return layout;
 }

@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/haloport)
 
 install(TARGETS haloport EXPORT haloport-CXX)
-install(DIRECTORY include/haloport TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h")
+install(DIRECTORY include/haloport TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h" PATTERN internal EXCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/include/haloport/build.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/haloport)
 install(FILES LICENSE TYPE DOC)
 

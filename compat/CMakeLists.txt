@@ -1,4 +1,6 @@
 add_subdirectory(reorder)
 
-# Bridge++ compiles these itself.
-install(DIRECTORY bridge DESTINATION ${CMAKE_INSTALL_DATADIR}/haloport)
+# Bridge++ compiles these itself, against the C API.
+if(HALOPORT_C)
+  install(DIRECTORY bridge DESTINATION ${CMAKE_INSTALL_DATADIR}/haloport)
+endif()

@@ -1,7 +1,9 @@
 include(support/Launch.cmake)
 
 # Test code is long and runs briefly.
-add_compile_options(-O1)
+if(NOT CMAKE_CXX_FLAGS_RELEASE STREQUAL -O0)
+  add_compile_options(-O1)
+endif()
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
 add_library(reference OBJECT support/ghost_reference.cpp support/sum_reference.cpp)
@@ -60,7 +62,8 @@ add_job(ranks.uneven_nodes RANKS 5 ENV HALOPORT_MACHINE=cluster:1x2+1x3 "TEST_NO
 add_job(ranks.shuffled RANKS 8 ENV HALOPORT_SHUFFLE=1 ${rank_tests})
 # The profile allocates.
 add_job(ranks.all_diagnosis RANKS 4 ENV HALOPORT_CHECK=1 HALOPORT_POISON=1 HALOPORT_PROFILE=1 HALOPORT_MACHINE=cluster:2x2
-        "TEST_NODE_OF_RANK=0 0 1 1" LINES 1 "haloport: profile" ${rank_tests}
+        "TEST_NODE_OF_RANK=0 0 1 1" LINES 1 "haloport: profile" 1 "Particles .ions.: [0-9]+ calls" 1 "Particles's ghosts: [0-9]+ calls"
+        ${rank_tests}
         --gtest_filter=-*AllocatesNothing:MatrixShift.Moves*:*TurnsPencils*:Accumulate.Refuses*)
 set(placing_tests ${rank_tests} --gtest_filter=Placed.*:Unplaced.*:Ensemble.*:Sites.*)
 add_job(ranks.torus RANKS 8 ENV HALOPORT_MACHINE=${CMAKE_CURRENT_SOURCE_DIR}/placement/torus.machine

@@ -137,6 +137,27 @@ haloport_field field_on_arrays(const BlockGrid& grid, const ElementType& element
   return {{}, {grid, element, blocks, spec}, first_numbering};
 }
 
+void check_fits_largest_block(const BlockGrid& grid, const ArrayLayout& array, const FieldSpec& spec) {
+  const auto largest_of = [&](int first_rank, int last_rank) {
+    Block largest{.box = {Index::filled(grid.domain().axes(), 0), Index::filled(grid.domain().axes(), 0)}};
+    for (int rank = first_rank; rank <= last_rank; ++rank) {
+      for (const Block& block : grid.blocks(rank)) {
+        for (int axis = 0; axis < block.box.axes(); ++axis)
+          largest.box.stop[axis] = std::max(largest.box.stop[axis], block.box.extent(axis));
+      }
+    }
+    return largest;
+  };
+  const auto fits = [&](const Block& block) {
+    FieldSpec fitted = spec;
+    return take_layout({array.shape, array.strides, array.components_at}, stored_extents(block, spec), fitted)
+        .has_value();
+  };
+  if (fits(largest_of(grid.comm().rank(), grid.comm().rank()))) return;
+  if (const Block largest = largest_of(0, grid.comm().size() - 1); !fits(largest))
+    refuse_shape(array, stored_extents(largest, spec), "the largest block", stored_text(largest.box));
+}
+
 template <class GridOrMap>
 haloport_field field_on_array(const GridOrMap& grid, const ElementType& element, void* data,
                               const ArrayLayout& array, FieldSpec spec) {

@@ -38,6 +38,10 @@ struct BlockArray {
 haloport_field field_on_arrays(const BlockGrid& grid, const ElementType& element,
                                std::span<const BlockArray> arrays, const FieldSpec& spec);
 
+/// For one layout that serves all of this rank's blocks. Throws unless each extent is what the largest block
+/// needs, of this rank or of all, since a larger array usually means a wrong layout.
+void check_fits_largest_block(const BlockGrid& grid, const ArrayLayout& array, const FieldSpec& spec);
+
 /// "(3, 4)".
 std::string shape_text(const std::vector<std::int64_t>& shape);
 

@@ -131,6 +131,7 @@ std::string in_python(std::string_view message) {
                             {R"(the same \w+Spec\b)", "the same options"},
                             {"in the HaloSpec", "in the Halo"},
                             {R"(\bcall (finish|send|receive)\b(?!\())", "call $1()"},
+                            {R"(give (interior|rims) the number of a block)", "use $1_of(block)"},
                             {R"(\bor cancel to\b)", "or cancel() to"},
                             {R"(\btrue\b)", "True"},
                             {R"(\bfalse\b)", "False"}};

@@ -21,6 +21,8 @@ Wall wall_of(const haloport_wall& wall, const ElementType& element) {
                           wall.kind == HALOPORT_WALL_MIRROR ? Wall::About::face : Wall::About::centre);
     }
     case HALOPORT_WALL_CONSTANT: {
+      if (wall.values == nullptr && wall.count > 0)
+        throw BadArgument("a constant wall has null values; point them at the constant");
       const auto* const bytes = static_cast<const std::byte*>(wall.values);
       const std::size_t count = checked_count(wall.count, bytes, element.size, "a wall's values");
       return {

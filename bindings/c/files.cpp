@@ -24,8 +24,8 @@ haloport_status haloport_write_hdf5(const char* path, int count, const haloport_
   return guarded(__func__, [&] { write_hdf5(&GIVEN(path), listed<Saved>(count, datasets), cxx_spec(spec)); });
 }
 
-haloport_status haloport_read_hdf5(const char* path, int count, const haloport_dataset* datasets,
-                                   const haloport_comm* comm) {
+haloport_status haloport_read_hdf5(const haloport_comm* comm, const char* path, int count,
+                                   const haloport_dataset* datasets) {
   return guarded(__func__, [&] {
     const std::vector list = listed<Restored>(count, datasets);
     comm != nullptr ? read_hdf5(*comm, &GIVEN(path), list) : read_hdf5(&GIVEN(path), list);

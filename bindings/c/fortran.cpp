@@ -138,8 +138,10 @@ haloport_status haloport_fortran_field_create_on_blocks(const haloport_block_gri
     std::vector<BlockArray> blocks;
     blocks.reserve(given.size());
     for (const haloport_fortran_array& array : given)
-      blocks.push_back(
-          {array.data, column_major_layout(array.dimensions, array.shape, components_at, padded)});
+      blocks.push_back({array.data, column_major_layout(array.dimensions, array.shape, components_at,
+                                                        padded != 0 || step >= 0)});
+    if (step >= 0 && padded == 0 && !blocks.empty())
+      check_fits_largest_block(*grid, blocks[0].layout, options);
     auto made = std::make_unique<haloport_field>(field_on_arrays(*grid, element_of(type), blocks, options));
     for (const haloport_fortran_array& array : given) {
       Index& first = made->first_indices.emplace_back();

@@ -40,6 +40,10 @@ HALOPORT_C_API haloport_status haloport_fortran_block_points(const haloport_fiel
 HALOPORT_C_API haloport_status haloport_fortran_field_copy(const haloport_field* field,
                                                            haloport_field** copy);
 
+// Fails if the array, which is yet to be resized, had another number in the last call.
+HALOPORT_C_API haloport_status haloport_fortran_particles_check_place(haloport_particles* particles,
+                                                                      int number,
+                                                                      const haloport_particle_array* array);
 // haloport_particles_place() for one array.
 HALOPORT_C_API haloport_status haloport_fortran_particles_place(haloport_particles* particles, int number,
                                                                 const haloport_particle_array* array);

@@ -142,9 +142,9 @@ struct haloport_series : haloport::Series {
 
   void set_comm(const haloport::Comm& comm) { spec_.comm = comm; }
   void set_units(const char* name, const char* units) { spec_.units[name] = units; }
-  void set_text(const char* name, const char* text) { spec_.attributes[name] = text; }
-  void set_integer(const char* name, std::int64_t number) { spec_.attributes[name] = number; }
-  void set_real(const char* name, double number) { spec_.attributes[name] = number; }
+  void set_text_attribute(const char* name, const char* text) { spec_.attributes[name] = text; }
+  void set_integer_attribute(const char* name, std::int64_t number) { spec_.attributes[name] = number; }
+  void set_real_attribute(const char* name, double number) { spec_.attributes[name] = number; }
   void set_coordinates(const char* name, std::span<const double> positions) {
     spec_.coordinates[name].assign(positions.begin(), positions.end());
   }

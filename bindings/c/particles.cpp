@@ -126,6 +126,14 @@ haloport_status haloport_particles_place(haloport_particles* particles, int coun
   });
 }
 
+haloport_status haloport_fortran_particles_check_place(haloport_particles* particles, int number,
+                                                       const haloport_particle_array* array) {
+  return on_arrays("haloport_particles_place", particles, 1, array,
+                   [&](const ParticleSteps& steps, auto all) {
+                     steps.check_place(static_cast<std::size_t>(number), all[0]);
+                   });
+}
+
 haloport_status haloport_fortran_particles_place(haloport_particles* particles, int number,
                                                  const haloport_particle_array* array) {
   return on_arrays(

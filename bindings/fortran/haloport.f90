@@ -1261,12 +1261,12 @@ module haloport_c_api
       type(*) :: datasets
       type(*) :: spec
     end
-    integer(c_int) function c_read_hdf5(path, count, datasets, comm) bind(C, name='haloport_read_hdf5')
+    integer(c_int) function c_read_hdf5(comm, path, count, datasets) bind(C, name='haloport_read_hdf5')
       import
+      type(c_ptr), value :: comm
       character(kind=c_char) :: path(*)
       integer(c_int), value :: count
       type(*) :: datasets
-      type(c_ptr), value :: comm
     end
     integer(c_int) function c_series_create(path, spec, series) bind(C, name='haloport_series_create')
       import
@@ -1288,19 +1288,22 @@ module haloport_c_api
       character(kind=c_char) :: name(*)
       character(kind=c_char) :: units(*)
     end
-    integer(c_int) function c_series_set_text(series, name, text) bind(C, name='haloport_series_set_text')
+    integer(c_int) function c_series_set_text_attribute(series, name, text) bind(C, &
+        name='haloport_series_set_text_attribute')
       import
       type(c_ptr), value :: series
       character(kind=c_char) :: name(*)
       character(kind=c_char) :: text(*)
     end
-    integer(c_int) function c_series_set_integer(series, name, number) bind(C, name='haloport_series_set_integer')
+    integer(c_int) function c_series_set_integer_attribute(series, name, number) bind(C, &
+        name='haloport_series_set_integer_attribute')
       import
       type(c_ptr), value :: series
       character(kind=c_char) :: name(*)
       integer(c_int64_t), value :: number
     end
-    integer(c_int) function c_series_set_real(series, name, number) bind(C, name='haloport_series_set_real')
+    integer(c_int) function c_series_set_real_attribute(series, name, number) bind(C, &
+        name='haloport_series_set_real_attribute')
       import
       type(c_ptr), value :: series
       character(kind=c_char) :: name(*)
@@ -2092,6 +2095,13 @@ module haloport_c_api
       type(c_ptr), value :: field
       type(c_ptr), optional :: copy
     end
+    integer(c_int) function c_fortran_particles_check_place(particles, number, array) bind(C, &
+        name='haloport_fortran_particles_check_place')
+      import
+      type(c_ptr), value :: particles
+      integer(c_int), value :: number
+      type(*) :: array
+    end
     integer(c_int) function c_fortran_particles_place(particles, number, array) bind(C, &
         name='haloport_fortran_particles_place')
       import
@@ -2521,7 +2531,8 @@ module haloport
 
   public :: haloport_field_create
   !> On blocks, the array's last dimension counts this rank's blocks, and may have room for more. Each block begins at
-  !! the array's lower bounds, and may be smaller than its extents. `missing` is what ghosts get where there is no block.
+  !! the array's lower bounds. The other extents are those that the largest block needs, of this rank or of all, unless the
+  !! array is `padded`. `missing` is what ghosts get where there is no block.
   !> Or each block has an array of its own, with any bounds. Since a rank may have no block, give `element`, such as
   !! `haloport_float64`, and the number of `components` unless it is 1.
   ! Without `asynchronous`, gfortran takes a vector subscript for a target, and passes a copy.
@@ -3988,13 +3999,14 @@ contains
     made%it%lower(:rank(array)) = lbound(array, kind=i8)
   end function
 
-  subroutine field_create_1(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_1(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4010,17 +4022,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_2(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_2(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4036,17 +4049,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_3(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_3(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4062,17 +4076,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_4(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_4(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4088,17 +4103,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_5(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_5(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4114,17 +4130,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_6(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_6(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4140,17 +4157,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_7(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_7(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4166,17 +4184,18 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
-  subroutine field_create_8(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, staggered, &
-      owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+  subroutine field_create_8(block_grid, array, field, ghosts, ghosts_low, ghosts_high, component_order, padded, &
+      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4192,8 +4211,8 @@ contains
     type(haloport_field), intent(out) :: field
     if (not_whole('haloport_field_create', array, storage_size(array), stat, errmsg)) return
     call make_field_on_stack(block_grid, haloport_block_array(array), storage_size(array)/8, field, ghosts, &
-        ghosts_low, ghosts_high, component_order, staggered, owned_face, walls, walls_low, walls_high, quantity, &
-        quantity_axis, missing, memory, stat, errmsg)
+        ghosts_low, ghosts_high, component_order, padded, staggered, owned_face, walls, walls_low, walls_high, &
+        quantity, quantity_axis, missing, memory, stat, errmsg)
   end subroutine
 
   subroutine field_create_9(block_grid, element, arrays, field, components, ghosts, ghosts_low, ghosts_high, &
@@ -4552,12 +4571,14 @@ contains
   end subroutine
 
   subroutine make_field_on_stack(block_grid, stack, bytes, field, ghosts, ghosts_low, ghosts_high, component_order, &
-      staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, errmsg)
+      padded, staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, missing, memory, stat, &
+      errmsg)
     type(haloport_block_grid), intent(in) :: block_grid
     integer, intent(in), optional :: ghosts(..)
     integer, intent(in), optional :: ghosts_low(..)
     integer, intent(in), optional :: ghosts_high(..)
     integer, intent(in), optional :: component_order
+    logical, intent(in), optional :: padded
     logical, intent(in), optional :: staggered(..)
     integer, intent(in), optional :: owned_face
     type(haloport_wall), intent(in), optional, target :: walls(..)
@@ -4592,7 +4613,7 @@ contains
     before = axes_before_components(c_field_spec(component_order=given_or(component_order, haloport_innermost)), axes)
     call make_field_on_blocks(block_grid, stack%element, arrays, step, field, &
         int(product(stack%it%shape(before + 1:before + last - 1 - axes))), ghosts, ghosts_low, ghosts_high, &
-        component_order, .true., staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, &
+        component_order, padded, staggered, owned_face, walls, walls_low, walls_high, quantity, quantity_axis, &
         missing, memory, stat, errmsg)
     field%dimensions = last
     field%extents = stack%it%shape
@@ -4777,7 +4798,8 @@ contains
     if (present(sea)) then
       if (c_domain_cells(domain%handle, 0_c_int, cells) /= c_ok) cells = 0
       if (size(sea) < 1 .or. (rank(sea) > 1 .and. size(sea, 1) /= cells(1))) call complain(fault, &
-          "sea does not have the shape of a tile's cells; give it without ghosts")
+          "sea does not have the shape of a tile's cells, which begins with "//trim(digits_of(int(cells(1))))// &
+          '; give it in the order of the axes, and without ghosts')
     end if
     if (refused('haloport_block_grid_create', fault, stat, errmsg)) return
     if (present(sea)) then
@@ -4815,22 +4837,21 @@ contains
   end subroutine
 
   !> A rank's blocks. By default this rank's.
-  function haloport_block_grid_blocks(block_grid, rank, stat, errmsg) result(blocks)
-    type(haloport_block_grid), intent(in) :: block_grid
+  function haloport_block_grid_blocks(grid, rank, stat, errmsg) result(blocks)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    type(haloport_block_grid), intent(in) :: grid
     integer, intent(in), optional :: rank
     type(haloport_block), allocatable :: blocks(:)
     type(c_block), allocatable :: list(:)
     type(c_block) :: none
     integer(c_int) :: count(1), whose
     integer :: each
-    whose = given_or(rank, haloport_comm_rank(haloport_block_grid_comm(block_grid)))
+    whose = given_or(rank, haloport_comm_rank(haloport_block_grid_comm(grid)))
     count = 0
-    call check(c_block_grid_blocks(block_grid%handle, whose, 0_c_int, none, count), stat, errmsg)
+    call check(c_block_grid_blocks(grid%handle, whose, 0_c_int, none, count), stat, errmsg)
     allocate (list(count(1)))
-    if (size(list) > 0) call check(c_block_grid_blocks(block_grid%handle, whose, size(list, kind=c_int), list(1), &
-        count))
+    if (size(list) > 0) call check(c_block_grid_blocks(grid%handle, whose, size(list, kind=c_int), list(1), count))
     allocate (blocks, source=[(block_from(list(each)), each=1, size(list))])
   end function
 
@@ -7035,7 +7056,8 @@ contains
     call check(c_write_hdf5(to_c(path), size(datasets, kind=c_int), list(1), spec), stat, errmsg)
   end subroutine
 
-  !> Fills fields and numbers, on any decomposition. Collective over `comm`, or else over the fields' ranks.
+  !> Fills fields and numbers, on any decomposition. Collective over `comm`. If that is an empty handle, it is over
+  !> the fields' ranks.
   subroutine haloport_read_hdf5(path, datasets, comm, stat, errmsg)
     character(*), intent(in) :: path
     integer, intent(out), optional :: stat
@@ -7047,7 +7069,7 @@ contains
     type(haloport_comm) :: ranks
     if (present(comm)) ranks = comm
     if (.not. listed('haloport_read_hdf5', datasets, kept, list, stat, errmsg)) return
-    call check(c_read_hdf5(to_c(path), size(datasets, kind=c_int), list(1), ranks%handle), stat, errmsg)
+    call check(c_read_hdf5(ranks%handle, to_c(path), size(datasets, kind=c_int), list(1)), stat, errmsg)
   end subroutine
 
   !> Names a series, which is continued if it exists. It touches no file, and is not collective. `axis_names` has a
@@ -7098,7 +7120,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     character(*), intent(in) :: value
-    call check(c_series_set_text(series%handle, to_c(name), to_c(value)), stat, errmsg)
+    call check(c_series_set_text_attribute(series%handle, to_c(name), to_c(value)), stat, errmsg)
   end subroutine
 
   subroutine series_set_attribute_2(series, name, value, stat, errmsg)
@@ -7107,7 +7129,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int32_t), intent(in) :: value
-    call check(c_series_set_integer(series%handle, to_c(name), int(value, i8)), stat, errmsg)
+    call check(c_series_set_integer_attribute(series%handle, to_c(name), int(value, i8)), stat, errmsg)
   end subroutine
 
   subroutine series_set_attribute_3(series, name, value, stat, errmsg)
@@ -7116,7 +7138,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer(c_int64_t), intent(in) :: value
-    call check(c_series_set_integer(series%handle, to_c(name), int(value, i8)), stat, errmsg)
+    call check(c_series_set_integer_attribute(series%handle, to_c(name), int(value, i8)), stat, errmsg)
   end subroutine
 
   subroutine series_set_attribute_4(series, name, value, stat, errmsg)
@@ -7125,7 +7147,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(single), intent(in) :: value
-    call check(c_series_set_real(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
+    call check(c_series_set_real_attribute(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
   end subroutine
 
   subroutine series_set_attribute_5(series, name, value, stat, errmsg)
@@ -7134,7 +7156,7 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     real(c_double), intent(in) :: value
-    call check(c_series_set_real(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
+    call check(c_series_set_real_attribute(series%handle, to_c(name), real(value, c_double)), stat, errmsg)
   end subroutine
 
   subroutine series_append_1(series, time, datasets, cut_back, stat, errmsg)
@@ -8787,6 +8809,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8807,6 +8830,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8827,6 +8851,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8847,6 +8872,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8867,6 +8893,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8887,6 +8914,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8907,6 +8935,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8927,6 +8956,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 1)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array)) then
@@ -8947,6 +8977,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -8967,6 +8998,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -8987,6 +9019,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9007,6 +9040,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9027,6 +9061,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9047,6 +9082,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9067,6 +9103,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9087,6 +9124,7 @@ contains
     integer :: first, length
     if (refused_if(.not. allocated(array), 'haloport_particles_place', &
         'the array is not allocated; give the one that has moved', stat, errmsg)) return
+    if (misnumbered(particles, number, haloport_particle_array(array), stat, errmsg)) return
     first = lbound(array, 2)
     length = haloport_particles_owned_count(particles) + haloport_particles_ghost_count(particles)
     if (length /= size(array, 2)) then
@@ -9096,6 +9134,18 @@ contains
     end if
     call place_array(particles, number, haloport_particle_array(array), stat, errmsg)
   end subroutine
+
+  logical function misnumbered(particles, number, array, stat, errmsg)
+    type(haloport_particles), intent(in) :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: number
+    type(haloport_particle_array), intent(in) :: array
+    integer(c_int) :: status
+    status = c_fortran_particles_check_place(particles%handle, narrow(number) - 1_c_int, array%it)
+    call check(status, stat, errmsg)
+    misnumbered = status /= c_ok
+  end function
 
   subroutine place_array(particles, number, array, stat, errmsg)
     type(haloport_particles), intent(in) :: particles

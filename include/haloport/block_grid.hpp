@@ -75,17 +75,10 @@ class HALOPORT_API BlockGrid {
 };
 
 /// The blocks that each of `ranks` ranks would get in a `BlockGrid`. Involves no other rank.
-[[nodiscard]] HALOPORT_API std::vector<std::vector<Block>> deal_blocks(const Domain& domain,
-                                                                       const BlockGridSpec& spec, int ranks);
+[[nodiscard]] HALOPORT_API std::vector<std::vector<Block>> deal_blocks(const Domain& domain, int ranks,
+                                                                       const BlockGridSpec& spec);
 
 namespace detail {
-
-// For the command: a text file with a line of numbers for each row. The first axis runs fastest.
-struct MaskFile {
-  Index cells;
-  std::vector<bool> sea;
-};
-HALOPORT_API MaskFile read_mask_file(const std::string& path);
 
 HALOPORT_API std::function<bool(const Block&)> near_sea_flags(const Domain& domain, std::vector<bool> sea,
                                                               std::int64_t rim, Order order);

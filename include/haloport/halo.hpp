@@ -218,6 +218,10 @@ class HALOPORT_API Halo {
     open(spec, {refs, detail::GetRef{}});
   }
 
+  /// For one field, the spec may come last, as in the other constructors.
+  template <FieldLike F>
+  Halo(const F& field, const HaloSpec& spec) : Halo(spec, field) {}
+
   /// The same, for a list made at run time.
   template <FieldRange R>
   explicit Halo(const R& fields) : Halo(HaloSpec{}, fields) {}

@@ -41,8 +41,10 @@ struct BasicDataset {
   const FieldBase* field = nullptr;
   Void* data = nullptr;
   ElementType element;
-  /// For each component in the file, its number in the field. By default the same.
+  /// \cond
+  // For the bindings: each component's number in the field, in the file's order. By default the same.
   std::vector<std::uint64_t> numbering{};
+  /// \endcond
 
  private:
   template <class T>

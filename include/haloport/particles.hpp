@@ -55,7 +55,7 @@ struct ParticleSpec {
   Lengths low{};
   /// Where its last cell ends. By default each cell is 1 long.
   Lengths high{};
-  /// How far beyond this rank's box `find_ghosts` looks. By default 0.
+  /// How far beyond this rank's box `find_ghosts` looks, in the units of the positions. That call needs it.
   Lengths reach{};
   Strays strays = Strays::refuse;
   /// What messages call the particles.
@@ -163,6 +163,8 @@ class HALOPORT_API ParticleSteps {
   [[nodiscard]] std::int64_t drop_ghosts(ParticleArrays arrays) const;
   // Then each array gets the entries that fit into its old length. `to` may be `from`.
   void keep(std::size_t array, const void* from, void* to) const;
+  // For a caller who numbers the arrays by hand, before one is resized.
+  void check_place(std::size_t array, const ParticleArray& given) const;
   // And then, when it has its new length, the others.
   void append(std::size_t array, const ParticleArray& longer) const;
 
@@ -170,6 +172,7 @@ class HALOPORT_API ParticleSteps {
   void run(GhostCall call, ParticleArrays arrays) const;
   PendingGhosts start(GhostCall call, ParticleArrays arrays) const;
   [[nodiscard]] Cuts balanced_cuts(ParticleArrays positions) const;
+  [[nodiscard]] std::int64_t owned_in(const ParticleArray& array, const char* call) const;
   [[nodiscard]] AnyField field(const ParticleArray& array) const;
 
   template <Resizable... A>
@@ -349,7 +352,7 @@ class HALOPORT_API Particles {
   }
   /// The particles that this rank should read from a dataset: an even share. Drop the ghosts first.
   /// Collective.
-  [[nodiscard]] std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name);
+  [[nodiscard]] std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name) const;
 
   /// This rank's particles, its neighbours and its buffers.
   [[nodiscard]] std::string describe() const;

@@ -3,8 +3,8 @@
 #include "core/hash.hpp"
 #include "transport/mpi/peer_texts.hpp"
 
-#include <haloport/interruptible.hpp>
-#include <haloport/rendezvous.hpp>
+#include <haloport/internal/interruptible.hpp>
+#include <haloport/internal/rendezvous.hpp>
 
 #if HALOPORT_MPI
 #include "transport/mpi/calls.hpp"

@@ -3,7 +3,7 @@
 
 #include "core/function_ref.hpp"
 
-#include <haloport/thresholds.hpp>
+#include <haloport/internal/thresholds.hpp>
 
 #include <cstdint>
 #include <optional>

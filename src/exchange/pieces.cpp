@@ -1,6 +1,6 @@
 #include "exchange/pieces.hpp"
 
-#include <haloport/thresholds.hpp>
+#include <haloport/internal/thresholds.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -5,7 +5,6 @@
 #include "halo/halo_state.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 
 namespace haloport {
@@ -24,13 +23,7 @@ void HaloState::bind(const FieldList& fields, bool combines) {
     fail(call_,
          ": an exchange is still in flight; finish it first, or make a second Halo to have two in flight");
   }
-  if (unfinished_) {
-    unfinished_ = false;
-    fail(call_,
-         ": the exchange or accumulation before this one was never finished, so some of its values did not "
-         "arrive; "
-         "call finish on what start returns, or cancel to give them up");
-  }
+  dropped_.check(call_);
   if (fields.size() != shapes_.size()) {
     fail(call_, ": given ", counted(static_cast<std::int64_t>(fields.size()), "field"),
          ", but the plan was made for ", shapes_.size(), "; give as many, in the same order");
@@ -66,7 +59,7 @@ void HaloState::start(const FieldList& fields) {
   bind(fields);
   executor_->start(started_, storages_, Mode::background);
   in_flight_ = Flow::to_ghosts;
-  exceptions_ = std::uncaught_exceptions();
+  dropped_.note_start();
 }
 
 void HaloState::start_reduction(Reduction how, const FieldList& fields, bool combines) {
@@ -82,7 +75,7 @@ void HaloState::start_reduction(Reduction how, const FieldList& fields, bool com
   if (how != how_) prepare_sums(how);
   executor_->start(sums_, storages_, Mode::background, how);
   in_flight_ = Flow::to_owners;
-  exceptions_ = std::uncaught_exceptions();
+  dropped_.note_start();
 }
 
 // Here and in `finish`, a call that throws is over.
@@ -109,7 +102,7 @@ void HaloState::abandon() noexcept {
 
 void HaloState::drop() noexcept {
   abandon();
-  unfinished_ = std::uncaught_exceptions() <= exceptions_;
+  dropped_.note_drop();
 }
 
 const Overlap& HaloState::overlap(Flow flow, std::string_view method) const {

@@ -1,6 +1,7 @@
 // What a Halo stands for: its executor and plans, and the call in flight.
 #pragma once
 
+#include "core/dropped_call.hpp"
 #include "exchange/executor.hpp"
 #include "field/field_shape.hpp"
 #include "halo/blocks/block_plan.hpp"
@@ -81,8 +82,7 @@ class HaloState {
   std::vector<std::byte*> distinct_;  // the last storages in which no field came twice
   std::vector<AnyField> given_;       // only for the walls' callbacks
   std::optional<Flow> in_flight_;
-  int exceptions_ = 0;       // that were unwinding when it started
-  bool unfinished_ = false;  // whether the last call was dropped by mistake
+  DroppedCall dropped_;
 };
 
 }  // namespace haloport::detail

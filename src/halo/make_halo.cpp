@@ -199,8 +199,10 @@ void HaloState::refuse_field(std::size_t number, const FieldShape& given) const 
          text(*shapes_[number]),
          "; give fields that are laid out like the plan's, in the same order, or make another Halo");
   };
-  differs(given.map ? "its entries on" : "the grid",
-          [](const FieldShape& shape) { return shape.domain_text(); });
+  if (given.map && given.domain_fingerprint() != shapes_[number]->domain_fingerprint())
+    fail(call_, ": field ", number, " lives on ", given.domain_text(), ", but the plan was made for ",
+         shapes_[number]->domain_text(), "; make a Halo for each index map, also after a repartition");
+  differs("the grid", [](const FieldShape& shape) { return shape.domain_text(); });
   differs("the element", [](const FieldShape& shape) { return concat(shape.element); });
   differs("low ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.low); });
   differs("high ghosts", [](const FieldShape& shape) { return concat(shape.layout.spec.ghosts.high); });

@@ -30,14 +30,14 @@ int object_holding(const Topology& topology, hwloc_obj_type_t type, hwloc_const_
   return -1;
 }
 
-Domain domain_holding(const Topology& topology, hwloc_const_cpuset_t cpus) {
+NumaDomain domain_holding(const Topology& topology, hwloc_const_cpuset_t cpus) {
   return {object_holding(topology, HWLOC_OBJ_PACKAGE, cpus),
           object_holding(topology, HWLOC_OBJ_NUMANODE, cpus)};
 }
 
-std::vector<Domain> cores_of(const Topology& topology) {
+std::vector<NumaDomain> cores_of(const Topology& topology) {
   const int depth = hwloc_get_type_or_below_depth(topology.get(), HWLOC_OBJ_CORE);
-  std::vector<Domain> cores;
+  std::vector<NumaDomain> cores;
   hwloc_obj_t core = nullptr;
   while ((core = hwloc_get_next_obj_by_depth(topology.get(), depth, core)) != nullptr) {
     if (hwloc_bitmap_iszero(core->cpuset) == 0) cores.push_back(domain_holding(topology, core->cpuset));
@@ -74,13 +74,13 @@ Topology topology_in_xml(const std::string& path) {
 
 }  // namespace
 
-std::vector<Domain> cores_of_this_host() {
+std::vector<NumaDomain> cores_of_this_host() {
   const Topology topology = this_host();
   if (!topology) fail("hwloc cannot describe this host; give the machine as a spec or a file");
   return cores_of(topology);
 }
 
-std::vector<Domain> cores_in_xml(const std::string& path) { return cores_of(topology_in_xml(path)); }
+std::vector<NumaDomain> cores_in_xml(const std::string& path) { return cores_of(topology_in_xml(path)); }
 
 int most_threads_in_a_core(const std::string& path) {
   const Topology topology = path.empty() ? this_host() : topology_in_xml(path);
@@ -91,17 +91,17 @@ int most_threads_in_a_core(const std::string& path) {
   return most;
 }
 
-std::optional<Domain> domain_of_this_process() {
+std::optional<NumaDomain> domain_of_this_process() {
   static const Topology topology = this_host();
   const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> cpus(hwloc_bitmap_alloc(),
                                                                        hwloc_bitmap_free);
   if (!topology || !cpus || hwloc_get_cpubind(topology.get(), cpus.get(), HWLOC_CPUBIND_PROCESS) != 0)
     return std::nullopt;
   hwloc_bitmap_and(cpus.get(), cpus.get(), hwloc_topology_get_topology_cpuset(topology.get()));
-  const Domain domain = domain_holding(topology, cpus.get());
+  const NumaDomain domain = domain_holding(topology, cpus.get());
   if (domain.numa >= 0) return domain;
   // The process is bound to a package with several NUMA domains, so treat the package as one domain.
-  return domain.package >= 0 ? std::optional(Domain{domain.package, -1 - domain.package}) : std::nullopt;
+  return domain.package >= 0 ? std::optional(NumaDomain{domain.package, -1 - domain.package}) : std::nullopt;
 }
 
 }  // namespace haloport::topology

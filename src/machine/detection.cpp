@@ -104,8 +104,8 @@ Model model_of_allocation(const Slurm& slurm) {
 }
 
 Model model_of_this_host(int cores_per_rank) {
-  const std::vector<Domain> cores = cores_of_this_host();
-  const std::vector<Domain> slots = domains_of_slots(cores, cores_per_rank);
+  const std::vector<NumaDomain> cores = cores_of_this_host();
+  const std::vector<NumaDomain> slots = domains_of_slots(cores, cores_per_rank);
   if (slots.empty()) {
     fail("this host has ", counted(std::ssize(cores), "core"), ", too few for a rank of ", cores_per_rank,
          "; describe the machine that the job gets");
@@ -175,7 +175,7 @@ Model model_of_job(std::span<const RankPosition> ranks, std::string_view reports
     if (std::any_of(first, stop, [&](int rank) { return seen(rank).domain.numa == RankPosition::unbound; }))
       continue;
     std::stable_sort(first, stop, [&](int a, int b) { return seen(a).domain < seen(b).domain; });
-    std::vector<Domain> domains;
+    std::vector<NumaDomain> domains;
     std::for_each(first, stop, [&](int rank) { domains.push_back(seen(rank).domain); });
     model.set_layout(model.nodes() - 1, layout_from(domains));
   }

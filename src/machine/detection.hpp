@@ -20,7 +20,7 @@ std::string name_of_this_host();
 /// What one rank of a job knows of its place.
 struct RankPosition {
   int first_on_host = 0;  ///< the lowest rank on its host
-  Domain domain{unbound, unbound};
+  NumaDomain domain{unbound, unbound};
 
   static constexpr int unbound = -(1 << 30);
 };

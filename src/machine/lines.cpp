@@ -21,8 +21,15 @@ namespace {
 
 constexpr std::size_t most_words_with_keys = 64;
 
+// Each language has its own error values. All are in capitals, and fill their cell.
+bool starts_with_error_value(std::string_view text) {
+  const std::string_view cell = text.substr(0, text.find_first_of("\t;,\""));
+  return cell.size() > 2 && cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string_view::npos &&
+         cell[1] >= 'A' && cell[1] <= 'Z';
+}
+
 // Takes the first line off `text`, without its comment and the blanks at its end.
-std::string_view take_line(std::string_view& text) {
+std::string_view take_line(std::string_view& text, Comments comments) {
   const auto length = static_cast<std::size_t>(
       std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
   std::string_view line = text.substr(0, length);
@@ -35,7 +42,9 @@ std::string_view take_line(std::string_view& text) {
   std::size_t hash = line.find('#');
   while (hash != std::string_view::npos && hash > 0 && line[hash - 1] == '\\')
     hash = line.find('#', hash + 1);
-  line = line.substr(0, hash);
+  if (hash != std::string_view::npos &&
+      !(comments == Comments::hash_but_no_error_value && starts_with_error_value(line.substr(hash))))
+    line = line.substr(0, hash);
   return line.substr(0, line.find_last_not_of(" \t") + 1);
 }
 
@@ -138,9 +147,9 @@ void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::s
   std::string line;
   for (int lines = 0; !rest.empty();) {
     const int first = ++lines;
-    for (line = take_line(rest); line.ends_with('\\'); ++lines) {
+    for (line = take_line(rest, comments); line.ends_with('\\'); ++lines) {
       line.pop_back();
-      line += take_line(rest);
+      line += take_line(rest, comments);
     }
     if (const std::string_view said = detail::trimmed(line); !said.empty())
       with_context([&] { return file_position(path, first); }, [&] { visit(said, first); });

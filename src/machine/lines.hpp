@@ -24,8 +24,9 @@ void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<
 /// Throws, naming the file, if it cannot be read, is too large, or is not text.
 std::string read_text(const std::string& path);
 
-/// `#` always starts a comment. Open MPI's host files also have `//` and `/* */`.
-enum class Comments { hash, hash_and_slash };
+/// `#` starts a comment. Open MPI's host files also have `//` and `/* */`. In a spreadsheet's export, an
+/// error value such as `#N/A` or `#REF!` is no comment.
+enum class Comments { hash, hash_and_slash, hash_but_no_error_value };
 
 /// Visits each non-empty line, without its comment and outer blanks. A backslash at the end joins the next
 /// line on, with its indentation. The file and the line are added to an Error from `visit`.

@@ -80,14 +80,14 @@ Machine Machine::with_switches(const std::string& topology_yaml, const std::stri
 
 Machine Machine::with_node_xml(const std::string& path, int cores_per_rank) const {
   topology::check_cores_per_rank(cores_per_rank, "Machine::with_node_xml");
-  const std::vector<topology::Domain> cores = topology::cores_in_xml(path);
+  const std::vector<topology::NumaDomain> cores = topology::cores_in_xml(path);
   if (const int most = Access::state(*this).most_slots();
       std::int64_t{most} * cores_per_rank > std::ssize(cores)) {
     fail(topology::file_position(path), ": the node has ", counted(std::ssize(cores), "core"),
          ", too few for ", counted(most, "rank"), " of ", counted(cores_per_rank, "core"),
          "; describe the node that the job gets");
   }
-  const std::vector<topology::Domain> of_slot = domains_of_slots(cores, cores_per_rank);
+  const std::vector<topology::NumaDomain> of_slot = domains_of_slots(cores, cores_per_rank);
   return edited(*this, [&](Model& model) {
     model.layouts.clear();
     model.layout_of.clear();

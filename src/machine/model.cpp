@@ -127,10 +127,10 @@ void check_size(std::int64_t nodes, std::int64_t slots) {
   if (slots > max_machine_ranks) fail("that is more than the limit of ", max_machine_ranks, " ranks");
 }
 
-NodeLayout layout_from(std::span<const Domain> domains) {
+NodeLayout layout_from(std::span<const NumaDomain> domains) {
   NodeLayout layout;
-  const Domain* last = nullptr;
-  for (const Domain& domain : domains) {
+  const NumaDomain* last = nullptr;
+  for (const NumaDomain& domain : domains) {
     if (last == nullptr || domain.package != last->package) layout.packages.push_back(0);
     if (last == nullptr || domain.numa != last->numa) layout.numa.push_back(0);
     ++layout.packages.back();
@@ -144,8 +144,8 @@ void check_cores_per_rank(int cores_per_rank, std::string_view call) {
   if (cores_per_rank < 1) fail(call, ": cores_per_rank is ", cores_per_rank, "; give at least 1");
 }
 
-std::vector<Domain> domains_of_slots(std::span<const Domain> cores, int cores_per_rank) {
-  std::vector<Domain> slots;
+std::vector<NumaDomain> domains_of_slots(std::span<const NumaDomain> cores, int cores_per_rank) {
+  std::vector<NumaDomain> slots;
   const auto step = static_cast<std::size_t>(cores_per_rank);
   for (std::size_t core = 0; core + step <= cores.size(); core += step) slots.push_back(cores[core]);
   return slots;

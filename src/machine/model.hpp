@@ -26,11 +26,11 @@ struct NodeLayout {
 };
 
 /// The package and the NUMA domain of a core or a rank, under any numbering.
-struct Domain {
+struct NumaDomain {
   int package = 0;
   int numa = 0;
 
-  friend auto operator<=>(const Domain&, const Domain&) = default;
+  friend auto operator<=>(const NumaDomain&, const NumaDomain&) = default;
 };
 
 /// Tables with only default values stay empty, so that a plain machine costs one `int` for each node.
@@ -85,12 +85,12 @@ Machine machine_from(Model model);
 void check_size(std::int64_t nodes, std::int64_t slots);
 
 /// From the domain of each slot. A new package or NUMA domain begins wherever the number changes.
-NodeLayout layout_from(std::span<const Domain> domains);
+NodeLayout layout_from(std::span<const NumaDomain> domains);
 
 void check_cores_per_rank(int cores_per_rank, std::string_view call);
 
 /// The domain of each slot that `cores` fill, which is that of its first core.
-std::vector<Domain> domains_of_slots(std::span<const Domain> cores, int cores_per_rank);
+std::vector<NumaDomain> domains_of_slots(std::span<const NumaDomain> cores, int cores_per_rank);
 
 /// The same nodes with only the slots of `ranks`, which are distinct, launched in that order.
 Model subset_of(const Model& model, std::span<const int> ranks);

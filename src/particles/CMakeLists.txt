@@ -4,6 +4,7 @@ target_sources(
           entries.cpp
           find_ghosts.cpp
           ghost_exchange.cpp
+          ghost_mark.cpp
           message_exchange.cpp
           migration.cpp
           particle_box.cpp

@@ -82,6 +82,9 @@ std::int64_t ParticlesState::find_ghosts(ParticleArrays arrays, std::size_t posi
   GhostLists lists;
   const unsigned news = exchange_messages(find_call_, arrays, [&] {
     owned = count_owned(arrays, positions, find_call_.c_str());
+    if (!has_reach_)
+      fail(find_call_,
+           ": these particles have no reach, so there can be no ghosts; give one when you make them");
     with_position_type(arrays[0], [&]<class T>(T /*zero*/) {
       lists = pack_images(arrays, list_images<T>(arrays.first(positions), owned));
     });

@@ -4,8 +4,6 @@
 #include "core/settings.hpp"
 #include "particles/positions.hpp"
 
-#include <exception>
-
 namespace haloport::detail {
 
 namespace {
@@ -109,10 +107,7 @@ ExchangePlan GhostExchange::plan_for(GhostCall call, ParticleArrays arrays) cons
 
 void GhostExchange::check_idle(const char* call) {
   if (in_flight_) fail(call, ": an exchange of ghosts is still in flight; finish it first");
-  if (std::exchange(unfinished_, false))
-    fail(call,
-         ": the exchange or accumulation before this call was never finished, so some of its values did not "
-         "arrive; call finish on what start returns, or cancel to give them up");
+  dropped_.check(call);
 }
 
 void GhostExchange::start(GhostCall call, ParticleArrays arrays, Mode mode) {
@@ -133,7 +128,7 @@ void GhostExchange::start(GhostCall call, ParticleArrays arrays, Mode mode) {
   executor_->start(plan->second, addresses_, mode,
                    call == GhostCall::accumulate ? std::optional(Reduction::sum) : std::nullopt);
   in_flight_ = true;
-  exceptions_ = std::uncaught_exceptions();
+  dropped_.note_start();
 }
 
 void GhostExchange::complete() {
@@ -166,7 +161,7 @@ void GhostExchange::cancel() noexcept {
 
 void GhostExchange::drop() noexcept {
   cancel();
-  unfinished_ = std::uncaught_exceptions() <= exceptions_;
+  dropped_.note_drop();
 }
 
 }  // namespace haloport::detail

@@ -1,6 +1,7 @@
 // Ghost particles that follow their owners: plans over the lists that `find_ghosts` has made.
 #pragma once
 
+#include "core/dropped_call.hpp"
 #include "exchange/executor.hpp"
 #include "particles/elastic_buffer.hpp"
 #include "particles/entries.hpp"
@@ -69,8 +70,7 @@ class GhostExchange {
   std::vector<std::byte*> addresses_;
   std::vector<ParticleArray> to_shift_;
   bool in_flight_ = false;
-  bool unfinished_ = false;
-  int exceptions_ = 0;  // that were unwinding at the start
+  DroppedCall dropped_;
 };
 
 const char* name_of(GhostCall call);

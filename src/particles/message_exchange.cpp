@@ -4,7 +4,7 @@
 #include "comm/edges.hpp"
 #include "comm/sparse_exchange.hpp"
 
-#include <haloport/thresholds.hpp>
+#include <haloport/internal/thresholds.hpp>
 
 namespace haloport::detail {
 

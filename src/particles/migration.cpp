@@ -198,6 +198,7 @@ std::int64_t ParticlesState::migrate(const ParticleArray* destinations, Particle
   removed_count_ = slot_ends_[0];
   removed_signature_ = signature_of("", arrays);
   ghost_count_.reset();
+  mark_.clear();
   owned_ = static_cast<std::int64_t>(owned + arrived - leavers_.size());
   arrival_.kept = std::min(owned_, static_cast<std::int64_t>(owned));
   arrival_.filled = std::min(arrived, leavers_.size());

@@ -134,9 +134,9 @@ void ParticleBox::check_positions(ParticleArrays positions, const char* call) co
            (array.number == element_type<float> || array.number == element_type<double>);
   };
   if (!std::ranges::all_of(positions, fits)) {
-    fail(call, ": the positions are ", entries_text(positions), ", and the grid has ",
-         counted(axes(), "axis", "axes"),
-         "; give float32 or float64, as one array of points or as one array for each axis");
+    fail(call, ": each position is ", entries_text(positions), ", and there are ", positions[0].length,
+         "; on ", counted(axes(), "axis", "axes"), ", give one array whose entries are ", axes(),
+         " x float64 or ", axes(), " x float32, or an array of single numbers for each axis");
   }
 }
 

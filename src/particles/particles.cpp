@@ -23,7 +23,7 @@ AnyField ParticlesState::field(const ParticleArray& array) {
           static_cast<std::size_t>(count * array.components), spec};
 }
 
-std::int64_t ParticlesState::share_in_file(const std::filesystem::path& path, const std::string& name) {
+std::int64_t ParticlesState::share_in_file(const std::filesystem::path& path, const std::string& name) const {
   constexpr const char* call = "Particles::share_in_file";
   if (comm_.any(ghost_count_.has_value()))
     fail(call,
@@ -51,6 +51,10 @@ void ParticleSteps::keep(std::size_t array, const void* from, void* to) const {
   state_->keep(array, static_cast<const std::byte*>(from), static_cast<std::byte*>(to));
 }
 
+void ParticleSteps::check_place(std::size_t array, const ParticleArray& given) const {
+  state_->check_place(array, given);
+}
+
 void ParticleSteps::append(std::size_t array, const ParticleArray& longer) const {
   state_->append(array, longer);
 }
@@ -71,6 +75,10 @@ PendingGhosts ParticleSteps::start(GhostCall call, ParticleArrays arrays) const 
 
 Cuts ParticleSteps::balanced_cuts(ParticleArrays positions) const { return state_->balanced_cuts(positions); }
 
+std::int64_t ParticleSteps::owned_in(const ParticleArray& array, const char* call) const {
+  return static_cast<std::int64_t>(state_->count_owned({&array, 1}, 0, call));
+}
+
 AnyField ParticleSteps::field(const ParticleArray& array) const { return state_->field(array); }
 
 Particles::Particles(const Grid& grid, const ParticleSpec& spec)
@@ -90,7 +98,7 @@ std::int64_t Particles::ghost_count() const { return Access::state(*this).ghost_
 
 std::int64_t Particles::removed_count() const { return Access::state(*this).removed_count(); }
 
-std::int64_t Particles::share_in_file(const std::filesystem::path& path, const std::string& name) {
+std::int64_t Particles::share_in_file(const std::filesystem::path& path, const std::string& name) const {
   return Access::state(*this).share_in_file(path, name);
 }
 

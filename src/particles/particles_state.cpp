@@ -41,6 +41,7 @@ ParticlesState::ParticlesState(const Comm& comm, const Grid* grid, const Particl
       find_call_(particles_call("::find_ghosts", spec)),
       counters_(diagnosis::ProfileCounters::of(call_)),
       strays_(spec.strays),
+      has_reach_(!spec.reach.empty()),
       box_(agreed_box(comm, grid, spec, call_)),
       messages_(comm, box_ ? box_->neighbours() : std::vector<int>(), call_),
       ghosts_(comm, call_) {
@@ -69,6 +70,7 @@ std::size_t ParticlesState::count_owned(ParticleArrays arrays, std::size_t posit
   ghosts_.check_idle(call);
   check_arrays(arrays, call);
   if (positions > 0) box(call).check_positions(arrays.first(positions), call);
+  if (!ghost_count_) mark_.refuse_marked(arrays, call);
   const std::int64_t owned = ghost_count_ ? owned_ : arrays[0].length;
   for (std::size_t number = 0; number < arrays.size(); ++number) {
     const std::int64_t length = arrays[number].length;
@@ -117,11 +119,21 @@ std::int64_t ParticlesState::expect_arrays(ParticleArrays arrays, std::size_t po
   return arrival_.length = length;
 }
 
-void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
+void ParticlesState::check_place(std::size_t array, const ParticleArray& given) const {
   constexpr const char* call = "Particles::place";
   if (array >= arrival_.arrays.size())
     fail(call, ": there is no array ", static_cast<std::ptrdiff_t>(array), "; the last call had ",
          arrival_.arrays.size(), ", counted from 0");
+  for (std::size_t other = 0; other < arrival_.arrays.size() && given.length > 0; ++other) {
+    if (other != array && given.data == arrival_.arrays[other].data &&
+        given.length == arrival_.arrays[other].length && !arrival_.appended[other])
+      fail(call, ": this was array ", other, " in the last call, and not array ", array, "; keep that order");
+  }
+}
+
+void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
+  constexpr const char* call = "Particles::place";
+  check_place(array, {});
   const ParticleArray& given = arrival_.arrays[array];
   if (longer.number != given.number || longer.components != given.components ||
       longer.length < arrival_.length) {
@@ -139,12 +151,15 @@ void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
     skipped -= placed;
   }
   if (arrival_.only_appends && array < arrival_.positions) ghosts_.lists().shift(longer, array);
+  if (arrival_.only_appends && array == 0 && arrival_.positions > 0)
+    mark_.set({longer.data, arrival_.length, longer.number, longer.components}, owned_, box(call));
   arrival_.appended[array] = true;
 }
 
 std::int64_t ParticlesState::drop_ghosts(ParticleArrays arrays) {
   owned_ = static_cast<std::int64_t>(count_owned(arrays, 0, "Particles::drop_ghosts"));
   ghost_count_.reset();
+  mark_.clear();
   arrival_.kept = owned_;
   arrival_.messages = {};
   arrival_.only_appends = true;
@@ -164,6 +179,7 @@ void ParticlesState::start(GhostCall call, ParticleArrays arrays, Mode mode) {
            ", which cannot be added; use numbers, or arrays of them");
   }
   static_cast<void>(count_owned(arrays, call == GhostCall::exchange_positions ? arrays.size() : 0, name));
+  if (call == GhostCall::exchange_positions) mark_.set(arrays[0], owned_, box(name));
   ghosts_.start(call, arrays, mode);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/function_ref.hpp"
 #include "particles/ghost_exchange.hpp"
+#include "particles/ghost_mark.hpp"
 #include "particles/message_exchange.hpp"
 #include "particles/near_steps.hpp"
 
@@ -21,14 +22,18 @@ class ParticlesState {
   std::int64_t migrate(const ParticleArray* destinations, ParticleArrays arrays, std::size_t positions);
   std::int64_t find_ghosts(ParticleArrays arrays, std::size_t positions);
   void keep(std::size_t array, const std::byte* from, std::byte* to);
+  void check_place(std::size_t array, const ParticleArray& given) const;
   void append(std::size_t array, const ParticleArray& longer);
   std::int64_t drop_ghosts(ParticleArrays arrays);
   void copy_removed(ParticleArrays arrays) const;
   void start(GhostCall call, ParticleArrays arrays, Mode mode);
   [[nodiscard]] Cuts balanced_cuts(ParticleArrays positions);
   [[nodiscard]] AnyField field(const ParticleArray& array);
-  std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name);
+  [[nodiscard]] std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name) const;
   [[nodiscard]] std::string describe() const;
+
+  /// Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
+  std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
 
   [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
   /// Throws, naming `call`, if there is no grid.
@@ -45,7 +50,7 @@ class ParticlesState {
 
   // A call that changes the arrays' length, and has exchanged its messages.
   struct Arrival {
-    std::vector<ParticleArray> arrays{};  // only their types
+    std::vector<ParticleArray> arrays{};  // as they were given
     std::vector<bool> appended{};
     std::size_t positions = 0;
     std::int64_t kept = 0;  // entries that are written before the arrays grow
@@ -56,8 +61,6 @@ class ParticlesState {
   };
 
   void check_placed(const char* call) const;
-  // Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
-  std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
   // Runs `pack`, which returns its news, and exchanges the messages. Throws on all ranks or on none.
   unsigned exchange_messages(const std::string& call, ParticleArrays arrays, FunctionRef<unsigned()> pack);
   std::int64_t expect_arrays(ParticleArrays arrays, std::size_t positions, std::int64_t length);
@@ -79,6 +82,7 @@ class ParticlesState {
   std::string find_call_;
   diagnosis::ProfileCounters* counters_;
   Strays strays_;
+  bool has_reach_;
   std::optional<ParticleBox> box_;
   MessageExchange messages_;
   GhostExchange ghosts_;
@@ -87,6 +91,7 @@ class ParticlesState {
 
   std::int64_t owned_ = 0;
   std::optional<std::int64_t> ghost_count_;  // from `find_ghosts` until they are dropped
+  GhostMark mark_;
   Arrival arrival_;
 
   // The particles that leave, each one's slot, the same by slot, those that stay but wrap, and their axes.

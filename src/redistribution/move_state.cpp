@@ -39,7 +39,7 @@ ExpectedArray::ExpectedArray(const ArrayRef& array)
 
 void ExpectedArray::check(const ArrayRef& given, std::string_view call, std::string_view role,
                           std::optional<std::size_t> number) const {
-  if (given.fingerprint == fingerprint_) {
+  if (fits(given)) {
     if (given.residence != residence_)
       check_residence(given.residence, residence_, std::string(call), "the " + role_text(role, number));
     return;

@@ -22,6 +22,7 @@ class ExpectedArray {
   ExpectedArray() = default;
   explicit ExpectedArray(const ArrayRef& array);
 
+  [[nodiscard]] bool fits(const ArrayRef& given) const noexcept { return given.fingerprint == fingerprint_; }
   /// Throws unless `given` fits. `role` is "source", "target" or "matrix", and `number` its place in a list.
   void check(const ArrayRef& given, std::string_view call, std::string_view role,
              std::optional<std::size_t> number = {}) const;

@@ -52,7 +52,7 @@ void permute(Distribution& from, const Index& axes, const std::string& call) {
   };
   if (!same(axes.size(), order.size() - 1) || !std::all_of(order.begin(), order.end() - 1, lists)) {
     fail(call, ": axes is ", axes, ", but the source has ", counted(std::ssize(order) - 1, "axis", "axes"),
-         "; list each of them once, in the target's order");
+         "; list each of them once, counted from 0, in the target's order");
   }
   std::ranges::transform(axes, order.begin(),
                          [](std::int64_t axis) { return static_cast<std::size_t>(axis); });
@@ -75,10 +75,13 @@ void check_alike(const Move& move, const RedistributionSpec& spec, const std::st
     if (spec.resize[axis] != Resize::none) resized.axes[axis].indices = move.to.axes[axis].indices;
   }
   if (array_text(resized) == array_text(move.to)) return;
+  const bool is_permuted = cells_of(move.from) != cells_of(move.to) &&
+                           std::ranges::is_permutation(cells_of(move.from), cells_of(move.to));
   fail(call, ": the ", role_text("source", number), " is ", array_text(move.from),
        spec.axes.empty() ? "" : " with its axes in the new order", ", but the ", role_text("target", number),
        " is ", array_text(move.to),
-       "; give arrays of one shape and element type, or set resize for the axes that differ");
+       is_permuted ? "; to transpose, set axes to the source's axis for each of the target's"
+                   : "; give arrays of one shape and element type, or set resize for the axes that differ");
 }
 
 std::optional<std::size_t> number_in(const ArrayList& list, std::size_t index) {
@@ -218,6 +221,10 @@ void start_move(MoveState& state, const ArrayList& from, const ArrayList& to, Mo
   for (std::size_t array = 0; array < 2 * pairs; ++array) {
     const bool is_source = (array % 2 == 1) == backwards;
     const ArrayRef given = (is_source ? from : to)[array / 2];
+    if (!state.expected[array].fits(given) && state.expected[array ^ 1U].fits(given))
+      fail(state.call(), ": the ", role_text(is_source ? "source" : "target", number_in(from, array / 2)),
+           " is laid out like the plan's ", is_source ? "target" : "source",
+           "; for the way back, use Redistribution::reversed");
     state.expected[array].check(given, state.call(), is_source ? "source" : "target",
                                 number_in(from, array / 2));
     state.addresses[array] = static_cast<std::byte*>(const_cast<void*>(given.data));

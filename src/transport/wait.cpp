@@ -5,7 +5,7 @@
 #include "transport/runtime.hpp"
 #include "transport/started_operation.hpp"
 
-#include <haloport/interruptible.hpp>
+#include <haloport/internal/interruptible.hpp>
 
 #include <algorithm>
 #include <thread>

@@ -4,8 +4,8 @@
 #include "machine/detection.hpp"
 #include "plan_spec.hpp"
 
-#include <haloport/block_grid.hpp>
 #include <haloport/error.hpp>
+#include <haloport/internal/mask_file.hpp>
 
 #include <sys/mman.h>
 #include <unistd.h>

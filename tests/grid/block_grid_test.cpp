@@ -18,7 +18,7 @@ TEST(Domain, RefusesContactsThatDoNotFit) {
   EXPECT_REFUSED(with(&Contact::face, {{3, 0}, {3, 3}}), "no part of a face of tile 0");
   EXPECT_REFUSED(with(&Contact::face, {{4, 0}, {4, 4}}), "no part of a face");
   EXPECT_REFUSED(with(&Contact::shift, {-4, 1}), "leads to the nodes from (0, 1) to (0, 4)");
-  EXPECT_REFUSED(with(&Contact::shift, {-2, 0}), "not on the low side of its axis 0");
+  EXPECT_REFUSED(with(&Contact::shift, {-2, 0}), "not on the low side of axis 0 of its (2, 3) cells");
   EXPECT_REFUSED(with(&Contact::axes, {0, 0}), "list each axis once");
   EXPECT_REFUSED(with(&Contact::signs, {1, 0}), "only 1 and -1");
   EXPECT_REFUSED((Domain(tiles, {good, {.face = {{4, 1}, {4, 2}}, .shift = {-4, 0}}})), "contact 1",
@@ -31,7 +31,7 @@ TEST(Domain, RefusesContactsThatDoNotFit) {
 TEST(BlockGrid, DealsNeighboursAlongACurveInEvenShares) {
   for (const Index& cells : {Index{16, 16}, Index{8, 8, 8}}) {
     const std::vector<Block> curve =
-        deal_blocks(Domain::box(cells), {.block = Index::filled(cells.size(), 1)}, 1)[0];
+        deal_blocks(Domain::box(cells), 1, {.block = Index::filled(cells.size(), 1)})[0];
     for (std::size_t i = 1; i < curve.size(); ++i) {
       std::int64_t distance = 0;
       for (int axis = 0; axis < cells.size(); ++axis)
@@ -40,7 +40,7 @@ TEST(BlockGrid, DealsNeighboursAlongACurveInEvenShares) {
     }
   }
   const auto weight = [](const Block& block) { return block.tile == 0 ? 5.0 : 1.0; };
-  const auto dealt = deal_blocks(Domain::cubed_sphere({10, 10, 7}), {.block = {5, 6}, .weight = weight}, 2);
+  const auto dealt = deal_blocks(Domain::cubed_sphere({10, 10, 7}), 2, {.block = {5, 6}, .weight = weight});
   EXPECT_EQ(dealt[0].size(), 4U);
   EXPECT_EQ(dealt[1].size(), 20U);
   EXPECT_EQ(std::ranges::count(dealt[1], Block{5, {{5, 6, 0}, {10, 10, 7}}}), 1);
@@ -54,7 +54,7 @@ TEST(BlockGrid, KeepsTheBlocksNearTheSeaAlsoAcrossTheFold) {
         1;
     std::vector<std::int64_t> corners;
     for (const auto& blocks :
-         deal_blocks(ocean, {.block = {2, 3}, .needed = near_sea(ocean, sea, rim, order)}, 1)) {
+         deal_blocks(ocean, 1, {.block = {2, 3}, .needed = near_sea(ocean, sea, rim, order)})) {
       for (const Block& block : blocks) corners.push_back(10 * block.box.start[0] + block.box.start[1]);
     }
     std::ranges::sort(corners);
@@ -66,12 +66,12 @@ TEST(BlockGrid, KeepsTheBlocksNearTheSeaAlsoAcrossTheFold) {
   EXPECT_EQ(kept({2, 4}, 1, Order::column_major), (Corners{3, 23}));
   EXPECT_EQ(kept({0, 0}, 1), (Corners{0, 60}));
   EXPECT_EQ(
-      deal_blocks(ocean, {.block = {2, 3}, .needed = near_sea(ocean, std::vector(48, true), 1)}, 1)[0].size(),
+      deal_blocks(ocean, 1, {.block = {2, 3}, .needed = near_sea(ocean, std::vector(48, true), 1)})[0].size(),
       8U);
-  EXPECT_REFUSED((deal_blocks(ocean, {.needed = near_sea(ocean, std::vector(48, false), 1)}, 1)), "no sea");
+  EXPECT_REFUSED((deal_blocks(ocean, 1, {.needed = near_sea(ocean, std::vector(48, false), 1)})), "no sea");
   const Domain deep = Domain::box({3, 2, 5});
   EXPECT_EQ(
-      deal_blocks(deep, {.block = {1}, .needed = near_sea(deep, std::vector{0, 0, 0, 0, 0, 1}, 0)}, 1)[0],
+      deal_blocks(deep, 1, {.block = {1}, .needed = near_sea(deep, std::vector{0, 0, 0, 0, 0, 1}, 0)})[0],
       (std::vector<Block>{{0, {{2, 0, 0}, {3, 2, 5}}}}));
   EXPECT_REFUSED(near_sea(ocean, std::vector(47, true), 1), "47 flags for 48 cells");
 }

@@ -74,7 +74,7 @@ TEST(Particles, AnErrorReachesAllRanksAndChangesNoArray) {
     std::vector<int> id(last ? 1 : 2);
     EXPECT_REFUSED(particles.migrate(x, id), "array 1 has 1 entry, but array 0 has 2");
     EXPECT_REFUSED(particles.migrate(x, x), "given twice");
-    EXPECT_REFUSED(particles.migrate(id), "the positions are int32");
+    EXPECT_REFUSED(particles.migrate(id), "each position is int32");
     EXPECT_REFUSED(particles.exchange(x), "call Particles::find_ghosts first");
     if (comm.size() > 1) {
       std::vector<float> other(2);
@@ -95,6 +95,33 @@ TEST(Particles, AnErrorReachesAllRanksAndChangesNoArray) {
   });
 }
 
+TEST(Particles, RefuseArraysWithTheGhostsOfOthers) {
+  on_ranks({1, 3}, [](const Comm& world) {
+    const Grid grid = line_of(world, 3 * world.size());
+    const double low = 3 * grid.comm().rank();
+    Particles old(grid, {.reach = 0.5});
+    Particles used(grid);
+    Reals x{low + 0.125, low + 1.5, low + 2.75};
+    used.migrate(x);
+    old.find_ghosts(x);
+    EXPECT_REFUSED(used.migrate(x), "ends with 2 ghosts that other Particles have found");
+    for (int step = 0; step < 16; ++step) {
+      for (double& each : x) each += 0.125;
+      old.exchange_positions(x);
+    }
+    Reals other_species{low, low + 1, low + 2, low + 0.5, low + 0.75};
+    Particles(grid).migrate(other_species);
+    old = Particles(grid, {.reach = 0.5});
+    Reals copy = x;
+    EXPECT_REFUSED(old.migrate(copy), "call Particles::drop_ghosts on those first");
+    EXPECT_REFUSED(old.field(x), "other Particles");
+    EXPECT_REFUSED(Particles(world).migrate_to(std::vector(5, 0), x), "other Particles");
+    x.resize(3);
+    old.migrate(x);
+    EXPECT_EQ(world.sum(std::ssize(x)), 3 * world.size());
+  });
+}
+
 TEST(Particles, RefuseASpecThatMakesNoSense) {
   on_ranks({2}, [](const Comm& comm) {
     const Grid grid = line_of(comm, 4);
@@ -104,6 +131,8 @@ TEST(Particles, RefuseASpecThatMakesNoSense) {
     EXPECT_REFUSED((Particles(grid, {.reach = 1e9})), "give a shorter one");
     EXPECT_REFUSED((Particles(grid, {.reach = comm.rank()})), "the same ParticleSpec");
     EXPECT_REFUSED((Particles(comm, {.reach = 1})), "on a Grid");
+    Reals x;
+    EXPECT_REFUSED(Particles(grid).find_ghosts(x), "have no reach");
   });
 }
 

@@ -212,6 +212,7 @@ class Mask(CommandTest):
             ("0 1\n1", "line 2: the row has 1 cell"),
             ("0,,1", "give 0 for land"),
             ("-20 30", '"-20"'),
+            ("#depths\n1,1\n#N/A,1\n", 'line 3: there is "#N/A"'),
             ("0 0", "no sea"),
             ("", "no row"),
         ):

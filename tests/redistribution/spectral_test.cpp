@@ -108,6 +108,11 @@ TEST(Spectral, ResizeCountsTheTargetsAxes) {
     redistribute(u, v, {.axes = {1, 0}, .resize = {Resize::none, Resize::middle}});
     EXPECT_EQ(gather(v), (comm.rank() == 0 ? std::vector{1, 2, 0, 0, 3, 4} : std::vector<int>()));
     EXPECT_REFUSED(redistribute(u, v, {.axes = {1, 0}, .resize = {Resize::middle}}), "set resize");
+    Field<double> wide(Grid(comm, {.cells = {4, 6}}));
+    Field<double> tall(Grid(comm, {.cells = {6, 4}}));
+    EXPECT_REFUSED(redistribute(wide, tall), "to transpose, set axes");
+    EXPECT_REFUSED(Redistribution(wide, tall, {.axes = {1, 0}}).run(tall, wide),
+                   "use Redistribution::reversed");
     EXPECT_REFUSED(redistribute(u, v, {.resize = std::vector(3, Resize::end)}), "resize has 3 entries");
     if (comm.size() == 1) return;
     EXPECT_REFUSED(
@@ -147,7 +152,7 @@ TEST(Spectral, SeveralFieldsShareAMessage) {
 
     EXPECT_REFUSED(plan.run(u, u_there), "made for 2 of each");
     EXPECT_REFUSED(plan.run({u, u}, {u_there, v_there}), "the source 1 is");
-    EXPECT_REFUSED(plan.reversed().run({u, v}, {u_there, v_there}), "the plan was made for");
+    EXPECT_REFUSED(plan.reversed().run({u, v}, {u_there, v_there}), "is laid out like the plan's source");
     EXPECT_REFUSED(Redistribution({u, v}, {u_there}), "2 sources and 1 target");
     EXPECT_REFUSED(Redistribution({u, u}, {u_there, u_there}).run({u, u}, {u_there, u_there}),
                    "overlap in memory");

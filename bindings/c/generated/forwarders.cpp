@@ -557,16 +557,18 @@ haloport_status haloport_series_set_units(haloport_series* series, const char* n
   return guarded(__func__, [&] { GIVEN(series).set_units(&GIVEN(name), &GIVEN(units)); });
 }
 
-haloport_status haloport_series_set_text(haloport_series* series, const char* name, const char* text) {
-  return guarded(__func__, [&] { GIVEN(series).set_text(&GIVEN(name), &GIVEN(text)); });
+haloport_status haloport_series_set_text_attribute(haloport_series* series, const char* name,
+                                                   const char* text) {
+  return guarded(__func__, [&] { GIVEN(series).set_text_attribute(&GIVEN(name), &GIVEN(text)); });
 }
 
-haloport_status haloport_series_set_integer(haloport_series* series, const char* name, int64_t number) {
-  return guarded(__func__, [&] { GIVEN(series).set_integer(&GIVEN(name), number); });
+haloport_status haloport_series_set_integer_attribute(haloport_series* series, const char* name,
+                                                      int64_t number) {
+  return guarded(__func__, [&] { GIVEN(series).set_integer_attribute(&GIVEN(name), number); });
 }
 
-haloport_status haloport_series_set_real(haloport_series* series, const char* name, double number) {
-  return guarded(__func__, [&] { GIVEN(series).set_real(&GIVEN(name), number); });
+haloport_status haloport_series_set_real_attribute(haloport_series* series, const char* name, double number) {
+  return guarded(__func__, [&] { GIVEN(series).set_real_attribute(&GIVEN(name), number); });
 }
 
 void haloport_series_free(haloport_series* series) { delete series; }
@@ -739,7 +741,7 @@ haloport_status haloport_particles_removed_count(const haloport_particles* parti
   return guarded(__func__, [&] { store(GIVEN(particles).removed_count(), count, "count"); });
 }
 
-haloport_status haloport_particles_share_in_file(haloport_particles* particles, const char* path,
+haloport_status haloport_particles_share_in_file(const haloport_particles* particles, const char* path,
                                                  const char* name, int64_t* count) {
   return guarded(__func__,
                  [&] { store(GIVEN(particles).share_in_file(&GIVEN(path), &GIVEN(name)), count, "count"); });

@@ -52,7 +52,7 @@ std::vector<std::vector<TileAndBox>> dealt_blocks(
     const std::optional<std::vector<std::optional<double>>>& weights, int ranks) {
   std::vector<std::vector<TileAndBox>> dealt;
   std::ranges::transform(
-      deal_blocks(domain, weights ? spec_with(block, *weights) : BlockGridSpec{block}, ranks),
+      deal_blocks(domain, ranks, weights ? spec_with(block, *weights) : BlockGridSpec{block}),
       std::back_inserter(dealt), pairs_of);
   return dealt;
 }

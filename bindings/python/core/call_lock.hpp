@@ -2,7 +2,7 @@
 #pragma once
 
 #include <haloport/error.hpp>
-#include <haloport/interruptible.hpp>
+#include <haloport/internal/interruptible.hpp>
 
 #include <nanobind/nanobind.h>
 

@@ -4,7 +4,7 @@
 
 #include "call_lock.hpp"
 
-#include <haloport/rendezvous.hpp>
+#include <haloport/internal/rendezvous.hpp>
 
 #include <string>
 

@@ -147,10 +147,16 @@ void bind_particles(nb::module_& module) {
           InCollective())
       .def(
           "share_in_file",
-          [](PyParticles& self, const nb::bytes& path, const std::string& name) {
+          [](const PyParticles& self, const nb::bytes& path, const std::string& name) {
             return self.share_in_file(std::string(path.c_str(), path.size()), name);
           },
           InCollective())
+      .def(
+          "owned_in",
+          [](const PyParticles& self, const Rows& array) {
+            return ParticleSteps(self).owned_in(array_of_rows(array), "Particles::field");
+          },
+          Locked())
       .def("owned_count", &Particles::owned_count)
       .def("ghost_count", &Particles::ghost_count)
       .def("removed_count", &Particles::removed_count)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
-from ._arguments import PerAxis, expect, integer, integers, spec_of
+from ._arguments import Index, PerAxis, expect, integer, integers, spec_of
 from ._arrays import AnyArray, Array
-from ._blocks import BlockGrid
+from ._blocks import Block, BlockGrid
 from ._box import Box, LocalBox
 from ._choices import Memory, Order, Side
 from ._components import Numbering
@@ -139,6 +139,13 @@ class BlockField(Field):
         self._bind_all(
             [held_array(array, dtype, spec) for array in arrays], new((0,) * grid.axes), spec, before
         )
+
+    @staticmethod
+    def block_extents(block: Block, *, ghosts: PerAxis | Ghosts = 0, staggered: PerAxis = False) -> Index:
+        """The shape that a block's array needs, without any dimensions of components."""
+        spec = spec_of(_core.FieldSpec, locals(), ghosts=widths("ghosts", ghosts))
+        box = expect("BlockField.block_extents", "block", block, Block).box
+        return tuple(spec.block_extents((box.start, box.stop)))
 
     def _bind_all(
         self, arrays: Sequence[Array | DeviceArray], empty: Array, spec: _core.FieldSpec, before: int

@@ -26,7 +26,8 @@ from ._walls import Ghosts, Wall, Walls, sides_of, widths
 
 def _grid_or_map(call: str, grid: object) -> Grid | IndexMap:
     if not isinstance(grid, Grid | IndexMap):
-        raise TypeError(f"{call}: grid is of type {type(grid).__name__}; give a haloport.Grid or IndexMap")
+        remedy = "use a BlockField" if isinstance(grid, BlockGrid) else "give a haloport.Grid or IndexMap"
+        raise TypeError(f"{call}: grid is of type {type(grid).__name__}; {remedy}")
     return grid
 
 

@@ -12,6 +12,7 @@ from ._arguments import integer, spec_of
 from ._arrays import Array, checked_dtype, is_array, readable
 from ._comm import Comm, CommLike
 from ._field import Field
+from ._matrix import Matrix
 from ._numbers import exact_float
 from ._values import converted, number_in
 
@@ -47,8 +48,13 @@ def _named(call: str, datasets: object) -> list[tuple[str, Any]]:
 
 
 def _refuse_array(call: str, name: str, value: object) -> None:
+    if isinstance(value, Matrix):
+        raise TypeError(f"{call}: {name} is a Matrix; redistribute it to a Field")
     if is_array(value) and readable(call, name, value).ndim > 0:
-        raise TypeError(f"{call}: {name} is an array; give a Field, which Field(grid, array) makes of it")
+        raise TypeError(
+            f"{call}: {name} is an array; give a Field, which Field(grid, array) or particles.field(array) "
+            "makes of it"
+        )
 
 
 def _as_in_files(field: Field | None) -> Field | None:

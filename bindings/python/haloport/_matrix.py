@@ -177,6 +177,9 @@ class Matrix:
         """For ScaLAPACK, given a BLACS context with the ranks in the places that `processes` has them in."""
         return tuple(self._core.descriptor(context))
 
+    def __array__(self, dtype: object = None, copy: object = None) -> Array:
+        raise TypeError("a Matrix is no array; take its array for this rank's part, or gather it")
+
     def __repr__(self) -> str:
         return f"<haloport.Matrix of {self.dtype}: {self.rows} x {self.cols}, here {self._extents}>"
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import Index, integer, spec_of
 from ._arrays import AnyArray, Array
+from ._blocks import BlockGrid
 from ._box import Box
 from ._choices import Strays
 from ._comm import Comm, CommLike
@@ -47,7 +48,7 @@ class Particles:
         grid: Each particle belongs to the rank that owns its cell. With a `Comm` there is only `migrate_to`.
         low: Where the grid's first cell begins, along each axis or all. By default at 0.
         high: Where its last cell ends. By default each cell is 1 long.
-        reach: How far beyond this rank's box `find_ghosts` looks. By default 0.
+        reach: How far beyond this rank's box `find_ghosts` looks. That call needs it.
         strays: Whether to "refuse" or "remove" a particle beyond a wall, or whose position is not finite.
         name: What messages call the particles.
     """
@@ -64,6 +65,8 @@ class Particles:
         strays: Strays = "refuse",
         name: str = "",
     ) -> None:
+        if isinstance(grid, BlockGrid):
+            raise TypeError("Particles: the grid is a BlockGrid; give its comm, and use migrate_to")
         self._comm, self._axes = (grid.comm, grid.axes) if isinstance(grid, Grid) else (Comm(grid), 0)
         self._with_ghosts: list[weakref.ref[Array]] = []  # what `drop_ghosts` was last given
         with _core.Collective(self._comm._core, "Particles"):
@@ -189,12 +192,7 @@ class Particles:
         """
         with _core.Collective(self._comm._core, call := "Particles.field"):
             owned = checked(call, array)
-            if self.ghost_count and len(owned) not in (self.owned_count, self.owned_count + self.ghost_count):
-                raise ValueError(
-                    f"{call}: the array has {len(owned)} entries, but there are {self.owned_count} "
-                    f"particles and {self.ghost_count} ghosts"
-                )
-            owned = owned[: self.owned_count] if self.ghost_count else owned
+            owned = owned[: self._core.owned_in(rows_of(owned))]
         if not self._comm.any(len(owned) > 0):
             return Field(IndexMap(self._comm), owned)
         first = self._comm.exclusive_scan(len(owned))

@@ -84,7 +84,7 @@ BlockGrid::BlockGrid(const Comm& comm, const Domain& domain, const BlockGridSpec
     agreement.same("block is", spec.block, "give every rank the same BlockGridSpec");
     std::vector<Block> all;
     std::vector<std::size_t> firsts{0};
-    for (const std::vector<Block>& dealt : deal_blocks(domain, spec, comm.size())) {
+    for (const std::vector<Block>& dealt : deal_blocks(domain, comm.size(), spec)) {
       all.insert(all.end(), dealt.begin(), dealt.end());
       firsts.push_back(all.size());
     }

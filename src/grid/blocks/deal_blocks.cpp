@@ -88,7 +88,7 @@ void add_blocks_of_tile(std::vector<Block>& blocks, int tile, const Index& cells
 }  // namespace
 
 // A block goes to the rank whose share of the total weight has the block's middle.
-std::vector<std::vector<Block>> deal_blocks(const Domain& domain, const BlockGridSpec& spec, int ranks) {
+std::vector<std::vector<Block>> deal_blocks(const Domain& domain, int ranks, const BlockGridSpec& spec) {
   if (ranks < 1) fail("deal_blocks: there are ", ranks, " ranks; give 1 or more");
   std::vector<Block> blocks;
   for (int tile = 0; tile < domain.tiles(); ++tile)

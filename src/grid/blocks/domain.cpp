@@ -90,7 +90,9 @@ std::pair<Junction, Junction> junctions_of(const Contact& contact, const DomainS
       there.overlap >= std::min(cells[normal], other_cells[back.axis])) {
     fail(who, ": it leads to the nodes from ", image.start, " to ", image.stop, " of tile ",
          contact.other_tile, ", which are not on the ", back.side == Side::low ? "low" : "high",
-         " side of its axis ", back.axis, "; look at the signs and the shift");
+         " side of axis ", back.axis, " of its ", other_cells,
+         " cells; across the face, the sign is 1 where a high side meets a low one and otherwise -1, and the "
+         "shift follows from one pair of nodes");
   }
   image.start[back.axis] = image.stop[back.axis] = face;
   back.patch = in_half_cells(image);

@@ -3,7 +3,7 @@
 #include "core/text.hpp"
 #include "machine/lines.hpp"
 
-#include <haloport/block_grid.hpp>
+#include <haloport/internal/mask_file.hpp>
 
 namespace haloport::detail {
 
@@ -43,7 +43,7 @@ void add_mask_row(std::vector<bool>& sea, std::string_view line) {
 
 MaskFile read_mask_file(const std::string& path) {
   MaskFile mask{{0, 0}, {}};
-  topology::for_each_text_line(path, [&](std::string_view line, int /*number*/) {
+  const auto add_row = [&](std::string_view line, int /*number*/) {
     const std::int64_t before = std::ssize(mask.sea);
     add_mask_row(mask.sea, line);
     const std::int64_t length = std::ssize(mask.sea) - before;
@@ -51,7 +51,8 @@ MaskFile read_mask_file(const std::string& path) {
     if (mask.cells[1]++ == 0) mask.cells[0] = length;
     if (length != mask.cells[0])
       fail("the row has ", counted(length, "cell"), ", but the first has ", mask.cells[0]);
-  });
+  };
+  topology::for_each_text_line(path, add_row, topology::Comments::hash_but_no_error_value);
   if (mask.sea.empty())
     fail(topology::file_position(path), ": there is no row; give a line of numbers for each");
   return mask;

@@ -19,6 +19,9 @@ using Neighbours = std::map<int, const NeighbourLists*>;
 Neighbours by_rank(const std::vector<NeighbourLists>& given, int ranks) {
   Neighbours neighbours;
   for (const NeighbourLists& lists : given) {
+    if (lists.rank < 0)
+      fail(from_own_lists, ": a neighbour has the rank ", lists.rank,
+           "; leave out those beyond a wall, such as MPI_PROC_NULL");
     check_rank(lists.rank, ranks, from_own_lists, "a neighbour");
     check_rings(lists.rings, lists.receive.size(), from_own_lists);
     check_entry_count(std::ssize(lists.send), from_own_lists);

@@ -48,8 +48,8 @@ static void restart_and_series(const haloport_comm* world, const char* folder, S
     return;
   }
   OK(haloport_write_hdf5(restart, 2, saved, NULL));
-  OK(haloport_read_hdf5(restart, 1, restored + 1, world));
-  OK(haloport_read_hdf5(restart, 1, restored, NULL));
+  OK(haloport_read_hdf5(world, restart, 1, restored + 1));
+  OK(haloport_read_hdf5(NULL, restart, 1, restored));
   EXPECT(read == 42);
   visit_strip(columns, columns->cells, 7, 1);
   REFUSED(haloport_write_hdf5(restart, 1, saved, NULL), "replace");
@@ -57,7 +57,7 @@ static void restart_and_series(const haloport_comm* world, const char* folder, S
   replacing.replace = 1;
   OK(haloport_write_hdf5(restart, 1, saved, &replacing));
   const haloport_dataset nothing = {"u", NULL, NULL, 0};
-  REFUSED(haloport_read_hdf5(restart, 1, &nothing, world), "no rank has a field");
+  REFUSED(haloport_read_hdf5(world, restart, 1, &nothing), "no rank has a field");
 
   const char* const names[] = {"lat", "lon"};
   const double positions[side] = {0, 1, 2, 4, 8, 16};
@@ -70,9 +70,9 @@ static void restart_and_series(const haloport_comm* world, const char* folder, S
   REFUSED(haloport_series_append(series, 0, 2, saved, NULL), "lon");
   OK(haloport_series_set_coordinates(series, "lon", side, positions));
   OK(haloport_series_set_units(series, "u", "K"));
-  OK(haloport_series_set_text(series, "title", "strips"));
-  OK(haloport_series_set_integer(series, "u/level", 3));
-  OK(haloport_series_set_real(series, "u/scale", 0.5));
+  OK(haloport_series_set_text_attribute(series, "title", "strips"));
+  OK(haloport_series_set_integer_attribute(series, "u/level", 3));
+  OK(haloport_series_set_real_attribute(series, "u/scale", 0.5));
   for (written = 0; written < 3; ++written) {
     visit_strip(rows, rows->cells, (int)written, 0);
     OK(haloport_series_append(series, 1.5 * (double)written, 2, saved, NULL));

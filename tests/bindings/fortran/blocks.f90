@@ -42,9 +42,15 @@ contains
     v = u + 100000
     q = u(:5, :, 1, :)
     other = -q
-    call haloport_field_create(grid, u, wind(1), ghosts=1, component_order=haloport_outermost, missing=-9, &
+    if (size(blocks) > 0) then
+      call haloport_field_create(grid, u, wind(1), ghosts=1, component_order=haloport_outermost, stat=stat, errmsg=message)
+      call refused('has the shape (7, 6, 2), but the largest block needs (6, 6)')
+      call haloport_field_create(grid, q, scalar, stat=stat, errmsg=message)
+      call refused('has the shape (6, 6), but the largest block needs (4, 4)')
+    end if
+    call haloport_field_create(grid, u, wind(1), ghosts=1, component_order=haloport_outermost, missing=-9, padded=.true., &
                                quantity=haloport_quantity_vector, quantity_axis=1)
-    call haloport_field_create(grid, v, wind(2), ghosts=1, component_order=haloport_outermost, &
+    call haloport_field_create(grid, v, wind(2), ghosts=1, component_order=haloport_outermost, padded=.true., &
                                quantity=haloport_quantity_vector, quantity_axis=2)
     call haloport_halo_create(wind(1), halo, stat=stat, errmsg=message)
     call refused('field 1 is a vector along axis 1, which a contact turns into a vector along axis 2')

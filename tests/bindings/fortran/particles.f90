@@ -31,6 +31,8 @@ contains
     x(2, 1) = 0.75
     call haloport_particles_migrate(particles, [haloport_particle_array(x), haloport_particle_array(id), &
                                                 haloport_particle_array(records(:2), storage_size(records))], length)
+    call haloport_particles_place(particles, 3, id, stat, message)
+    call refused('this was array 2 in the last call, and not array 3')
     call haloport_particles_place(particles, 1, x)
     call haloport_particles_drop_ghosts(particles, [haloport_particle_array(x)], stat=stat, errmsg=message)
     call refused('array 2 of the last call has not got its new particles; give it to haloport_particles_place')

@@ -69,6 +69,11 @@ def test_land_is_left_out_and_a_file_opens_on_other_blocks():
         hp.near_sea(ocean, depth.T, 1)
 
 
+def test_a_block_tells_the_shape_of_its_array():
+    block = hp.Block(0, hp.Box((2, 1), (5, 3)))
+    assert hp.BlockField.block_extents(block, ghosts=(1, 2), staggered=(True, False)) == (6, 6)
+
+
 def test_own_blocks_and_contacts():
     rods = hp.Domain([(2,), (3,)], [hp.Contact(0, hp.Box(2, 2), 1, signs=-1, shift=5)])
     owned = [hp.Block(1, hp.Box(0, 3)), hp.Block(0, hp.Box(0, 2))] if rank == size - 1 else []

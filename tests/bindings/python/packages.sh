@@ -33,7 +33,8 @@ install() {
 
 # Usage: check LAUNCHER...
 check() {
-  expect succeeds 1 "cases passed" "$@" venv/bin/python source/tests/bindings/python/run_cases.py halo_test matrix_test files_test
+  expect succeeds 1 "cases passed" "$@" venv/bin/python source/tests/bindings/python/run_cases.py \
+    {halo,blocks,mesh,particles,spectral,matrix,files}_test
   expect succeeds 1 "^checksum" "$@" venv/bin/python source/examples/python/heat.py 8 2
 }
 

@@ -32,10 +32,10 @@ static inline haloport_write_spec haloport_write_spec_defaults(void) {
 HALOPORT_C_API haloport_status haloport_write_hdf5(const char* path, int count,
                                                    const haloport_dataset* datasets,
                                                    const haloport_write_spec* spec);
-/// Fills fields and numbers, on any decomposition. Collective over `comm`, or else over the fields' ranks.
-HALOPORT_C_API haloport_status haloport_read_hdf5(const char* path, int count,
-                                                  const haloport_dataset* datasets,
-                                                  const haloport_comm* comm);
+/// Fills fields and numbers, on any decomposition. Collective over `comm`. If that is null, it is over the
+/// fields' ranks.
+HALOPORT_C_API haloport_status haloport_read_hdf5(const haloport_comm* comm, const char* path, int count,
+                                                  const haloport_dataset* datasets);
 
 /// A file to which steps are added, with an XDMF file beside it for ParaView.
 typedef struct haloport_series haloport_series;
@@ -79,14 +79,14 @@ HALOPORT_C_API haloport_status haloport_series_set_coordinates(haloport_series* 
 HALOPORT_C_API haloport_status haloport_series_set_units(haloport_series* series, const char* name,
                                                          const char* units);
 /// An attribute: `title` is one of the file, and `u/long_name` one of the dataset or dimension u.
-HALOPORT_C_API haloport_status haloport_series_set_text(haloport_series* series, const char* name,
-                                                        const char* text);
+HALOPORT_C_API haloport_status haloport_series_set_text_attribute(haloport_series* series, const char* name,
+                                                                  const char* text);
 /// An attribute that is an integer.
-HALOPORT_C_API haloport_status haloport_series_set_integer(haloport_series* series, const char* name,
-                                                           int64_t number);
+HALOPORT_C_API haloport_status haloport_series_set_integer_attribute(haloport_series* series,
+                                                                     const char* name, int64_t number);
 /// An attribute that is a real number.
-HALOPORT_C_API haloport_status haloport_series_set_real(haloport_series* series, const char* name,
-                                                        double number);
+HALOPORT_C_API haloport_status haloport_series_set_real_attribute(haloport_series* series, const char* name,
+                                                                  double number);
 /// Adds a step, and returns when it is on the disk. Every step holds the same datasets. Collective.
 HALOPORT_C_API haloport_status haloport_series_append(haloport_series* series, double time, int count,
                                                       const haloport_dataset* datasets,

@@ -140,7 +140,7 @@ HALOPORT_C_API haloport_status haloport_particles_field(const haloport_particles
                                                         const haloport_particle_array* array,
                                                         haloport_field** field);
 /// The particles that this rank should read from a dataset: an even share. Drop the ghosts first. Collective.
-HALOPORT_C_API haloport_status haloport_particles_share_in_file(haloport_particles* particles,
+HALOPORT_C_API haloport_status haloport_particles_share_in_file(const haloport_particles* particles,
                                                                 const char* path, const char* name,
                                                                 int64_t* count);
 /// This rank's particles, its neighbours and its buffers. Valid until this thread asks for the next text.

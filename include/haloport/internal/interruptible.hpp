@@ -1,5 +1,5 @@
 /// \file
-/// For the Python package: waits that a signal can end. Nothing here is public.
+/// For the Python package: waits that a signal can end.
 #pragma once
 
 #include <haloport/config.hpp>

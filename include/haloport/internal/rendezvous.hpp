@@ -1,6 +1,5 @@
 /// \file
-/// For the Python package: ranks wait for each other and compare arguments before a call. Nothing here is
-/// public.
+/// For the Python package: ranks wait for each other and compare arguments before a call.
 ///
 /// A rendezvous may be `Interruptible`, and the call after it need not be. It has two rounds, so that no rank
 /// goes on into the call because of what another sent before it was interrupted. After an interruption the

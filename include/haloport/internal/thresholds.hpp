@@ -1,4 +1,5 @@
 /// \file
+/// For the command, which tunes them: the sizes of messages.
 #pragma once
 
 #include <haloport/config.hpp>

@@ -1,0 +1,34 @@
+// Recognises arrays that still hold the ghosts of other `Particles`, which would be taken for particles.
+#pragma once
+
+#include "particles/particle_box.hpp"
+
+#include <cstdint>
+
+namespace haloport::detail {
+
+/// Such an array has the length of the marked one, and its first and last ghost lie near where they were.
+/// A mark outlives its `Particles`, since new ones usually replace them.
+class GhostMark {
+ public:
+  GhostMark();
+  GhostMark(const GhostMark&) = delete;
+  GhostMark& operator=(const GhostMark&) = delete;
+  ~GhostMark();
+
+  /// `positions` is the first array of positions, whose entries from `owned` on are ghosts.
+  void set(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box);
+  /// For arrays that have lost their ghosts.
+  void clear();
+
+  /// Throws if one of the arrays has another's mark.
+  void refuse_marked(ParticleArrays arrays, const char* call) const;
+
+ private:
+  std::uint64_t number_;
+  bool is_set_ = false;
+  // Only new `Particles` look for copies too. Over a long run, chance alone could make two species match.
+  bool is_new_ = true;
+};
+
+}  // namespace haloport::detail
