@@ -10,16 +10,6 @@ namespace haloport::detail {
 
 namespace {
 
-struct MarkedArray {
-  ParticleArray array;
-  std::int64_t owned = 0;
-  int axes = 0;
-  std::array<double, max_axes> tolerance{};  // for the step that ghosts may have moved since
-  std::array<double, max_axes> first_ghost{};
-  std::array<double, max_axes> last_ghost{};
-  bool is_orphan = false;  // its `Particles` are gone
-};
-
 struct GhostMarks {
   std::mutex mutex;
   std::map<std::uint64_t, MarkedArray> by_number;
@@ -37,14 +27,16 @@ double coordinate_of(const ParticleArray& array, std::int64_t entry, int axis) {
                                             : Positions<double>({&array, 1}).get(entry, axis);
 }
 
-bool has_mark(const ParticleArray& array, const MarkedArray& mark) {
+bool has_mark(const ParticleArray& array, const MarkedArray& mark, double share_of_tolerance = 1) {
   if (array.length != mark.array.length || array.number != mark.array.number ||
       array.components != mark.array.components)
     return false;
   for (int axis = 0; axis < mark.axes; ++axis) {
     const auto at = static_cast<std::size_t>(axis);
-    if (!(std::abs(coordinate_of(array, mark.owned, axis) - mark.first_ghost[at]) <= mark.tolerance[at] &&
-          std::abs(coordinate_of(array, array.length - 1, axis) - mark.last_ghost[at]) <= mark.tolerance[at]))
+    if (!(std::abs(coordinate_of(array, mark.owned, axis) - mark.first_ghost[at]) <=
+              share_of_tolerance * mark.tolerance[at] &&
+          std::abs(coordinate_of(array, array.length - 1, axis) - mark.last_ghost[at]) <=
+              share_of_tolerance * mark.tolerance[at]))
       return false;
   }
   return true;
@@ -80,8 +72,14 @@ void GhostMark::set(const ParticleArray& positions, std::int64_t owned, const Pa
   }
   const std::scoped_lock lock(ghost_marks().mutex);
   ghost_marks().by_number.insert_or_assign(number_, mark);
+  own_ = mark;
   is_set_ = true;
   is_new_ = false;
+}
+
+void GhostMark::follow(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box) {
+  if (!is_set_ || positions.data != own_.array.data || !has_mark(positions, own_, 0.5))
+    set(positions, owned, box);
 }
 
 void GhostMark::clear() {

@@ -7,6 +7,16 @@
 
 namespace haloport::detail {
 
+struct MarkedArray {
+  ParticleArray array;
+  std::int64_t owned = 0;
+  int axes = 0;
+  std::array<double, max_axes> tolerance{};  // for the step that ghosts may have moved since
+  std::array<double, max_axes> first_ghost{};
+  std::array<double, max_axes> last_ghost{};
+  bool is_orphan = false;  // its `Particles` are gone
+};
+
 /// Such an array has the length of the marked one, and its first and last ghost lie near where they were.
 /// A mark outlives its `Particles`, since new ones usually replace them.
 class GhostMark {
@@ -18,6 +28,8 @@ class GhostMark {
 
   /// `positions` is the first array of positions, whose entries from `owned` on are ghosts.
   void set(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box);
+  /// The same before each exchange of positions. It does little until the ghosts have moved some way.
+  void follow(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box);
   /// For arrays that have lost their ghosts.
   void clear();
 
@@ -26,6 +38,7 @@ class GhostMark {
 
  private:
   std::uint64_t number_;
+  MarkedArray own_;  // a copy that needs no lock
   bool is_set_ = false;
   // Only new `Particles` look for copies too. Over a long run, chance alone could make two species match.
   bool is_new_ = true;

@@ -179,7 +179,7 @@ void ParticlesState::start(GhostCall call, ParticleArrays arrays, Mode mode) {
            ", which cannot be added; use numbers, or arrays of them");
   }
   static_cast<void>(count_owned(arrays, call == GhostCall::exchange_positions ? arrays.size() : 0, name));
-  if (call == GhostCall::exchange_positions) mark_.set(arrays[0], owned_, box(name));
+  if (call == GhostCall::exchange_positions) mark_.follow(arrays[0], owned_, box(name));
   ghosts_.start(call, arrays, mode);
 }
 
