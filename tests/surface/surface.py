@@ -38,7 +38,7 @@ def member_lines(scope, member, position):
         yield f"{name} member {position}: {' '.join(parts)}"
     elif kind == "define":
         yield f"#define {name} {'' if 'VERSION' in name else text_of(member.find('initializer'))}"
-    elif kind != "friend" or member.find("param") is not None:
+    elif kind != "friend" or (member.find("param") is not None and "detail::Access" not in name):
         parameters = [
             text_of(p.find("type")) + ("=" + text_of(p.find("defval"))).rstrip("=")
             for p in member.findall("param")
@@ -78,10 +78,10 @@ def declarations(_build):
 
 
 def symbols(build):
-    """What linked C programs need. The symbols of C++ change with the soname."""
+    """What linked C programs need. The symbols for C++ and Fortran change with their sonames."""
     for library in ("libhaloport_c.so", "libhaloport_reorder.so"):
         for line in output_of("nm", "-D", "--defined-only", build / "lib" / library).splitlines():
-            if "ompi" not in (name := line.split()[2]):
+            if not re.search("ompi|^haloport_fortran_", name := line.split()[2]):
                 yield name
 
 

@@ -1,6 +1,6 @@
 """Index maps: which entries of the ranks' arrays stand for the same cell, face or node of a mesh."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -35,6 +35,8 @@ def _wrapped(call: str, name: str, value: Any) -> Any:
 
 def _integers(call: str, name: str, values: Any) -> Integers:
     """Unsigned numbers from 2**63 on become negative."""
+    if isinstance(values, Sized) and getattr(values, "ndim", 1) > 0 and len(values) >= 2**31:
+        raise ValueError(f"{call}: {name} has {len(values)} entries; give each rank fewer than 2^31")
     if is_array(values):
         values = readable(call, name, values)
         if values.dtype.kind not in "iu" and values.size:

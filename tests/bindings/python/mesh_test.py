@@ -74,6 +74,8 @@ def test_one_ranks_bad_ids_raise_on_all():
     with raises(ValueError, "only a field on a Grid"):
         hp.exact_sum(hp.Field(ring()), axes=0)
     assert hp.Field.stored_extents(ring()) == (4,)
+    with raises(ValueError, "fewer than 2"):
+        hp.IndexMap(world, range(2**31))
     with raises(ValueError, "one dimension"):
         hp.IndexMap.shared(world, [[1, 2]])
     with raises(hp.Error, "id 99 is a ghost on rank 0, but no rank owns it"):
