@@ -42,6 +42,7 @@ Cuts ParticlesState::balanced_cuts(ParticleArrays positions) {
           ": there are ghosts, which a new grid would take for particles; call Particles::drop_ghosts first");
   });
   agreement.settle();
+  refuse_foreign_ghosts(positions, call);
 
   const ParticleBox& geometry = box(call);
   std::vector<std::vector<std::int64_t>> cuts;

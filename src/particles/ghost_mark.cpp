@@ -1,6 +1,7 @@
 #include "particles/ghost_mark.hpp"
 
 #include "core/text.hpp"
+#include "particles/message_exchange.hpp"
 #include "particles/positions.hpp"
 
 #include <map>
@@ -44,7 +45,7 @@ bool has_mark(const ParticleArray& array, const MarkedArray& mark, double share_
 
 }  // namespace
 
-GhostMark::GhostMark() {
+GhostMark::GhostMark(int ranks) : ranks_(ranks) {
   const std::scoped_lock lock(ghost_marks().mutex);
   number_ = ghost_marks().made++;
 }
@@ -60,9 +61,9 @@ GhostMark::~GhostMark() {
 }
 
 void GhostMark::set(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box) {
-  if (positions.length == owned) return clear();
-  MarkedArray mark{positions, owned,
-                   static_cast<int>(std::min<std::int64_t>(box.axes(), positions.components))};
+  const std::int64_t axes =
+      positions.length > owned ? std::min<std::int64_t>(box.axes(), positions.components) : 0;
+  MarkedArray mark{positions, owned, ranks_, static_cast<int>(axes)};
   for (int axis = 0; axis < mark.axes; ++axis) {
     const auto at = static_cast<std::size_t>(axis);
     mark.tolerance[at] =
@@ -74,7 +75,6 @@ void GhostMark::set(const ParticleArray& positions, std::int64_t owned, const Pa
   ghost_marks().by_number.insert_or_assign(number_, mark);
   own_ = mark;
   is_set_ = true;
-  is_new_ = false;
 }
 
 void GhostMark::follow(const ParticleArray& positions, std::int64_t owned, const ParticleBox& box) {
@@ -83,23 +83,30 @@ void GhostMark::follow(const ParticleArray& positions, std::int64_t owned, const
 }
 
 void GhostMark::clear() {
-  is_new_ = false;
   if (!std::exchange(is_set_, false)) return;
   const std::scoped_lock lock(ghost_marks().mutex);
   ghost_marks().by_number.erase(number_);
 }
 
-void GhostMark::refuse_marked(ParticleArrays arrays, const char* call) const {
+unsigned GhostMark::look_at(ParticleArrays arrays) const {
+  unsigned news = some_are_unmarked;
   const std::scoped_lock lock(ghost_marks().mutex);
-  for (const auto& entry : ghost_marks().by_number) {
-    const MarkedArray& mark = entry.second;
-    for (std::size_t number = 0; number < arrays.size(); ++number) {
-      if ((is_new_ || (!mark.is_orphan && arrays[number].data == mark.array.data)) &&
-          has_mark(arrays[number], mark))
-        fail(call, ": array ", number, " ends with ", counted(mark.array.length - mark.owned, "ghost"),
-             " that other Particles have found; call Particles::drop_ghosts on those first");
+  for (const auto& [number, mark] : ghost_marks().by_number) {
+    if (number == number_ || mark.ranks != ranks_ || (mark.is_orphan && !is_new_)) continue;
+    for (const ParticleArray& array : arrays) {
+      if (!(is_new_ || array.data == mark.array.data) || !has_mark(array, mark)) continue;
+      if (mark.axes > 0) return some_have_ghosts;
+      news = 0;
     }
   }
+  return news;
+}
+
+void GhostMark::refuse_marked(unsigned news, std::string_view call) {
+  if ((news & some_have_ghosts) != 0 && (news & some_are_unmarked) == 0)
+    fail(call,
+         ": the arrays end with ghosts that other Particles have found; call Particles::drop_ghosts on those "
+         "first");
 }
 
 }  // namespace haloport::detail

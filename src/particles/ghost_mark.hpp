@@ -10,7 +10,8 @@ namespace haloport::detail {
 struct MarkedArray {
   ParticleArray array;
   std::int64_t owned = 0;
-  int axes = 0;
+  int ranks = 0;
+  int axes = 0;                              // 0 if there is no ghost
   std::array<double, max_axes> tolerance{};  // for the step that ghosts may have moved since
   std::array<double, max_axes> first_ghost{};
   std::array<double, max_axes> last_ghost{};
@@ -18,10 +19,11 @@ struct MarkedArray {
 };
 
 /// Such an array has the length of the marked one, and its first and last ghost lie near where they were.
-/// A mark outlives its `Particles`, since new ones usually replace them.
+/// That can happen by chance on one rank, as after a restart, but not on all: together they would have too
+/// many particles. A mark outlives its `Particles`, since new ones usually replace them.
 class GhostMark {
  public:
-  GhostMark();
+  explicit GhostMark(int ranks);
   GhostMark(const GhostMark&) = delete;
   GhostMark& operator=(const GhostMark&) = delete;
   ~GhostMark();
@@ -33,11 +35,16 @@ class GhostMark {
   /// For arrays that have lost their ghosts.
   void clear();
 
-  /// Throws if one of the arrays has another's mark.
-  void refuse_marked(ParticleArrays arrays, const char* call) const;
+  /// Whether one of the arrays has another's mark, as `RoundNews`.
+  [[nodiscard]] unsigned look_at(ParticleArrays arrays) const;
+  /// Throws if the news of all ranks together say so.
+  static void refuse_marked(unsigned news, std::string_view call);
+  /// For particles that have taken arrays for their own.
+  void settle() noexcept { is_new_ = false; }
 
  private:
   std::uint64_t number_;
+  int ranks_;
   MarkedArray own_;  // a copy that needs no lock
   bool is_set_ = false;
   // Only new `Particles` look for copies too. Over a long run, chance alone could make two species match.

@@ -130,12 +130,18 @@ unsigned MessageExchange::swap_with_neighbours(std::uint64_t signature, unsigned
   if (all_are_neighbours_) return news;
 
   // The greatest of ~signature gives the least signature.
-  std::array<std::uint64_t, 5> most{signature, ~signature, news & some_failed, news & some_far,
-                                    news & some_need_edges};
+  std::array<std::uint64_t, 7> most{signature,
+                                    ~signature,
+                                    news & some_failed,
+                                    news & some_far,
+                                    news & some_need_edges,
+                                    news & some_have_ghosts,
+                                    news & some_are_unmarked};
   const auto look = [] {};
   const transport::WaitsOfCall waits(call, look);
   comm_.max(most);
-  return static_cast<unsigned>(most[2] | most[3] | most[4]) | (most[0] != ~most[1] ? some_failed : 0U);
+  return static_cast<unsigned>(most[2] | most[3] | most[4] | most[5] | most[6]) |
+         (most[0] != ~most[1] ? some_failed : 0U);
 }
 
 void MessageExchange::send_far(bool befriends, const std::string& call) {

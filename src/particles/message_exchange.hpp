@@ -21,6 +21,8 @@ enum RoundNews : unsigned {
   some_failed = 1,  ///< or ranks differ in their signatures
   some_far = 2,     ///< a message is for a rank that is no neighbour
   some_need_edges = 4,
+  some_have_ghosts = 8,  ///< these two are the findings of `GhostMark::look_at`
+  some_are_unmarked = 16,
 };
 
 class MessageExchange {

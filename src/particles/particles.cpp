@@ -8,14 +8,19 @@ namespace haloport {
 
 using namespace detail;
 
-// A grid needs a cell, so without any particle the field lives on an index map without entries.
-AnyField ParticlesState::field(const ParticleArray& array) {
-  constexpr const char* call = "Particles::field";
+std::int64_t ParticlesState::owned_in(const ParticleArray& array, const char* call) {
   std::int64_t count = 0;
   Agreement agreement(group_of(comm_), call);
   agreement.same("the array holds", entries_text({&array, 1}), "give every rank the same type");
   agreement.attempt([&] { count = static_cast<std::int64_t>(count_owned({&array, 1}, 0, call)); });
   agreement.settle();
+  refuse_foreign_ghosts({&array, 1}, call);
+  return count;
+}
+
+// A grid needs a cell, so without any particle the field lives on an index map without entries.
+AnyField ParticlesState::field(const ParticleArray& array) {
+  const std::int64_t count = owned_in(array, "Particles::field");
   const FieldSpec spec{.components = array.components};
   if (!comm_.any(count > 0)) return {IndexMap(comm_, {}), array.number, array.data, 0, spec};
   const std::int64_t first = comm_.exclusive_scan(count);
@@ -76,7 +81,7 @@ PendingGhosts ParticleSteps::start(GhostCall call, ParticleArrays arrays) const 
 Cuts ParticleSteps::balanced_cuts(ParticleArrays positions) const { return state_->balanced_cuts(positions); }
 
 std::int64_t ParticleSteps::owned_in(const ParticleArray& array, const char* call) const {
-  return static_cast<std::int64_t>(state_->count_owned({&array, 1}, 0, call));
+  return state_->owned_in(array, call);
 }
 
 AnyField ParticleSteps::field(const ParticleArray& array) const { return state_->field(array); }

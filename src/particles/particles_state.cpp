@@ -44,7 +44,8 @@ ParticlesState::ParticlesState(const Comm& comm, const Grid* grid, const Particl
       has_reach_(!spec.reach.empty()),
       box_(agreed_box(comm, grid, spec, call_)),
       messages_(comm, box_ ? box_->neighbours() : std::vector<int>(), call_),
-      ghosts_(comm, call_) {
+      ghosts_(comm, call_),
+      mark_(comm.size()) {
   for (const int rank : box_ ? box_->near_ranks() : std::span<const int>())
     near_slots_.push_back(messages_.slot_of(rank));
   near_places_.resize(box_ ? static_cast<std::size_t>(box_->axes()) : 0);
@@ -70,7 +71,6 @@ std::size_t ParticlesState::count_owned(ParticleArrays arrays, std::size_t posit
   ghosts_.check_idle(call);
   check_arrays(arrays, call);
   if (positions > 0) box(call).check_positions(arrays.first(positions), call);
-  if (!ghost_count_) mark_.refuse_marked(arrays, call);
   const std::int64_t owned = ghost_count_ ? owned_ : arrays[0].length;
   for (std::size_t number = 0; number < arrays.size(); ++number) {
     const std::int64_t length = arrays[number].length;
@@ -85,6 +85,13 @@ std::size_t ParticlesState::count_owned(ParticleArrays arrays, std::size_t posit
   return static_cast<std::size_t>(owned);
 }
 
+void ParticlesState::refuse_foreign_ghosts(ParticleArrays arrays, const char* call) const {
+  const unsigned own = mark_.look_at(arrays);
+  std::array news{own & some_have_ghosts, own & some_are_unmarked};
+  comm_.max(news);
+  GhostMark::refuse_marked(news[0] | news[1], call);
+}
+
 unsigned ParticlesState::exchange_messages(const std::string& call, ParticleArrays arrays,
                                            FunctionRef<unsigned()> pack) {
   if (counters_ != nullptr) counters_->add_call();
@@ -96,6 +103,7 @@ unsigned ParticlesState::exchange_messages(const std::string& call, ParticleArra
   unsigned news = some_failed;
   try {
     news = pack();
+    news |= mark_.look_at(arrays);
   } catch (...) {
     failure = std::current_exception();
   }
@@ -107,6 +115,8 @@ unsigned ParticlesState::exchange_messages(const std::string& call, ParticleArra
     agreement.attempt([&] { failure ? std::rethrow_exception(failure) : void(); });
     agreement.settle();
   }
+  GhostMark::refuse_marked(news, call);
+  mark_.settle();
   if ((news & some_far) != 0) messages_.send_far(!box_, call);
   return news;
 }

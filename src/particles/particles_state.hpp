@@ -32,8 +32,8 @@ class ParticlesState {
   [[nodiscard]] std::int64_t share_in_file(const std::filesystem::path& path, const std::string& name) const;
   [[nodiscard]] std::string describe() const;
 
-  /// Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
-  std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
+  /// The array's entries without the ghosts. Collective, and throws on all ranks or on none.
+  std::int64_t owned_in(const ParticleArray& array, const char* call);
 
   [[nodiscard]] const Comm& comm() const noexcept { return comm_; }
   /// Throws, naming `call`, if there is no grid.
@@ -61,6 +61,10 @@ class ParticlesState {
   };
 
   void check_placed(const char* call) const;
+  // Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
+  std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
+  // Throws if the arrays have the ghosts of other particles. Collective.
+  void refuse_foreign_ghosts(ParticleArrays arrays, const char* call) const;
   // Runs `pack`, which returns its news, and exchanges the messages. Throws on all ranks or on none.
   unsigned exchange_messages(const std::string& call, ParticleArrays arrays, FunctionRef<unsigned()> pack);
   std::int64_t expect_arrays(ParticleArrays arrays, std::size_t positions, std::int64_t length);

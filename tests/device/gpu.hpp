@@ -21,7 +21,11 @@ inline void* driver_function(const char* name) {
 
 /// The arguments must have the sizes of the parameters.
 template <class Result = int, class... Arguments>
-Result driver_call(const char* name, Arguments... arguments) {
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+Result
+driver_call(const char* name, Arguments... arguments) {
   return reinterpret_cast<Result (*)(Arguments...)>(driver_function(name))(arguments...);
 }
 

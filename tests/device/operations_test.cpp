@@ -114,7 +114,7 @@ Operations on_fields(const Comm& comm, const Owners& owners, const Owners& share
 }
 
 Operations on_particles(const Grid& grid, Memory memory) {
-  const auto particles = std::make_shared<Particles>(grid, ParticleSpec{.reach = 1});
+  const auto particles = std::make_shared<Particles>(grid, ParticleSpec{.reach = 0});
   std::vector<std::array<double, 2>> x{{0.5, 0.5}, {3.5, 3.5}};
   particles->migrate(x);
   particles->find_ghosts(x);

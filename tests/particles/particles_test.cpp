@@ -104,7 +104,7 @@ TEST(Particles, RefuseArraysWithTheGhostsOfOthers) {
     Reals x{low + 0.125, low + 1.5, low + 2.75};
     used.migrate(x);
     old.find_ghosts(x);
-    EXPECT_REFUSED(used.migrate(x), "ends with 2 ghosts that other Particles have found");
+    EXPECT_REFUSED(used.migrate(x), "end with ghosts that other Particles have found");
     for (int step = 0; step < 16; ++step) {
       for (double& each : x) each += 0.125;
       old.exchange_positions(x);
@@ -119,6 +119,17 @@ TEST(Particles, RefuseArraysWithTheGhostsOfOthers) {
     x.resize(3);
     old.migrate(x);
     EXPECT_EQ(world.sum(std::ssize(x)), 3 * world.size());
+  });
+}
+
+TEST(Particles, TakeArraysThatOnlyOneRankCouldMistakeForGhosts) {
+  on_ranks({2}, [](const Comm& comm) {
+    const Grid grid = line_of(comm, 4, false);
+    Reals x{comm.rank() + 1.5};
+    Particles(grid, {.reach = 1}).find_ghosts(x);
+    Reals restarted = on_first(comm, {1.5, 2.5});
+    Particles(grid).migrate(restarted);
+    EXPECT_EQ(restarted, Reals{comm.rank() + 1.5});
   });
 }
 

@@ -72,7 +72,7 @@ TEST(Series, AnEarlierTimeIsRefusedUnlessTheCallerCutsBack) {
     Simulation run(comm, folder / "run.h5");
     for (const double time : {1, 2, 3, 4}) run.append(time);
     EXPECT_REFUSED(run.append(4), "time 4 is not later than the last step's, 4", "cut_back");
-    EXPECT_REFUSED(run.append(std::nan(""), {.cut_back = true}), "finite");
+    EXPECT_REFUSED(run.series.append(std::nan(""), {{"u", run.u(0)}}, {.cut_back = true}), "finite");
     EXPECT_REFUSED(run.series.append(1, {{"u", run.u(1)}}, {.cut_back = true}), "but this step (\"u\")");
     EXPECT_EQ(run.checked_times(), (Times{1, 2, 3, 4}));
     run.append(3, {.cut_back = true});

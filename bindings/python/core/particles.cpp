@@ -156,7 +156,7 @@ void bind_particles(nb::module_& module) {
           [](const PyParticles& self, const Rows& array) {
             return ParticleSteps(self).owned_in(array_of_rows(array), "Particles::field");
           },
-          Locked())
+          InCollective())
       .def("owned_count", &Particles::owned_count)
       .def("ghost_count", &Particles::ghost_count)
       .def("removed_count", &Particles::removed_count)

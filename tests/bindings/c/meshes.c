@@ -70,9 +70,10 @@ static void send_to_the_first(const haloport_comm* world, int rank, int ranks) {
   const void* came;
   OK(haloport_messages_contents(messages, &count, &senders, &counts, &came));
   EXPECT(count == (rank == 0 ? ranks : 0));
-  const float* next = came;
+  const float* values = came;
+  int64_t next = 0;
   for (int i = 0; i < count; next += counts[i++])
-    EXPECT(senders[i] == i && counts[i] == i % 3 && (i % 3 == 0 || *next == (float)i));
+    EXPECT(senders[i] == i && counts[i] == i % 3 && (i % 3 == 0 || values[next] == (float)i));
   haloport_messages_free(messages);
 }
 

@@ -71,6 +71,14 @@ def test_records_hold_their_own_positions():
             os.remove(path)
 
 
+def test_new_particles_refuse_the_ghosts_of_the_old():
+    grid = hp.Grid(world, (4 * size,), periodic=True)
+    x = hp.Particles(grid, reach=1).find_ghosts(np.array([4 * rank + 0.5]))
+    for call in (hp.Particles(grid).migrate, hp.Particles(grid).field):
+        with raises(hp.Error, "Particles.drop_ghosts on those"):
+            call(x + 0.125)
+
+
 def test_a_refusal_reaches_every_rank():
     particles, x = hp.Particles(grid), np.zeros((1, 2))
     with raises(Exception, "holds objects"):
