@@ -23,6 +23,12 @@ target_include_directories(haloport_objects PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(haloport_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                   VISIBILITY_INLINES_HIDDEN ON)
 
+# For ./dev demo, which has to build soon: only the copy kernels are fully optimised.
+if(HALOPORT_QUICK_BUILD)
+  target_compile_options(haloport_objects PRIVATE -O1)
+  set(kernel_options -O3)
+endif()
+
 add_library(haloport SHARED)
 haloport_library(haloport haloport ${haloport_cxx_symbols})
 haloport_interface(haloport)

@@ -14,5 +14,6 @@ target_sources(
           transpose_copy.cpp)
 
 # A copy loop that straddles a cache line of code can take half as long again.
+list(APPEND kernel_options $<$<CXX_COMPILER_ID:GNU,Clang>:-falign-loops=32>)
 set_source_files_properties(arithmetic.cpp kernels.cpp transpose_copy.cpp TARGET_DIRECTORY haloport_objects
-                            PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU,Clang>:-falign-loops=32>)
+                            PROPERTIES COMPILE_OPTIONS "${kernel_options}")
