@@ -32,7 +32,9 @@ if(launcher_is_open_mpi)
     # Only host3's sending is slow, and no link to it can seem faster than that: 0.005 GB/s.
     add_hosts_job(hosts.slow_link LINES 2 "to rank 3 on host3: .* 0.00[0-5] GB/s" 1 "wrong data: none"
                   COMMAND 1 10gbit 10gbit 10gbit 40mbit -- ${haloport} check)
-    add_job(command.check_between_containers RANKS 2 ENV OMPI_MCA_btl=self,tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo
+    # The launcher is root too, since it refuses ranks of another user.
+    add_job(command.check_between_containers RANKS 2
+            ENV OMPI_MCA_btl=self,tcp OMPI_MCA_pml=ob1 OMPI_MCA_btl_tcp_if_include=lo ${as_root}
             LINES 1 "fell back to MPI: 1" 1 "to rank 1 on .*: opening a segment"
             COMMAND ${as_root} --mount ${CMAKE_CURRENT_SOURCE_DIR}/small_shm.sh ${haloport} check)
   endif()

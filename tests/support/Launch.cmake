@@ -11,8 +11,6 @@ if(HALOPORT_MPI)
     set(launcher_is_open_mpi ON)
     set(launch_flags --oversubscribe --bind-to none --mca mpi_yield_when_idle 1)
     list(APPEND launch_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1)
-    # The launcher otherwise sleeps for two seconds whenever it ends a job that has failed.
-    list(APPEND launch_environment OMPI_MCA_odls_base_sigkill_timeout=0)
     add_library(keep_plugins MODULE ${CMAKE_CURRENT_LIST_DIR}/keep_plugins.cpp)
     if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
       set_target_properties(keep_plugins PROPERTIES COMPILE_OPTIONS -fno-sanitize=all LINK_OPTIONS -fno-sanitize=all)
