@@ -2,9 +2,9 @@
 #include "comm/check_numbers.hpp"
 #include "comm/comm_state.hpp"
 #include "core/memory.hpp"
+#include "core/unwinding.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <functional>
 
 namespace haloport {
@@ -22,7 +22,7 @@ struct PendingSumState {
   PendingSumState(const PendingSumState&) = delete;
   PendingSumState& operator=(const PendingSumState&) = delete;
   ~PendingSumState() {
-    if (request && std::uncaught_exceptions() <= exceptions) Access::pointer(comm)->sum_unfinished = true;
+    if (request && !unwinding.has_begun()) Access::pointer(comm)->sum_unfinished = true;
   }
 
   Comm comm;
@@ -32,7 +32,7 @@ struct PendingSumState {
   std::shared_ptr<std::byte> values;            // and then the check numbers
   std::unique_ptr<transport::Request> request;  // null once it is finished or cancelled
   transport::Poll poll;
-  int exceptions = std::uncaught_exceptions();
+  Unwinding unwinding;
 };
 
 void check_in_out(const ConstItems& in, const Items& out, CommCall call) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/text.hpp"
+#include "core/unwinding.hpp"
 
-#include <exception>
 #include <string_view>
 #include <utility>
 
@@ -11,9 +11,9 @@ namespace haloport::detail {
 
 class DroppedCall {
  public:
-  void note_start() noexcept { exceptions_ = std::uncaught_exceptions(); }
+  void note_start() noexcept { unwinding_ = {}; }
   /// A call that an exception unwinds was not lost by mistake.
-  void note_drop() noexcept { by_mistake_ = std::uncaught_exceptions() <= exceptions_; }
+  void note_drop() noexcept { by_mistake_ = !unwinding_.has_begun(); }
 
   /// Throws once after such a mistake.
   void check(std::string_view call) {
@@ -25,7 +25,7 @@ class DroppedCall {
   }
 
  private:
-  int exceptions_ = 0;  // that were unwinding at the start
+  Unwinding unwinding_;
   bool by_mistake_ = false;
 };
 

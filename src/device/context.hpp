@@ -12,16 +12,19 @@ class InContext {
  public:
   explicit InContext(Context context) { driver().push_context(context); }
   InContext(Context context, std::nothrow_t /*tag*/) noexcept
-      : pushed_(driver().push_context.attempt(context) == 0) {}
+      : failure_(driver().push_context.attempt(context)) {}
   InContext(const InContext&) = delete;
   InContext& operator=(const InContext&) = delete;
   ~InContext() {
     Context popped = nullptr;
-    if (pushed_) driver().pop_context.attempt(&popped);
+    if (failure_ == 0) driver().pop_context.attempt(&popped);
   }
 
+  /// The driver's error, or 0 if the context is current.
+  [[nodiscard]] Result failure() const noexcept { return failure_; }
+
  private:
-  bool pushed_ = true;
+  Result failure_ = 0;
 };
 
 /// The one that CUDA's runtime uses for the GPU of this number.
@@ -36,9 +39,8 @@ Context current_context();
 /// Runs `release` once the context's work is done. It does nothing if the context or the driver has ended.
 template <class Release>
 void release_when_idle(Context context, const Release& release) noexcept {
-  if (driver().push_context.attempt(context) != 0) return;
-  if (driver().wait_for_context.attempt() != context_is_destroyed) release();
-  driver().pop_context.attempt(&context);
+  const InContext current(context, std::nothrow);
+  if (current.failure() == 0 && driver().wait_for_context.attempt() != context_is_destroyed) release();
 }
 
 }  // namespace haloport::device

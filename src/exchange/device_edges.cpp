@@ -158,12 +158,10 @@ class IpcEdge final : public Edge {
   void import() noexcept {
     const Offer theirs = heard();
     if (failure_ == 0) failure_ = theirs.failure;
-    if (failure_ == 0) failure_ = driver().push_context.attempt(context_);
-    if (failure_ == 0) {
+    const device::InContext current(context_, std::nothrow);
+    if (failure_ == 0) failure_ = current.failure();
+    if (failure_ == 0)
       failure_ = driver().import_memory.attempt(&imported_, theirs.handle, device::with_peer_access);
-      device::Context popped = nullptr;
-      driver().pop_context.attempt(&popped);
-    }
     if (failure_ != 0) imported_ = 0;
     theirs_ = device::pointer_to(imported_ + theirs.offset);
     tell({.failure = failure_});

@@ -6,7 +6,21 @@
 
 #include <haloport/internal/thresholds.hpp>
 
+#include <bit>
+
 namespace haloport::detail {
+
+// Each bit has a word of its own, so that the maximum ORs them. That of ~signature gives the least signature.
+unsigned news_of_all(const Comm& comm, unsigned news, std::uint64_t signature) {
+  constexpr std::size_t bits = std::bit_width(unsigned{some_are_unmarked});
+  std::array<std::uint64_t, bits + 2> most{};
+  for (std::size_t bit = 0; bit < bits; ++bit) most[bit] = news & 1U << bit;
+  most[bits] = signature;
+  most[bits + 1] = ~signature;
+  comm.max(most);
+  for (std::size_t bit = 0; bit < bits; ++bit) news |= static_cast<unsigned>(most[bit]);
+  return news | (most[bits] != ~most[bits + 1] ? some_failed : 0U);
+}
 
 MessageExchange::MessageExchange(const Comm& comm, const std::vector<int>& neighbours, std::string call)
     : comm_(comm), call_(std::move(call)), counters_(diagnosis::ProfileCounters::of(call_)) {
@@ -129,19 +143,9 @@ unsigned MessageExchange::swap_with_neighbours(std::uint64_t signature, unsigned
   }
   if (all_are_neighbours_) return news;
 
-  // The greatest of ~signature gives the least signature.
-  std::array<std::uint64_t, 7> most{signature,
-                                    ~signature,
-                                    news & some_failed,
-                                    news & some_far,
-                                    news & some_need_edges,
-                                    news & some_have_ghosts,
-                                    news & some_are_unmarked};
   const auto look = [] {};
   const transport::WaitsOfCall waits(call, look);
-  comm_.max(most);
-  return static_cast<unsigned>(most[2] | most[3] | most[4] | most[5] | most[6]) |
-         (most[0] != ~most[1] ? some_failed : 0U);
+  return news_of_all(comm_, news, signature);
 }
 
 void MessageExchange::send_far(bool befriends, const std::string& call) {

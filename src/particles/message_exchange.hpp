@@ -25,6 +25,9 @@ enum RoundNews : unsigned {
   some_are_unmarked = 16,
 };
 
+/// The news of all ranks together, with `some_failed` if their signatures differ. It takes one reduction.
+unsigned news_of_all(const Comm& comm, unsigned news, std::uint64_t signature = 0);
+
 class MessageExchange {
  public:
   struct Message {

@@ -9,6 +9,8 @@ namespace haloport::detail {
 
 namespace {
 
+constexpr const char* place_call = "Particles::place";
+
 std::string particles_call(std::string_view method, const ParticleSpec& spec) {
   return concat("Particles", method, spec.name.empty() ? "" : concat(" ", quoted(spec.name)));
 }
@@ -86,10 +88,7 @@ std::size_t ParticlesState::count_owned(ParticleArrays arrays, std::size_t posit
 }
 
 void ParticlesState::refuse_foreign_ghosts(ParticleArrays arrays, const char* call) const {
-  const unsigned own = mark_.look_at(arrays);
-  std::array news{own & some_have_ghosts, own & some_are_unmarked};
-  comm_.max(news);
-  GhostMark::refuse_marked(news[0] | news[1], call);
+  GhostMark::refuse_marked(news_of_all(comm_, mark_.look_at(arrays)), call);
 }
 
 unsigned ParticlesState::exchange_messages(const std::string& call, ParticleArrays arrays,
@@ -129,29 +128,33 @@ std::int64_t ParticlesState::expect_arrays(ParticleArrays arrays, std::size_t po
   return arrival_.length = length;
 }
 
-void ParticlesState::check_place(std::size_t array, const ParticleArray& given) const {
-  constexpr const char* call = "Particles::place";
+const ParticleArray& ParticlesState::array_to_place(std::size_t array) const {
   if (array >= arrival_.arrays.size())
-    fail(call, ": there is no array ", static_cast<std::ptrdiff_t>(array), "; the last call had ",
+    fail(place_call, ": there is no array ", static_cast<std::ptrdiff_t>(array), "; the last call had ",
          arrival_.arrays.size(), ", counted from 0");
+  return arrival_.arrays[array];
+}
+
+void ParticlesState::check_place(std::size_t array, const ParticleArray& given) const {
+  const ParticleArray* const expected = &array_to_place(array);
   for (std::size_t other = 0; other < arrival_.arrays.size() && given.length > 0; ++other) {
-    if (other != array && given.data == arrival_.arrays[other].data &&
-        given.length == arrival_.arrays[other].length && !arrival_.appended[other])
-      fail(call, ": this was array ", other, " in the last call, and not array ", array, "; keep that order");
+    const ParticleArray& listed = arrival_.arrays[other];
+    if (&listed != expected && given.data == listed.data && given.length == listed.length &&
+        !arrival_.appended[other])
+      fail(place_call, ": this was array ", other, " in the last call, and not array ", array,
+           "; keep that order");
   }
 }
 
 void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
-  constexpr const char* call = "Particles::place";
-  check_place(array, {});
-  const ParticleArray& given = arrival_.arrays[array];
+  const ParticleArray& given = array_to_place(array);
   if (longer.number != given.number || longer.components != given.components ||
       longer.length < arrival_.length) {
-    fail(call, ": array ", array, " has ", longer.length, " of ", entries_text({&longer, 1}),
+    fail(place_call, ": array ", array, " has ", longer.length, " of ", entries_text({&longer, 1}),
          "; give it at least ", arrival_.length, " of ", entries_text({&given, 1}));
   }
   if (arrival_.appended[array]) return;
-  check_on_host(longer.data, call);
+  check_on_host(longer.data, place_call);
   const std::size_t size = given.entry_bytes();
   const std::size_t before = bytes_a_particle(std::span(arrival_.arrays).first(array));
   std::byte* next = static_cast<std::byte*>(longer.data) + static_cast<std::size_t>(arrival_.kept) * size;
@@ -162,7 +165,7 @@ void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
   }
   if (arrival_.only_appends && array < arrival_.positions) ghosts_.lists().shift(longer, array);
   if (arrival_.only_appends && array == 0 && arrival_.positions > 0)
-    mark_.set({longer.data, arrival_.length, longer.number, longer.components}, owned_, box(call));
+    mark_.set({longer.data, arrival_.length, longer.number, longer.components}, owned_, box(place_call));
   arrival_.appended[array] = true;
 }
 

@@ -1,6 +1,7 @@
 #include "transport/runtime.hpp"
 
 #include "core/text.hpp"
+#include "core/unwinding.hpp"
 #include "transport/hang/watchdog.hpp"
 #include "transport/mpi/adopt.hpp"
 #include "transport/mpi/calls.hpp"
@@ -12,7 +13,6 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <exception>
 #include <thread>
 #include <utility>
 
@@ -95,7 +95,7 @@ class MpiRuntime final : public Runtime {
   // error yet. So MPI_Finalize is put off until the process exits.
   ~MpiRuntime() override {
     if (!owner_) return;
-    finalize_pending = std::uncaught_exceptions() > exceptions_;
+    finalize_pending = unwinding_.has_begun();
     if (!finalize_pending) end_mpi(false);
   }
 
@@ -103,7 +103,7 @@ class MpiRuntime final : public Runtime {
 
  private:
   bool owner_;
-  int exceptions_ = std::uncaught_exceptions();
+  detail::Unwinding unwinding_;
 };
 
 }  // namespace
