@@ -80,8 +80,9 @@ class HALOPORT_API BlockGrid {
 
 namespace detail {
 
-HALOPORT_API std::function<bool(const Block&)> near_sea_flags(const Domain& domain, std::vector<bool> sea,
-                                                              std::int64_t rim, Order order);
+HALOPORT_API std::function<bool(const Block&)> near_sea_flags(const Domain& domain,
+                                                              const std::vector<bool>& sea, std::int64_t rim,
+                                                              Order order);
 
 }  // namespace detail
 
@@ -93,7 +94,7 @@ template <std::ranges::input_range R>
                                                          Order order = Order::row_major) {
   std::vector<bool> flags;
   std::ranges::transform(sea, std::back_inserter(flags), [](const auto& flag) { return flag != 0; });
-  return detail::near_sea_flags(domain, std::move(flags), rim, order);
+  return detail::near_sea_flags(domain, flags, rim, order);
 }
 
 }  // namespace haloport

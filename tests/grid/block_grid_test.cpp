@@ -76,6 +76,28 @@ TEST(BlockGrid, KeepsTheBlocksNearTheSeaAlsoAcrossTheFold) {
   EXPECT_REFUSED(near_sea(ocean, std::vector(47, true), 1), "47 flags for 48 cells");
 }
 
+TEST(BlockGrid, ABlockIsNearTheSeaIfAnyCellWithinTheRimIsSea) {
+  const Domain domain = Domain::box({11, 7});
+  const Box all{{0, 0}, {11, 7}};
+  const auto is_sea = [](const Index& cell) { return (7 * cell[0] + cell[1]) % 34 < 3 - cell[0] / 4; };
+  for (const Order order : {Order::row_major, Order::column_major}) {
+    std::vector<int> sea(77);
+    for (const Index& cell : all)
+      sea[static_cast<std::size_t>(
+          order == Order::row_major ? 7 * cell[0] + cell[1] : cell[0] + 11 * cell[1])] = is_sea(cell) ? 1 : 0;
+    for (const std::int64_t rim : {0, 1, 2, 1000}) {
+      const auto needed = near_sea(domain, sea, rim, order);
+      for (const Index& cell : all) {
+        const bool expected = std::any_of(all.begin(), all.end(), [&](const Index& other) {
+          return is_sea(other) && std::abs(other[0] - cell[0]) <= rim && std::abs(other[1] - cell[1]) <= rim;
+        });
+        EXPECT_EQ(needed({0, {cell, {cell[0] + 1, cell[1] + 1}}}), expected)
+            << to_string(cell) << ", rim " << rim;
+      }
+    }
+  }
+}
+
 TEST(BlockGrid, RefusesOverlapsAndDisagreementOnAllRanks) {
   on_ranks({2, 3}, [](const Comm& comm) {
     const Domain domain = Domain::box({9, 4});
