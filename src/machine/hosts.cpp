@@ -209,7 +209,7 @@ Model read_host_file(const std::string& path, int default_slots) {
   HostCollector collector;
   for_each_text_line(
       path, [&](std::string_view line, int /*number*/) { read_host_line(line, collector); },
-      Comments::hash_and_slash);
+      Syntax::host_file);
   Model model;
   with_context([&] { return file_position(path); }, [&] { model = collector.model(default_slots); });
   return model;

@@ -28,8 +28,8 @@ bool starts_with_error_value(std::string_view text) {
          cell[1] >= 'A' && cell[1] <= 'Z';
 }
 
-// Takes the first line off `text`, without its comment and the blanks at its end.
-std::string_view take_line(std::string_view& text, Comments comments) {
+// Takes the first line off `text`, without its comment and outer blanks. Slurm keeps the indent.
+std::string_view take_line(std::string_view& text, Syntax syntax) {
   const auto length = static_cast<std::size_t>(
       std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin());
   std::string_view line = text.substr(0, length);
@@ -38,14 +38,15 @@ std::string_view take_line(std::string_view& text, Comments comments) {
   // Strip a byte order mark from any line, since files may have been concatenated.
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; line.starts_with(mark))
     line.remove_prefix(mark.size());
+  const bool is_slurms = syntax == Syntax::slurm || syntax == Syntax::host_file;
   // To Slurm, \# is a character of a name. Taking it for a comment would join the next line on.
   std::size_t hash = line.find('#');
-  while (hash != std::string_view::npos && hash > 0 && line[hash - 1] == '\\')
+  while (is_slurms && hash != std::string_view::npos && hash > 0 && line[hash - 1] == '\\')
     hash = line.find('#', hash + 1);
   if (hash != std::string_view::npos &&
-      !(comments == Comments::hash_but_no_error_value && starts_with_error_value(line.substr(hash))))
+      !(syntax == Syntax::spreadsheet && starts_with_error_value(line.substr(hash))))
     line = line.substr(0, hash);
-  return line.substr(0, line.find_last_not_of(" \t") + 1);
+  return is_slurms ? line.substr(0, line.find_last_not_of(" \t") + 1) : detail::trimmed(line);
 }
 
 // Replaces `//` and `/* */` comments with blanks, keeping their line breaks.
@@ -140,16 +141,16 @@ std::string with_plain_spaces(std::string_view text) {
 }
 
 void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
-                        Comments comments) {
+                        Syntax syntax) {
   std::string text = with_plain_spaces(read_text(path));
-  if (comments == Comments::hash_and_slash) blank_slash_comments(text, path);
+  if (syntax == Syntax::host_file) blank_slash_comments(text, path);
   std::string_view rest = text;
   std::string line;
   for (int lines = 0; !rest.empty();) {
     const int first = ++lines;
-    for (line = take_line(rest, comments); line.ends_with('\\'); ++lines) {
+    for (line = take_line(rest, syntax); line.ends_with('\\'); ++lines) {
       line.pop_back();
-      line += take_line(rest, comments);
+      line += take_line(rest, syntax);
     }
     if (const std::string_view said = detail::trimmed(line); !said.empty())
       with_context([&] { return file_position(path, first); }, [&] { visit(said, first); });

@@ -24,14 +24,18 @@ void with_context(detail::FunctionRef<std::string()> where, detail::FunctionRef<
 /// Throws, naming the file, if it cannot be read, is too large, or is not text.
 std::string read_text(const std::string& path);
 
-/// `#` starts a comment. Open MPI's host files also have `//` and `/* */`. In a spreadsheet's export, an
-/// error value such as `#N/A` or `#REF!` is no comment.
-enum class Comments { hash, hash_and_slash, hash_but_no_error_value };
+/// In each of these, `#` starts a comment, and a backslash at the end of a line joins the next one on.
+enum class Syntax {
+  plain,       ///< the joined line loses its indent; stored machine files rely on that
+  slurm,       ///< it keeps its indent, and `\#` starts no comment
+  host_file,   ///< as Slurm's, with Open MPI's `//` and `/* */`
+  spreadsheet  ///< as plain, but an error value such as `#N/A` or `#REF!` is no comment
+};
 
-/// Visits each non-empty line, without its comment and outer blanks. A backslash at the end joins the next
-/// line on, with its indentation. The file and the line are added to an Error from `visit`.
+/// Visits each non-empty line, without its comment and outer blanks. The file and the line are added to an
+/// Error from `visit`.
 void for_each_text_line(const std::string& path, detail::FunctionRef<void(std::string_view, int)> visit,
-                        Comments comments = Comments::hash);
+                        Syntax syntax = Syntax::plain);
 
 /// `"hosts", line 3`, or without the line if that is 0.
 std::string file_position(const std::string& path, int line = 0);

@@ -36,12 +36,13 @@ class TopologyConf {
   }
 
   void read_file(const std::string& path, int level) {
-    for_each_text_line(path, [&](std::string_view line, int number) {
+    const auto read = [&](std::string_view line, int number) {
       const std::size_t blank = std::min(line.find_first_of(" \t"), line.size());
       if (lower_case(line.substr(0, blank)) != "include")
         return read_line(words_of(line), file_position(path, number));
       include(std::filesystem::path(path).parent_path() / trimmed(line.substr(blank)), level + 1);
-    });
+    };
+    for_each_text_line(path, read, Syntax::slurm);
   }
 
   void read_yaml(const std::string& name) {

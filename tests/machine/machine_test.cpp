@@ -262,6 +262,12 @@ TEST(Machine, ReadsBackItsOwnFile) {
   EXPECT_EQ((std::vector{torus.pset(0), torus.pset(3), torus.pset(4)}), (std::vector{0, 0, 1}));
 }
 
+TEST(Machine, AContinuedLineOfItsOwnFileLosesItsIndent) {
+  for (const char* const lines :
+       {"node n[01-\\\n    02] slots=4\n", "node n[01-02] \\# two nodes\n  slots=4\n"})
+    EXPECT_EQ(machine_file(lines).file_text(), "haloport-machine 1\nnode n01 slots=4\nnode n02 slots=4\n");
+}
+
 TEST(Machine, RefusesAFaultyFile) {
   EXPECT_REFUSED(Machine::parse(TextFile("haloport-machine 2\nnodes 1 slots=1").path()), "line 1",
                  "version \"2\"");

@@ -52,7 +52,7 @@ MaskFile read_mask_file(const std::string& path) {
     if (length != mask.cells[0])
       fail("the row has ", counted(length, "cell"), ", but the first has ", mask.cells[0]);
   };
-  topology::for_each_text_line(path, add_row, topology::Comments::hash_but_no_error_value);
+  topology::for_each_text_line(path, add_row, topology::Syntax::spreadsheet);
   if (mask.sea.empty())
     fail(topology::file_position(path), ": there is no row; give a line of numbers for each");
   return mask;
