@@ -46,6 +46,8 @@ XML
 
 unset HALOPORT_SHUFFLE HALOPORT_TIMEOUT
 export HALOPORT_WARN_AFTER=never # simulating takes real minutes
+# On a node, MPI stands in for shared memory here, so its pieces get that size.
+export HALOPORT_NODE_EAGER=131072
 if [ "${1:-placement}" = placement ]; then
   halo=(1e-6 bin/simulated_halo)
   # SimGrid numbers a torus with the first axis fastest.
