@@ -96,6 +96,8 @@ std::string in_fortran(std::string_view message) {
       {R"(the parity is \w+ on (rank \d+) but \w+ on)", "the parity differs between $1 and"},
       {R"(is null; if a call was to make it, look at that call's status)",
        "is empty: it was never made, has been freed, or leaves this rank out"},
+      {R"(\bholds uint(8|32|64)\b(?=[^;]*, but is read into))",
+       "holds logicals or unsigned integers of $1 bits"},
       {R"(\buint(32|64)\b)", "logical"},
       {R"(\buint8\b)", "logical(c_bool)"},
       {R"(\b(send|receive)_channel\b)", "haloport_channel_create_$1"},

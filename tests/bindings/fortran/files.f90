@@ -1,5 +1,6 @@
 ! A grid of 12 x 6 cells with 2 components, written from strips of rows and read into strips of columns.
 module file_tests
+  use, intrinsic :: iso_c_binding, only: c_bool
   use checks
   implicit none
   private
@@ -57,6 +58,8 @@ contains
       character(*), intent(in) :: path
       complex(real64), target :: z
       integer(int32), target :: n
+      logical(c_bool), allocatable, target :: wet(:, :)
+      type(haloport_field) :: mask
       call haloport_write_hdf5(path, [haloport_saved('fields/u', u), haloport_saved('z', (1.5_real64, -2.0_real64)), &
                                       haloport_saved('n', 6_int32*7_int32)], replace=.true.)
       call haloport_read_hdf5(path, [haloport_restored('n', n)], world)
@@ -67,6 +70,12 @@ contains
       call refused('replace=.true.')
       call haloport_write_hdf5(path, [haloport_saved(repeat('u', 256), u)], stat=stat, errmsg=message)
       call refused('more than 255 characters')
+      allocate (wet(size(written, 2), size(written, 3)), source=.true._c_bool)
+      call haloport_field_create(rows, wet, mask)
+      call haloport_write_hdf5(path, [haloport_saved('wet', mask)], replace=.true.)
+      call haloport_read_hdf5(path, [haloport_restored('wet', v)], stat=stat, errmsg=message)
+      call refused('holds logicals or unsigned integers of 8 bits')
+      call haloport_field_free(mask)
       call delete(path)
     end subroutine
 
