@@ -1,5 +1,6 @@
 #include "exchange/executor.hpp"
 
+#include "core/memory.hpp"
 #include "core/text.hpp"
 #include "transport/runtime.hpp"
 

@@ -5,6 +5,8 @@
 
 #include <haloport/internal/mask_file.hpp>
 
+#include <algorithm>
+
 namespace haloport::detail {
 
 namespace {
