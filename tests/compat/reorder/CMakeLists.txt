@@ -35,9 +35,9 @@ if(CMAKE_CXX_FLAGS MATCHES sanitize)
   return()
 endif()
 
-# The launcher and a shell get the library too.
-add_job(reorder.everywhere RANKS 3 ENV LD_PRELOAD=$<TARGET_FILE:haloport_reorder> HALOPORT_SHUFFLE=2 LINES 0 .
-        COMMAND ${preload} $<TARGET_FILE:cart_test>)
+# The launcher and a shell get the library too. Open MPI 5's TCP part warns about some networks, so it is left out.
+add_job(reorder.everywhere RANKS 3 ENV LD_PRELOAD=$<TARGET_FILE:haloport_reorder> HALOPORT_SHUFFLE=2 OMPI_MCA_btl=^tcp
+        LINES 0 . COMMAND ${preload} $<TARGET_FILE:cart_test>)
 
 # The wrapper may be installed without its compiler.
 if(MPI_Fortran_COMPILER)
