@@ -81,7 +81,7 @@ contains
     call expect(all(leading(1, 3, :, :) == 5*state(2, 1, .true.)), 'leading components')
     call expect(all(trailing(:, :, 0) == u) .and. all(trailing(:, :, 1) == 2*u), 'trailing components')
 
-    boxes = [haloport_field_local(fields(1)), haloport_field_local(fields(3)), haloport_field_local(fields(4))]
+    allocate (boxes, source=[haloport_field_local(fields(1)), haloport_field_local(fields(3)), haloport_field_local(fields(4))])
     call expect(all(boxes%first(1) == [1, i0, 0]) .and. all(boxes%last(2) == [j1 - j0 + 1, j1, j1 - j0]), 'own bounds')
     boxes = [haloport_halo_interior(halo, fields(2)), haloport_halo_rims(halo, fields(2))]
     times = 0
