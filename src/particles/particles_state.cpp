@@ -128,18 +128,17 @@ std::int64_t ParticlesState::expect_arrays(ParticleArrays arrays, std::size_t po
   return arrival_.length = length;
 }
 
-const ParticleArray& ParticlesState::array_to_place(std::size_t array) const {
+void ParticlesState::check_array_number(std::size_t array) const {
   if (array >= arrival_.arrays.size())
     fail(place_call, ": there is no array ", static_cast<std::ptrdiff_t>(array), "; the last call had ",
          arrival_.arrays.size(), ", counted from 0");
-  return arrival_.arrays[array];
 }
 
 void ParticlesState::check_place(std::size_t array, const ParticleArray& given) const {
-  const ParticleArray* const expected = &array_to_place(array);
+  check_array_number(array);
   for (std::size_t other = 0; other < arrival_.arrays.size() && given.length > 0; ++other) {
     const ParticleArray& listed = arrival_.arrays[other];
-    if (&listed != expected && given.data == listed.data && given.length == listed.length &&
+    if (other != array && given.data == listed.data && given.length == listed.length &&
         !arrival_.appended[other])
       fail(place_call, ": this was array ", other, " in the last call, and not array ", array,
            "; keep that order");
@@ -147,7 +146,8 @@ void ParticlesState::check_place(std::size_t array, const ParticleArray& given) 
 }
 
 void ParticlesState::append(std::size_t array, const ParticleArray& longer) {
-  const ParticleArray& given = array_to_place(array);
+  check_array_number(array);
+  const ParticleArray& given = arrival_.arrays[array];
   if (longer.number != given.number || longer.components != given.components ||
       longer.length < arrival_.length) {
     fail(place_call, ": array ", array, " has ", longer.length, " of ", entries_text({&longer, 1}),

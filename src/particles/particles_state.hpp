@@ -61,8 +61,8 @@ class ParticlesState {
   };
 
   void check_placed(const char* call) const;
-  // As the last call was given it. Throws if that had no array of this number.
-  [[nodiscard]] const ParticleArray& array_to_place(std::size_t array) const;
+  // Throws if the last call had no array of this number.
+  void check_array_number(std::size_t array) const;
   // Throws unless the last call is over, and the lengths fit. Returns the number of owned particles.
   std::size_t count_owned(ParticleArrays arrays, std::size_t positions, const char* call);
   // Throws if the arrays have the ghosts of other particles. Collective.
